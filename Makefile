@@ -68,5 +68,5 @@ dist: ## Build the binaries for PLATFORMS, with checksums, in dist/
 
 image: ## Build the amd64 and arm64 image in dist/image (PUSH=REPOSITORY:TAG to push it)
 	hack/dist.sh $(VERSION) linux/amd64 linux/arm64
-	go run ./cmd/imagebuild --version $(VERSION) --out dist/image $(if $(PUSH),--push $(PUSH)) \
+	go run ./hack/imagebuild --version $(VERSION) --out dist/image $(if $(PUSH),--push $(PUSH)) \
 		amd64=dist/cairn-linux-amd64 arm64=dist/cairn-linux-arm64

@@ -46,6 +46,6 @@ is_pinned_spec "$tarball" || fetch_spec
 tar -xzf "$tarball" -C "$scratch" package/db.json.gz
 cfn_lint=$("$tools/bin/python" -c 'import importlib.util as u; print(u.find_spec("cfnlint").submodule_search_locations[0])')
 
-go run ./cmd/cataloggen -spec "$scratch/package/db.json.gz" -schemas "$cfn_lint/data/schemas" -out api/catalog/data
+go run ./hack/cataloggen -spec "$scratch/package/db.json.gz" -schemas "$cfn_lint/data/schemas" -out api/catalog/data
 "$tools/bin/controller-gen" object crd paths=./api/v1alpha1 output:crd:dir=api/crd/base
 go generate ./...

@@ -1,7 +1,7 @@
 // Package catalog describes every CloudFormation resource type: its kind, its
 // properties and attributes, and what replaces it.
 //
-// The facts live in data/, which cmd/cataloggen writes. A type is parsed on
+// The facts live in data/, which hack/cataloggen writes. A type is parsed on
 // first use and then shared, so callers must not change what they are given.
 package catalog
 

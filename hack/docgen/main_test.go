@@ -17,7 +17,7 @@ func TestThePageIsCurrent(t *testing.T) {
 	assert.Equal(t, 80, strings.Count(want, "\n| ["))
 	got, err := os.ReadFile("../../docs/kinds.md")
 	require.NoError(t, err)
-	assert.Equal(t, want, string(got), "run: go generate ./cmd/docgen")
+	assert.Equal(t, want, string(got), "run: go generate ./hack/docgen")
 }
 
 func TestPathsAreSpelledAsUsersWriteThem(t *testing.T) {
