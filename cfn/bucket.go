@@ -26,7 +26,7 @@ func (s *Session) stage(ctx context.Context, r Request) (body, url *string, err 
 	key := fmt.Sprintf("cairn/%x.template", sha256.Sum256([]byte(r.Template)))
 	region, err := s.upload(ctx, r.TemplateBucket, key, r.Template)
 	if err != nil {
-		return nil, nil, errorf(ClassOf(err), "cannot put the template in bucket %s of AWS account %s: %v", r.TemplateBucket, s.AccountID(), err)
+		return nil, nil, reword(err, "cannot put the template in bucket %s of AWS account %s: %v", r.TemplateBucket, s.AccountID(), err)
 	}
 	address, err := objectURL(ctx, region, r.TemplateBucket, key)
 	return nil, &address, err
@@ -34,14 +34,15 @@ func (s *Session) stage(ctx context.Context, r Request) (body, url *string, err 
 
 // upload returns the bucket's region: one bucket may serve stacks in several.
 func (s *Session) upload(ctx context.Context, bucket, key, content string) (string, error) {
-	send := s.putObject()
+	putObject := s.putObject()
 	put := func(ctx context.Context, in *s3.PutObjectInput, opts ...func(*s3.Options)) (*s3.PutObjectOutput, error) {
 		in.Body = strings.NewReader(content) // each attempt reads it from the start
-		return send(ctx, in, opts...)
+		return putObject(ctx, in, opts...)
 	}
 	putIn := func(region string) error {
 		in := &s3.PutObjectInput{Bucket: &bucket, Key: &key, ExpectedBucketOwner: aws.String(s.AccountID())}
-		_, err := invoke(ctx, s.identity, call{service: "s3", action: "PutObject", attempts: readAttempts}, put, in, func(o *s3.Options) { o.Region = region })
+		c := call{service: "s3", action: "PutObject", attempts: readAttempts}
+		_, err := invoke(ctx, s, c, put, in, func(o *s3.Options) { o.Region = region })
 		return err
 	}
 	region := s.Region()

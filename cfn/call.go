@@ -10,12 +10,21 @@ import (
 )
 
 const (
-	// callTimeout is for one attempt, and leaves out the wait for the limiter.
-	callTimeout = 30 * time.Second
-	// throttledAttempts span the 6 to 12 beats that the limiter may need to slow down.
+	// The pauses between throttledAttempts add up to the 6 to 12 beats that the limiter may need to slow down.
 	throttledAttempts = 6
 	readAttempts      = 3
 )
+
+// patience is how long AWS may take over one attempt. The wait for the limiter does not count.
+type patience struct{ overdue, timeout time.Duration }
+
+// patienceAt has floors because a busy machine does not run faster on a shorter time scale.
+func patienceAt(scale float64) patience {
+	return patience{
+		overdue: max(seconds(10*scale), 5*time.Second),
+		timeout: max(seconds(30*scale), 15*time.Second),
+	}
+}
 
 // call says how to make one AWS call. The SDK's own retries are off: they
 // would bypass the limiter and mistake a quota for throttling.
@@ -23,36 +32,58 @@ type call struct {
 	service, action string
 	// attempts is how often to try when the outcome is unknown.
 	attempts int
-	// shared is set for calls that count against CloudFormation's rate.
-	shared *shared
+	// keys is the cache to empty when AWS refuses the keys. It may be nil.
+	keys keyCache
+	// watch is set for calls to CloudFormation, which also wait for the limiter.
+	watch *watch
 }
 
 // read makes a CloudFormation call that is safe to repeat.
 func read[In, Out any](ctx context.Context, s *Session, action string, op stackOperation[In, Out], in *In) (*Out, error) {
-	return invoke(ctx, s.identity, call{"cloudformation", action, readAttempts, s.shared}, op, in)
+	w := &watch{shared: s.shared, reader: s.reader}
+	return invoke(ctx, s, call{service: "cloudformation", action: action, attempts: readAttempts, watch: w}, op, in)
 }
 
-// once makes a CloudFormation call and repeats it only when throttled. After a
-// lost reply, a second attempt's refusal would hide that the first took effect.
+// once makes a CloudFormation call, and repeats it only when AWS is known to have refused it.
+// After a lost reply, a second attempt's refusal would hide that the first took effect.
 func once[In, Out any](ctx context.Context, s *Session, action string, op stackOperation[In, Out], in *In) (*Out, error) {
-	return invoke(ctx, s.identity, call{"cloudformation", action, 1, s.shared}, op, in)
+	return invoke(ctx, s, call{service: "cloudformation", action: action, attempts: 1, watch: &watch{shared: s.shared}}, op, in)
 }
 
-func invoke[In, Out, Opts any](ctx context.Context, id *identity, c call, op operation[In, Out, Opts], in *In, opts ...func(*Opts)) (*Out, error) {
-	var out *Out
-	err := c.run(ctx, id.pool, func(ctx context.Context) (err error) {
-		out, err = op(ctx, in, opts...)
-		return err
-	})
-	if ClassOf(err) == BadCredentials {
-		id.rejected(err)
+// invoke makes a call with a session's keys, for as long as they are held.
+func invoke[In, Out, Opts any](
+	ctx context.Context, s *Session, c call, op operation[In, Out, Opts], in *In, opts ...func(*Opts),
+) (*Out, error) {
+	if s.closed() {
+		return nil, ErrClosed
+	}
+	ctx, cancel := untilEnd(ctx, s.ctx)
+	defer cancel()
+	c.keys = s.identity.cache
+	out, err := send(ctx, s.pool, c, op, in, opts...)
+	if s.closed() && isTrouble(err) {
+		err = ErrClosed
+	}
+	if c.watch != nil {
+		c.watch.end(ctx, err)
 	}
 	return out, err
 }
 
-func (c call) run(ctx context.Context, p *Pool, send func(context.Context) error) error {
+func send[In, Out, Opts any](ctx context.Context, p *Pool, c call, op operation[In, Out, Opts], in *In, opts ...func(*Opts)) (*Out, error) {
+	var out *Out
+	err := withFreshKeys(c.keys, func() error {
+		return c.run(ctx, p, func(ctx context.Context) (err error) {
+			out, err = op(ctx, in, opts...)
+			return err
+		})
+	})
+	return out, err
+}
+
+func (c call) run(ctx context.Context, p *Pool, try func(context.Context) error) error {
 	for throttled, unknown := 0, 0; ; {
-		err := c.attempt(ctx, p, send)
+		err := c.attempt(ctx, p, try)
 		switch ClassOf(err) {
 		case Throttled:
 			throttled++
@@ -71,22 +102,22 @@ func (c call) run(ctx context.Context, p *Pool, send func(context.Context) error
 	}
 }
 
-func (c call) attempt(ctx context.Context, p *Pool, send func(context.Context) error) error {
-	if c.shared != nil {
-		if err := c.shared.limiter.Wait(ctx); err != nil {
+func (c call) attempt(ctx context.Context, p *Pool, try func(context.Context) error) error {
+	if c.watch != nil {
+		if err := c.watch.shared.limiter.Wait(ctx); err != nil {
 			return classify(err)
 		}
+		defer time.AfterFunc(p.patience.overdue, c.watch.overdue).Stop()
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, p.patience.timeout)
 	defer cancel()
-	err := send(ctx)
+	err := try(ctx)
 	if err != nil {
 		err = classify(err)
 	}
 	p.opts.Observer.Call(c.service, c.action, cmp.Or(string(ClassOf(err)), "OK"))
-	if c.shared != nil && ClassOf(err) == Throttled {
-		c.shared.limiter.Throttled()
-		p.opts.Observer.Throttled(c.shared.accountID, c.shared.region)
+	if c.watch != nil && ClassOf(err) == Throttled {
+		c.watch.shared.throttled()
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package cfn_test
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"sync"
@@ -180,6 +181,35 @@ func TestDriftNamesPathsOrSaysWhyItCannot(t *testing.T) {
 		unchecked := w.create(resource("cairn-b", "AWS::CloudFormation::WaitConditionHandle", ""), cfn.StatusCreateComplete)
 		assert.Contains(w, detect(unchecked).Unknown, "cannot check any")
 	})
+}
+
+func TestAnOutageDuringADriftCheckIsAnErrorAndNoResult(t *testing.T) {
+	const expired = "The security token included in the request is expired"
+	for name, tc := range map[string]struct {
+		fault       cfntest.Fault
+		want        cfn.Class
+		interrupted bool
+	}{
+		"status unavailable":   {cfntest.Fault{Code: "ServiceUnavailable"}, cfn.Unavailable, false},
+		"results throttled":    {cfntest.Fault{Match: cfntest.Match{Action: "*ResourceDrifts"}, Code: "Throttling"}, cfn.Throttled, false},
+		"resource throttled":   {cfntest.Fault{Fail: cfntest.OnDrift, Message: "Rate exceeded"}, cfn.Throttled, true},
+		"resource unavailable": {cfntest.Fault{Fail: cfntest.OnDrift, Message: "Internal Failure"}, cfn.Unavailable, true},
+		"keys expired":         {cfntest.Fault{Fail: cfntest.OnDrift, Message: expired}, cfn.BadCredentials, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, fiveSeconds, cfn.Options{}, func(w *world) {
+				id := w.create(queue("cairn-a", 30), cfn.StatusCreateComplete)
+				detection, err := w.DetectDrift(w.Context(), id)
+				require.NoError(w, err)
+				w.sim.Inject(tc.fault)
+				w.sim.Settle()
+				drift, err := w.Drift(w.Context(), id, detection)
+				assert.Nil(w, drift)
+				assert.Equal(w, tc.want, cfn.ClassOf(err))
+				assert.Equal(w, tc.interrupted, errors.Is(err, cfn.ErrDriftInterrupted))
+			})
+		})
+	}
 }
 
 func TestABigTemplateGoesThroughTheBucketInEachPartition(t *testing.T) {

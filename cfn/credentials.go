@@ -19,7 +19,8 @@ import (
 // credentials.
 type Credentials struct{ RoleARN, ExternalID string }
 
-const credentialsHint = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or give the pod an IAM role (IRSA or EKS Pod Identity)"
+const credentialsHint = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, " +
+	"or give the pod an IAM role (IRSA or EKS Pod Identity)"
 
 type identityKey struct {
 	Credentials
@@ -38,45 +39,84 @@ type identity struct {
 	pool           *Pool
 	config         aws.Config
 	source         aws.CredentialsProvider
-	assumed        *aws.CredentialsCache // nil without a role
+	cache          keyCache // of source; nil if it has none
 	callerIdentity callerIdentityFunc
 	last           atomic.Pointer[caller]
+	// ctx ends with the pool's, or with the last user.
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	// Pool.mu guards these.
+	users  int
+	logins map[string]*login // by AWS account
 }
 
+// keyCache is a source of keys that can be made to fetch new ones.
+type keyCache interface{ Invalidate() }
+
 func newIdentity(p *Pool, cfg aws.Config, key identityKey) *identity {
+	ownCache, _ := cfg.Credentials.(keyCache)
 	cfg.Region = key.region
 	cfg.Credentials = ownCredentials{cfg.Credentials}
-	id := &identity{identityKey: key, pool: p, config: cfg, source: cfg.Credentials}
 	callerIdentity, assumeRole := newSTS(cfg)
-	id.callerIdentity = callerIdentity
+	id := &identity{
+		identityKey: key, pool: p, config: cfg, source: cfg.Credentials, cache: ownCache,
+		callerIdentity: callerIdentity, logins: map[string]*login{},
+	}
+	id.ctx, id.cancel = context.WithCancel(p.ctx)
 	if key.RoleARN != "" {
-		provider := stscreds.NewAssumeRoleProvider(roleAssumer{p, assumeRole}, key.RoleARN, func(o *stscreds.AssumeRoleOptions) {
+		assumer := roleAssumer{identity: id, ownCache: ownCache, assume: assumeRole}
+		provider := stscreds.NewAssumeRoleProvider(assumer, key.RoleARN, func(o *stscreds.AssumeRoleOptions) {
 			o.RoleSessionName = "cairn"
 			o.ExternalID = optional(key.ExternalID)
 			o.Duration = time.Hour // the most that every role allows
 		})
-		id.assumed = aws.NewCredentialsCache(provider, func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = 5 * time.Minute })
-		id.source = id.assumed
+		assumed := aws.NewCredentialsCache(provider, func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = 5 * time.Minute })
+		id.source = assumed
+		id.cache = assumed
 	}
 	return id
 }
 
+// withFreshKeys drops cached keys that AWS refuses, and tries once more. That is
+// safe for a write too, because a refused call has had no effect.
+func withFreshKeys(cache keyCache, try func() error) error {
+	err := try()
+	if cache == nil || !keysRefused(err) {
+		return err
+	}
+	cache.Invalidate()
+	return try()
+}
+
+// keysRefused tells keys that AWS has seen and refused from keys that could not be had.
+func keysRefused(err error) bool {
+	_, answered := errors.AsType[smithy.APIError](err)
+	return answered && ClassOf(err) == BadCredentials
+}
+
 // check asks STS who is behind the current keys.
 func (id *identity) check(ctx context.Context) (*caller, error) {
-	retrieving, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	keys, err := id.source.Retrieve(retrieving)
-	if err != nil {
-		return nil, classify(err)
-	}
-	return id.identify(ctx, keys)
+	var who *caller
+	err := withFreshKeys(id.cache, func() error {
+		retrieving, cancel := context.WithTimeout(ctx, id.pool.patience.timeout)
+		defer cancel()
+		keys, err := id.source.Retrieve(retrieving)
+		if err != nil {
+			return classify(err)
+		}
+		who, err = id.identify(ctx, keys)
+		return err
+	})
+	return who, err
 }
 
 func (id *identity) identify(ctx context.Context, keys aws.Credentials) (*caller, error) {
-	out, err := invoke(ctx, id, call{service: "sts", action: "GetCallerIdentity", attempts: readAttempts}, id.callerIdentity, &sts.GetCallerIdentityInput{},
+	c := call{service: "sts", action: "GetCallerIdentity", attempts: readAttempts}
+	out, err := send(ctx, id.pool, c, id.callerIdentity, &sts.GetCallerIdentityInput{},
 		func(o *sts.Options) { o.Credentials = credentials.StaticCredentialsProvider{Value: keys} })
 	if ClassOf(err) == BadCredentials {
-		return nil, errorf(BadCredentials, "AWS rejects the credentials in %s (%s): %s", id.region, strings.TrimSuffix(err.Error(), "."), credentialsHint)
+		return nil, reword(err, "AWS rejects the credentials in %s (%s): %s", id.region, strings.TrimSuffix(err.Error(), "."), credentialsHint)
 	}
 	if err != nil {
 		return nil, err
@@ -100,30 +140,25 @@ func (id *identity) pinnedTo(accountID string) aws.CredentialsProviderFunc {
 		}
 		who := id.last.Load()
 		if who.keys.AccessKeyID != keys.AccessKeyID || who.keys.SessionToken != keys.SessionToken {
-			if who, err = id.identify(ctx, keys); err != nil {
+			who, err = id.identify(ctx, keys)
+			if err != nil {
 				return aws.Credentials{}, beforeCall(err)
 			}
 		}
 		if who.accountID != accountID {
-			return aws.Credentials{}, errorf(BadCredentials, "the credentials now belong to AWS account %s, not %s: restore credentials for %[2]s", who.accountID, accountID)
+			return aws.Credentials{}, errorf(BadCredentials,
+				"the credentials now belong to AWS account %s, not %s: restore credentials for %[2]s", who.accountID, accountID)
 		}
 		return keys, nil
 	}
 }
 
-// beforeCall keeps STS's throttling from slowing CloudFormation's limiter.
+// beforeCall classifies a failure to get keys. STS's throttling counts as an outage, or it would slow CloudFormation's limiter.
 func beforeCall(err error) error {
 	if ClassOf(err) == Throttled {
 		return errorf(Unavailable, "cannot get credentials: %v", classify(err))
 	}
 	return classify(err)
-}
-
-// rejected drops assumed keys that AWS has refused, so that the next call gets new ones.
-func (id *identity) rejected(err error) {
-	if _, answered := errors.AsType[smithy.APIError](err); answered && id.assumed != nil {
-		id.assumed.Invalidate()
-	}
 }
 
 // ownCredentials turns the failures of the SDK's credential chain into advice.
@@ -141,7 +176,7 @@ func (o ownCredentials) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	case ctx.Err() != nil:
 		return keys, cause
 	case strings.Contains(err.Error(), "no EC2 IMDS role found"):
-		// The chain's last resort, so nothing before it was set.
+		// Instance metadata is the last source that the SDK tries, so no other is set.
 		return ownCredentials{}.Retrieve(ctx)
 	case cause.class == Throttled || cause.class == Unavailable && responseOf(err) != nil:
 		return keys, errorf(Unavailable, "cannot get AWS credentials: %v", cause)
@@ -152,20 +187,17 @@ func (o ownCredentials) Retrieve(ctx context.Context) (aws.Credentials, error) {
 
 // roleAssumer gives AssumeRole the same deadline, retries and errors as other calls.
 type roleAssumer struct {
-	pool *Pool
-	send assumeRoleFunc
+	identity *identity
+	ownCache keyCache // of the process's own keys, which sign the call
+	assume   assumeRoleFunc
 }
 
 func (r roleAssumer) AssumeRole(ctx context.Context, in *sts.AssumeRoleInput, opts ...func(*sts.Options)) (*sts.AssumeRoleOutput, error) {
-	// The credentials cache detaches ctx from its caller, so tie it to the pool.
-	ctx, cancel := context.WithCancel(ctx)
+	// The credentials cache detaches ctx from its caller, so tie it to the identity.
+	ctx, cancel := untilEnd(ctx, r.identity.ctx)
 	defer cancel()
-	defer context.AfterFunc(r.pool.ctx, cancel)()
-	var out *sts.AssumeRoleOutput
-	err := call{service: "sts", action: "AssumeRole", attempts: readAttempts}.run(ctx, r.pool, func(ctx context.Context) (err error) {
-		out, err = r.send(ctx, in, opts...)
-		return err
-	})
+	c := call{service: "sts", action: "AssumeRole", attempts: readAttempts, keys: r.ownCache}
+	out, err := send(ctx, r.identity.pool, c, r.assume, in, opts...)
 	if err == nil {
 		return out, nil
 	}

@@ -1,6 +1,8 @@
 package cfn_test
 
 import (
+	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -24,10 +26,11 @@ const otherAccount, teamRole = "111122223333", "arn:aws:iam::111122223333:role/t
 
 func TestConnectChecksEachTimeAndSharesTheSession(t *testing.T) {
 	simulate(t, cfntest.Options{}, cfn.Options{}, func(w *world) {
-		assert.Same(w, w.Session, w.connect(cfn.Credentials{}, cfntest.DefaultRegion))
+		assert.True(w, w.SameAs(w.connect(cfn.Credentials{}, cfntest.DefaultRegion)))
 		elsewhere := w.In("eu-west-1")
 		assert.Equal(w, map[string]int{"GetCallerIdentity": 2}, w.sim.Counts())
-		assert.Same(w, elsewhere, w.connect(cfn.Credentials{}, "eu-west-1"))
+		assert.True(w, elsewhere.SameAs(w.In("eu-west-1")))
+		assert.False(w, elsewhere.SameAs(w.Session))
 
 		w.sim.RevokeKey("test")
 		_, err := w.pool.Connect(w.Context(), cfn.Credentials{}, cfntest.DefaultRegion)
@@ -57,9 +60,52 @@ func TestAnAssumedRoleIsCachedAndRefreshed(t *testing.T) {
 		assert.Equal(w, 2, assumed())
 
 		w.sim.ExpireSessions()
-		_, err = team.List(w.Context())
-		assert.Equal(w, cfn.BadCredentials, cfn.ClassOf(err))
-		assert.Equal(w, 3, assumed(), "keys that AWS refused are not used again")
+		assert.Equal(w, 3, assumed(), "keys that AWS refused are fetched again, and the call goes through")
+	})
+}
+
+// rotatingKeys is a cache, such as the SDK puts before a pod's web identity, whose every fetch gives a new key: key-1, key-2 and so on.
+func rotatingKeys() aws.CredentialsProvider {
+	var fetches atomic.Int32
+	return aws.NewCredentialsCache(aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+		return aws.Credentials{AccessKeyID: fmt.Sprint("key-", fetches.Add(1)), SecretAccessKey: "test"}, nil
+	}))
+}
+
+func TestOwnKeysThatExpireAreFetchedAgain(t *testing.T) {
+	simulate(t, cfntest.Options{}, cfn.Options{}, func(w *world) {
+		cfg := configFor(w.sim)
+		cfg.Credentials = rotatingKeys()
+		w.start(cfn.Options{AWS: cfg})
+
+		w.sim.ExpireKey("key-1")
+		assert.Contains(w, w.connect(cfn.Credentials{}, cfntest.DefaultRegion).CallerARN(), "key-2")
+		w.sim.ExpireKey("key-2")
+		assert.Equal(w, otherAccount, w.connect(cfn.Credentials{RoleARN: teamRole}, cfntest.DefaultRegion).AccountID())
+		w.sim.ExpireKey("key-3")
+		w.create(queue("cairn-a", 30), cfn.StatusCreateComplete)
+	})
+}
+
+func TestKeysThatStayExpiredAreNotAMissingPermission(t *testing.T) {
+	simulate(t, cfntest.Options{}, cfn.Options{}, func(w *world) {
+		ctx := w.Context()
+		id := w.create(queue("cairn-a", 30), cfn.StatusCreateComplete)
+		w.sim.ExpireKey("test")
+		errorOf := func(_ any, err error) error { return err }
+		for name, err := range map[string]error{
+			"connect":  errorOf(w.pool.Connect(ctx, cfn.Credentials{}, cfntest.DefaultRegion)),
+			"assume":   errorOf(w.pool.Connect(ctx, cfn.Credentials{RoleARN: teamRole}, cfntest.DefaultRegion)),
+			"read":     errorOf(w.Refresh(ctx, "cairn-a")),
+			"failures": errorOf(w.Failures(ctx, id)),
+			"drift":    errorOf(w.DetectDrift(ctx, id)),
+			"secret":   errorOf(w.Secret(ctx, "shop/db")),
+			"write":    w.Update(ctx, queue("cairn-a", 60)),
+			"upload":   w.Update(ctx, cfn.Request{Template: strings.Repeat(" ", 60_000), TemplateBucket: "templates"}),
+		} {
+			assert.Equal(w, cfn.BadCredentials, cfn.ClassOf(err), name)
+			assert.ErrorContains(w, err, "expired", name)
+		}
 	})
 }
 

@@ -9,5 +9,8 @@
 //   - A rate limiter, on which every CloudFormation call blocks.
 //   - A few goroutines on which to make such calls: see [Session.Schedule].
 //
+// A session holds its credentials until [Session.Close]. When AWS cannot be
+// read, [Session.Trouble] says why.
+//
 // Writes start an operation and return. [ClassOf] says what an error means.
 package cfn

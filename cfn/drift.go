@@ -3,6 +3,7 @@ package cfn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -10,10 +11,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 )
 
+// ErrDriftInterrupted is wrapped by the error of a drift detection that has ended
+// without a result, because AWS was throttled, failed or had expired keys on its
+// way to a resource. Reading that detection again is no use: start another.
+var ErrDriftInterrupted = errors.New("the drift detection was interrupted")
+
 // Drift is the result of a drift detection. The zero value means in sync.
 type Drift struct {
 	Pending bool
-	// Unknown is why AWS could not tell. It is empty when drift was found.
+	// Unknown is why AWS could not tell. It is empty when drift was found, and is never an outage or throttling.
 	Unknown   string
 	Resources []DriftedResource
 }
@@ -35,7 +41,9 @@ func (s *Session) DetectDrift(ctx context.Context, stackID string) (detectionID 
 	return aws.ToString(out.StackDriftDetectionId), nil
 }
 
-// Drift reads the result of a drift detection.
+// Drift reads the result of a drift detection. An outage, throttling or expired
+// credentials are an error of that class, whether they hit this read or the
+// detection itself. In the second case the error wraps [ErrDriftInterrupted].
 func (s *Session) Drift(ctx context.Context, stackID, detectionID string) (*Drift, error) {
 	status, err := read(ctx, s, "DescribeStackDriftDetectionStatus", s.stacks().DescribeStackDriftDetectionStatus,
 		&cloudformation.DescribeStackDriftDetectionStatusInput{StackDriftDetectionId: &detectionID})
@@ -45,25 +53,58 @@ func (s *Session) Drift(ctx context.Context, stackID, detectionID string) (*Drif
 	if status.DetectionStatus == types.StackDriftDetectionStatusDetectionInProgress {
 		return &Drift{Pending: true}, nil
 	}
-	// A detection that failed for one resource may still have found drift in another.
-	if status.DetectionStatus == types.StackDriftDetectionStatusDetectionFailed && status.StackDriftStatus != types.StackDriftStatusDrifted {
-		return &Drift{Unknown: cmp.Or(oneLine(aws.ToString(status.DetectionStatusReason)), "drift detection failed")}, nil
+	results, err := s.resourceDrifts(ctx, stackID)
+	if err != nil {
+		return nil, err
 	}
+	return concludeDrift(status, results)
+}
+
+func (s *Session) resourceDrifts(ctx context.Context, stackID string) ([]types.StackResourceDrift, error) {
 	var results []types.StackResourceDrift
-	for in := (&cloudformation.DescribeStackResourceDriftsInput{StackName: &stackID}); ; {
+	in := &cloudformation.DescribeStackResourceDriftsInput{StackName: &stackID}
+	for {
 		out, err := read(ctx, s, "DescribeStackResourceDrifts", s.stacks().DescribeStackResourceDrifts, in)
 		if err != nil {
 			return nil, err
 		}
 		results = append(results, out.StackResourceDrifts...)
-		if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
-			return newDrift(results), nil
+		if aws.ToString(out.NextToken) == "" {
+			return results, nil
 		}
+		in.NextToken = out.NextToken
 	}
 }
 
+// concludeDrift judges a detection that has ended.
+func concludeDrift(status *cloudformation.DescribeStackDriftDetectionStatusOutput, results []types.StackResourceDrift) (*Drift, error) {
+	drift := newDrift(results)
+	summary := aws.ToString(status.DetectionStatusReason)
+	// A detection that failed for one resource may still have found drift in another.
+	if status.DetectionStatus == types.StackDriftDetectionStatusDetectionFailed && status.StackDriftStatus != types.StackDriftStatusDrifted {
+		drift = &Drift{Unknown: cmp.Or(oneLine(summary), "drift detection failed")}
+	}
+	if drift.Unknown == "" {
+		return drift, nil
+	}
+	// AWS gives the cause with each resource, or inside the summary.
+	var reasons []string
+	for _, r := range results {
+		if r.StackResourceDriftStatus == types.StackResourceDriftStatusUnknown {
+			reasons = append(reasons, aws.ToString(r.DriftStatusReason))
+		}
+	}
+	for _, reason := range append(reasons, summary) {
+		if class := classOfReason(reason); class != "" {
+			return nil, &classified{class: class, message: oneLine(ErrDriftInterrupted.Error() + ": " + reason), cause: ErrDriftInterrupted}
+		}
+	}
+	return drift, nil
+}
+
 func newDrift(results []types.StackResourceDrift) *Drift {
-	drift, checked := &Drift{}, false
+	drift := &Drift{}
+	checked := false
 	for _, r := range results {
 		switch r.StackResourceDriftStatus {
 		case types.StackResourceDriftStatusInSync:

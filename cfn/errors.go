@@ -33,7 +33,8 @@ const (
 	QuotaExceeded Class = "QuotaExceeded"
 	// AccessDenied: the credentials are good but lack a permission.
 	AccessDenied Class = "AccessDenied"
-	// BadCredentials: there are none, AWS rejects them, or they now belong to another account.
+	// BadCredentials: there are none, they have expired, AWS rejects them, or they now belong to
+	// another account. No permission would help. Cached keys have been fetched again and tried once more.
 	BadCredentials Class = "BadCredentials"
 	// Invalid: the request was refused, and would be again.
 	Invalid Class = "Invalid"
@@ -63,6 +64,11 @@ func errorf(class Class, format string, args ...any) error {
 	return &classified{class: class, message: oneLine(fmt.Sprintf(format, args...))}
 }
 
+// reword gives an error another message, and keeps its class and cause.
+func reword(err error, format string, args ...any) error {
+	return &classified{class: ClassOf(err), message: oneLine(fmt.Sprintf(format, args...)), cause: err}
+}
+
 func ignore(err error, class Class) error {
 	if ClassOf(err) == class {
 		return nil
@@ -71,41 +77,46 @@ func ignore(err error, class Class) error {
 }
 
 var classByCode = map[string]Class{
-	"Throttling":                       Throttled,
-	"ThrottlingException":              Throttled,
-	"RequestLimitExceeded":             Throttled,
-	"TooManyRequestsException":         Throttled,
-	"SlowDown":                         Throttled,
-	"ConcurrentResourcesLimitExceeded": Throttled,
-	"ChangeSetNotFound":                NotFound,
-	"StackNotFoundException":           NotFound,
-	"ResourceNotFoundException":        NotFound,
-	"ParameterNotFound":                NotFound,
-	"ParameterVersionNotFound":         NotFound,
-	"AlreadyExistsException":           AlreadyExists,
-	"TokenAlreadyExistsException":      TokenUsed,
-	"OperationInProgressException":     Busy,
-	"AccessDenied":                     AccessDenied,
-	"AccessDeniedException":            AccessDenied,
-	"OptInRequired":                    AccessDenied,
-	"DecryptionFailure":                AccessDenied,
-	"ExpiredToken":                     BadCredentials,
-	"ExpiredTokenException":            BadCredentials,
-	"IncompleteSignature":              BadCredentials,
-	"InvalidAccessKeyId":               BadCredentials,
-	"InvalidClientTokenId":             BadCredentials,
-	"InvalidIdentityToken":             BadCredentials,
-	"InvalidSignatureException":        BadCredentials,
-	"InvalidToken":                     BadCredentials,
-	"MissingAuthenticationToken":       BadCredentials,
-	"SignatureDoesNotMatch":            BadCredentials,
-	"UnrecognizedClientException":      BadCredentials,
-	"IDPCommunicationError":            Unavailable,
-	"InternalFailure":                  Unavailable,
-	"RequestExpired":                   Unavailable,
-	"RequestTimeout":                   Unavailable,
-	"RequestTimeoutException":          Unavailable,
-	"ServiceUnavailable":               Unavailable,
+	"Throttling":                          Throttled,
+	"ThrottlingException":                 Throttled,
+	"RequestLimitExceeded":                Throttled,
+	"TooManyRequestsException":            Throttled,
+	"SlowDown":                            Throttled,
+	"ConcurrentResourcesLimitExceeded":    Throttled,
+	"ChangeSetNotFound":                   NotFound,
+	"StackNotFoundException":              NotFound,
+	"ResourceNotFoundException":           NotFound,
+	"ParameterNotFound":                   NotFound,
+	"ParameterVersionNotFound":            NotFound,
+	"AlreadyExistsException":              AlreadyExists,
+	"TokenAlreadyExistsException":         TokenUsed,
+	"OperationInProgressException":        Busy,
+	"AccessDenied":                        AccessDenied,
+	"AccessDeniedException":               AccessDenied,
+	"NotAuthorized":                       AccessDenied,
+	"OptInRequired":                       AccessDenied,
+	"DecryptionFailure":                   AccessDenied,
+	"ExpiredToken":                        BadCredentials,
+	"ExpiredTokenException":               BadCredentials,
+	"IDPRejectedClaim":                    BadCredentials,
+	"IncompleteSignature":                 BadCredentials,
+	"IncompleteSignatureException":        BadCredentials,
+	"InvalidAccessKeyId":                  BadCredentials,
+	"InvalidClientTokenId":                BadCredentials,
+	"InvalidIdentityToken":                BadCredentials,
+	"InvalidSignatureException":           BadCredentials,
+	"InvalidToken":                        BadCredentials,
+	"MissingAuthenticationToken":          BadCredentials,
+	"MissingAuthenticationTokenException": BadCredentials,
+	"RequestExpired":                      BadCredentials,
+	"SignatureDoesNotMatch":               BadCredentials,
+	"TokenRefreshRequired":                BadCredentials,
+	"UnrecognizedClientException":         BadCredentials,
+	"IDPCommunicationError":               Unavailable,
+	"InternalFailure":                     Unavailable,
+	"RequestTimeout":                      Unavailable,
+	"RequestTimeoutException":             Unavailable,
+	"ServiceUnavailable":                  Unavailable,
 }
 
 // Many cases share a code and differ only in their message. The patterns are
@@ -182,6 +193,8 @@ func classOfStatus(status int) Class {
 	switch status {
 	case http.StatusTooManyRequests:
 		return Throttled
+	case http.StatusUnauthorized:
+		return BadCredentials
 	case http.StatusForbidden:
 		return AccessDenied
 	default:

@@ -56,11 +56,22 @@ func TestClassifiesAWSsAnswers(t *testing.T) {
 		{"InvalidChangeSetStatus", "ChangeSet [b] cannot be executed in its current status of [CREATE_IN_PROGRESS]", Busy},
 		{"AccessDenied", "User: u is not authorized to perform: cloudformation:UpdateStack", AccessDenied},
 		{"ExpiredToken", "The security token included in the request is expired", BadCredentials},
+		{"ExpiredTokenException", "The security token included in the request is expired", BadCredentials},
+		{"RequestExpired", "Request has expired.", BadCredentials},
+		{"TokenRefreshRequired", "The provided token must be refreshed.", BadCredentials},
+		{"InvalidClientTokenId", "The security token included in the request is invalid", BadCredentials},
 	} {
 		err := classify(refusal(tc.code, tc.message))
 		assert.Equal(t, tc.want, ClassOf(fmt.Errorf("wrapped: %w", err)), tc.message)
 		assert.EqualError(t, err, tc.message)
 	}
+}
+
+func TestTheCodeAndNotTheHTTPStatusTellsBadKeysFromAMissingPermission(t *testing.T) {
+	for code, want := range map[string]Class{"ExpiredToken": BadCredentials, "InvalidAccessKeyId": BadCredentials, "Novel": AccessDenied} {
+		assert.Equal(t, want, ClassOf(sdkError(http.StatusForbidden, &smithy.GenericAPIError{Code: code})), code)
+	}
+	assert.Equal(t, BadCredentials, ClassOf(sdkError(http.StatusUnauthorized, &smithy.GenericAPIError{Code: "Novel"})))
 }
 
 func TestAnUnknownOutcomeIsUnavailable(t *testing.T) {
@@ -98,6 +109,13 @@ func TestReadsFailureReasons(t *testing.T) {
 		"Cannot perform more than one GSI creation or deletion in a single update":                          {},
 	} {
 		assert.Equal(t, want, [3]bool{DeniedByPolicy(reason), Transient(reason), NameTaken(reason)}, reason)
+	}
+}
+
+func TestFindsTheCauseInsideADriftDetectionsSummary(t *testing.T) {
+	for cause, want := range map[string]Class{"Rate exceeded": Throttled, "Internal Failure": Unavailable, "Access denied": ""} {
+		summary := `{"Summary":"Failed to detect drift on resources [Main]","Failures":[{"Resource":"Main","FailureReason":"` + cause + `"}]}`
+		assert.Equal(t, want, classOfReason(summary), cause)
 	}
 }
 

@@ -34,7 +34,8 @@ func (s *Session) Failures(ctx context.Context, stackID string) ([]Failure, erro
 	}
 	failures, own := failuresIn(events)
 	if len(failures) == 0 && len(own) == 0 {
-		if held := s.shared.view.peek(nameInID(stackID)); held != nil && held.ID == stackID && held.Reason != "" && !held.Status.InProgress() {
+		held := s.shared.currentView().peek(nameInID(stackID))
+		if held != nil && held.ID == stackID && held.Reason != "" && !held.Status.InProgress() {
 			own = []Failure{{Type: stackType, Status: string(held.Status), Reason: held.Reason}}
 		} else if err != nil {
 			return nil, err

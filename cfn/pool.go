@@ -26,13 +26,22 @@ type Options struct {
 	// stretched where they would take more than 3% of the rate.
 	Resync time.Duration
 	// MinPoll is the shortest time between two looks at a stack, a second by
-	// default. Every other pace but Resync scales with it.
+	// default. Polls and retries are counted in beats of this length.
 	MinPoll time.Duration
+	// TimeScale multiplies how long AWS may take over one attempt: it is overdue
+	// after 10 seconds, and given up after 30. These never fall below 5 and 15
+	// seconds. Zero means 1. It changes neither Resync nor MinPoll.
+	TimeScale float64
 	// OnChange is told when Session.Stack has a new answer for a name. The name
-	// "" means any name, and QuotaFreed means that there is room for a stack
-	// again. It must not block, and may be called from several goroutines.
+	// "" means any name, or Session.Trouble. QuotaFreed means that there is room for
+	// a stack again. It must not block, and may be called from several goroutines.
 	OnChange func(accountID, region, stackName string)
-	// Observer receives measurements. It may be nil.
+	// InUse says whether anything still relies on OnChange for an AWS account and
+	// region. It is asked before a full re-read, if no session has used the view
+	// since the one before. If it says no the view stops, and its next use loads it
+	// again. Nil keeps a view for as long as it has a session.
+	InUse func(accountID, region string) bool
+	// Observer receives measurements. It may be nil, or a ForgettingObserver.
 	Observer Observer
 	Clock    clock.WithTicker
 	Log      logr.Logger
@@ -40,7 +49,7 @@ type Options struct {
 	AWS *aws.Config
 }
 
-// Observer receives measurements. Its methods must not block.
+// Observer receives measurements. Its methods must not block, nor use the pool or a session.
 type Observer interface {
 	// Call reports one attempt. The result is "OK" or a Class.
 	Call(service, action, result string)
@@ -48,6 +57,16 @@ type Observer interface {
 	Throttled(accountID, region string)
 	// Stacks reports the use of the stack quota. A quota of 0 is unknown.
 	Stacks(accountID, region string, used, quota int)
+}
+
+// ForgettingObserver is an Observer that keeps something, such as metric series,
+// for each AWS account and region.
+type ForgettingObserver interface {
+	Observer
+	// Forget reports that the view of an AWS account and region has stopped, or that
+	// its last session has closed. Stacks and Throttled are not called for it again
+	// until it is used again. Forget may name one that was never reported.
+	Forget(accountID, region string)
 }
 
 type noObserver struct{}
@@ -58,14 +77,14 @@ func (noObserver) Stacks(string, string, int, int) {}
 
 // Pool hands out sessions and owns their background work.
 type Pool struct {
-	ctx    context.Context
-	opts   Options
-	config aws.Config
-	words  interner
+	ctx      context.Context
+	opts     Options
+	config   aws.Config
+	words    interner
+	patience patience
 
 	mu         sync.Mutex
 	identities map[identityKey]*identity
-	sessions   map[sessionKey]*Session
 	shared     map[location]*shared
 
 	spawning   sync.Mutex
@@ -77,10 +96,16 @@ func NewPool(ctx context.Context, opts Options) (*Pool, error) {
 	if opts.Resync < 0 || opts.MinPoll < 0 {
 		return nil, errorf(Invalid, "Resync (%s) and MinPoll (%s) must not be negative", opts.Resync, opts.MinPoll)
 	}
+	if opts.TimeScale < 0 {
+		return nil, errorf(Invalid, "TimeScale (%v) must not be negative", opts.TimeScale)
+	}
 	opts.Resync = cmp.Or(opts.Resync, 5*time.Minute)
 	opts.MinPoll = cmp.Or(opts.MinPoll, time.Second)
 	if opts.OnChange == nil {
 		opts.OnChange = func(string, string, string) {}
+	}
+	if opts.InUse == nil {
+		opts.InUse = func(string, string) bool { return true }
 	}
 	if opts.Observer == nil {
 		opts.Observer = noObserver{}
@@ -93,8 +118,8 @@ func NewPool(ctx context.Context, opts Options) (*Pool, error) {
 		return nil, err
 	}
 	return &Pool{
-		ctx: ctx, opts: opts, config: cfg,
-		identities: map[identityKey]*identity{}, sessions: map[sessionKey]*Session{}, shared: map[location]*shared{},
+		ctx: ctx, opts: opts, config: cfg, patience: patienceAt(cmp.Or(opts.TimeScale, 1)),
+		identities: map[identityKey]*identity{}, shared: map[location]*shared{},
 	}, nil
 }
 
@@ -110,40 +135,38 @@ func (p *Pool) Wait() {
 }
 
 // Connect asks STS whose the credentials are, each time, so it serves as a
-// health check. It returns the same Session for the same credentials, region
-// and AWS account. An empty region means the one in the environment.
+// health check. An empty region means the one in the environment.
+//
+// Each Session that it returns is one hold on the credentials, until
+// [Session.Close] or the end of the pool. Sessions for the same credentials,
+// region and AWS account share everything else: compare them with
+// [Session.SameAs]. A Connect that fails holds nothing.
 func (p *Pool) Connect(ctx context.Context, c Credentials, region string) (*Session, error) {
 	region = cmp.Or(region, p.config.Region)
 	if region == "" {
 		return nil, errorf(Invalid, "no AWS region: name one, or set AWS_REGION")
 	}
-	id, err := p.identity(ctx, identityKey{c, region})
+	id, err := p.useIdentity(ctx, identityKey{c, region})
 	if err != nil {
 		return nil, err
 	}
 	who, err := id.check(ctx)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer p.dropIdentity(id)
 	if err != nil {
 		return nil, err
 	}
-	return p.session(id, who, region), nil
+	return p.hold(id, who), nil
 }
 
-func (p *Pool) identity(ctx context.Context, key identityKey) (*identity, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if id := p.identities[key]; id != nil {
-		return id, nil
+// configIn returns the configuration for an identity whose STS endpoint is in a region.
+func (p *Pool) configIn(ctx context.Context, region string) (aws.Config, error) {
+	if p.config.Region != "" || p.opts.AWS != nil {
+		return p.config, nil
 	}
-	cfg := p.config
-	if cfg.Region == "" && p.opts.AWS == nil {
-		// The environment's web identity or profile has an STS client of its own, which needs a region.
-		var err error
-		if cfg, err = loadConfig(ctx, nil, key.region); err != nil {
-			return nil, err
-		}
-	}
-	p.identities[key] = newIdentity(p, cfg, key)
-	return p.identities[key], nil
+	// The environment's web identity or profile has an STS client of its own, which needs a region.
+	return loadConfig(ctx, nil, region)
 }
 
 func (p *Pool) spawn(work func()) {
@@ -154,7 +177,7 @@ func (p *Pool) spawn(work func()) {
 	}
 }
 
-// beats is the pool's measure of time: seconds, unless MinPoll is changed.
+// beats returns n times MinPoll: n seconds, by default.
 func (p *Pool) beats(n float64) time.Duration {
 	return time.Duration(n * float64(p.opts.MinPoll))
 }

@@ -84,7 +84,7 @@ func (v *view) readLimit() {
 	if !due {
 		return
 	}
-	ctx, cancel := context.WithTimeout(v.pool.ctx, limitTimeout)
+	ctx, cancel := context.WithTimeout(v.ctx, limitTimeout)
 	defer cancel()
 	var out *cloudformation.DescribeAccountLimitsOutput
 	err := v.withReader(func(s *Session) (err error) {

@@ -6,18 +6,24 @@ import (
 )
 
 var (
-	transientReason = regexp.MustCompile(`(?i)` + strings.Join([]string{
+	// The resource's own service throttled CloudFormation, failed, or was given keys that had run out.
+	throttledReason = regexp.MustCompile(`(?i)rate exceeded|\bThrottling(?:Exception)?\b|\bTooManyRequests|\bRequestLimitExceeded\b|` +
+		`request limit exceeded`)
+	outageReason = regexp.MustCompile(`(?i)\bServiceUnavailable\b|(?:^|"FailureReason":")Internal Failure|` +
+		`HandlerErrorCode: (?:ServiceInternalError|InternalFailure|NetworkFailure)`)
+	expiredReason = regexp.MustCompile(`(?i)\bExpiredToken|security token included in the request is expired`)
+
+	busyReason = regexp.MustCompile(`(?i)` + strings.Join([]string{
 		// A queue's name stays reserved for a minute.
 		`wait 60 seconds`, `QueueDeletedRecently`,
-		// The resource's own service throttled CloudFormation, or failed.
-		`rate exceeded`, `\bThrottling(?:Exception)?\b`, `\bTooManyRequests`, `\bRequestLimitExceeded\b`, `request limit exceeded`,
-		`\bServiceUnavailable\b`, `^Internal Failure`, `HandlerErrorCode: (?:ServiceInternalError|InternalFailure|NetworkFailure)`,
 		`conflicting conditional operation is currently in progress`,
 		// A table is still building an index after its stack's update has ended.
-		`resource which is still in use`, `(?:table|index)\b.{0,80} (?:is being (?:created|updated|deleted|backfilled)|is (?:still )?(?:building|backfilling))`,
+		`resource which is still in use`,
+		`(?:table|index)\b.{0,80} (?:is being (?:created|updated|deleted|backfilled)|is (?:still )?(?:building|backfilling))`,
 		`only 1 online index can be created or deleted simultaneously`,
 	}, "|"))
-	nameTakenReason = regexp.MustCompile(`(?i)already exists?\b|AlreadyExists|AlreadyOwnedByYou|ResourceExistenceCheck|NAME_CONFLICT|bucket name is not available`)
+	nameTakenReason = regexp.MustCompile(`(?i)already exists?\b|AlreadyExists|AlreadyOwnedByYou|ResourceExistenceCheck|NAME_CONFLICT|` +
+		`bucket name is not available`)
 	cancelledReason = regexp.MustCompile(`(?i)^Resource \w+ cancell?ed`)
 )
 
@@ -29,7 +35,23 @@ func DeniedByPolicy(reason string) bool {
 
 // Transient reports whether a failure's reason passes by itself, so that the
 // same request is worth repeating soon.
-func Transient(reason string) bool { return transientReason.MatchString(reason) }
+func Transient(reason string) bool {
+	return throttledReason.MatchString(reason) || outageReason.MatchString(reason) || busyReason.MatchString(reason)
+}
+
+// classOfReason returns Throttled, Unavailable or BadCredentials for a reason that says so, and otherwise "".
+func classOfReason(reason string) Class {
+	switch {
+	case throttledReason.MatchString(reason):
+		return Throttled
+	case outageReason.MatchString(reason):
+		return Unavailable
+	case expiredReason.MatchString(reason):
+		return BadCredentials
+	default:
+		return ""
+	}
+}
 
 // NameTaken reports whether a failure's reason is that a resource with that
 // name already exists.

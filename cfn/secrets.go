@@ -12,10 +12,10 @@ import (
 // Secret reads the current value of a Secrets Manager secret, by name or ARN.
 // It does not wait for CloudFormation's limiter.
 func (s *Session) Secret(ctx context.Context, id string) (string, error) {
-	out, err := invoke(ctx, s.identity, call{service: "secretsmanager", action: "GetSecretValue", attempts: readAttempts},
+	out, err := invoke(ctx, s, call{service: "secretsmanager", action: "GetSecretValue", attempts: readAttempts},
 		s.homeOf(id).getSecret(), &secretsmanager.GetSecretValueInput{SecretId: &id})
 	if err != nil {
-		return "", errorf(ClassOf(err), "secret %s: %v", id, err)
+		return "", reword(err, "secret %s: %v", id, err)
 	}
 	if out.SecretString == nil {
 		return string(out.SecretBinary), nil
@@ -26,10 +26,10 @@ func (s *Session) Secret(ctx context.Context, id string) (string, error) {
 // Parameter reads and decrypts an SSM parameter, by name or ARN. It does not
 // wait for CloudFormation's limiter.
 func (s *Session) Parameter(ctx context.Context, name string) (string, error) {
-	out, err := invoke(ctx, s.identity, call{service: "ssm", action: "GetParameter", attempts: readAttempts},
+	out, err := invoke(ctx, s, call{service: "ssm", action: "GetParameter", attempts: readAttempts},
 		s.homeOf(name).getParameter(), &ssm.GetParameterInput{Name: &name, WithDecryption: aws.Bool(true)})
 	if err != nil {
-		return "", errorf(ClassOf(err), "parameter %s: %v", name, err)
+		return "", reword(err, "parameter %s: %v", name, err)
 	}
 	if out.Parameter == nil {
 		return "", errorf(Unavailable, "parameter %s: AWS answered with no value", name)

@@ -5,39 +5,26 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 
 	"github.com/cairn-operator/cairn/cfn/internal/lanes"
-	"github.com/cairn-operator/cairn/cfn/internal/limiter"
 )
-
-const minLanes, maxLanes = 4, 16
-
-type location struct{ accountID, region string }
-
-// shared is what the sessions of one AWS account and region have in common.
-type shared struct {
-	location
-	limiter *limiter.Limiter
-	lanes   *lanes.Lanes
-	view    *view
-}
-
-type sessionKey struct {
-	Credentials
-	location
-}
 
 // Session makes calls with one set of credentials in one AWS account and
 // region. It is safe for concurrent use.
 type Session struct {
-	pool     *Pool
-	identity *identity
-	shared   *shared
-	caller   atomic.Pointer[caller]
+	*link
+	release func()
+	// reader is set on the sessions that a view makes for its own reads.
+	reader *view
+}
+
+// link is a login's SDK clients for one region.
+type link struct {
+	*login
+	pool   *Pool
+	shared *shared
 
 	// Each of these is built on first use.
-	view         func() *view
 	stacks       func() *stackAPI
 	getSecret    func() secretFunc
 	getParameter func() parameterFunc
@@ -46,66 +33,43 @@ type Session struct {
 	bucketRegions sync.Map // of buckets that turned out to be in another region
 }
 
-func (p *Pool) session(id *identity, who *caller, region string) *Session {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	key := sessionKey{id.Credentials, location{who.accountID, region}}
-	s := p.sessions[key]
-	if s == nil {
-		s = newSession(id, p.sharedIn(key.location))
-		p.sessions[key] = s
-	}
-	s.caller.Store(who)
-	return s
-}
-
-func newSession(id *identity, sh *shared) *Session {
-	cfg := id.config
+func newLink(l *login, sh *shared) *link {
+	cfg := l.identity.config
 	cfg.Region = sh.region
-	cfg.Credentials = id.pinnedTo(sh.accountID)
-	s := &Session{
-		pool: id.pool, identity: id, shared: sh,
+	cfg.Credentials = l.identity.pinnedTo(l.accountID)
+	return &link{
+		login: l, pool: sh.pool, shared: sh,
 		stacks:       sync.OnceValue(func() *stackAPI { return newStackAPI(cfg) }),
 		getSecret:    sync.OnceValue(func() secretFunc { return newSecretFunc(cfg) }),
 		getParameter: sync.OnceValue(func() parameterFunc { return newParameterFunc(cfg) }),
 		putObject:    sync.OnceValue(func() putObjectFunc { return newPutObjectFunc(cfg) }),
 	}
-	s.view = sync.OnceValue(func() *view {
-		sh.view.attach(s)
-		return sh.view
-	})
-	return s
 }
 
-func (p *Pool) sharedIn(at location) *shared {
-	if sh := p.shared[at]; sh != nil {
-		return sh
+// view returns the view of the link's AWS account and region. Unless the link is closed, that starts it and counts as a use.
+func (l *link) view() *view {
+	l.pool.mu.Lock()
+	defer l.pool.mu.Unlock()
+	v := l.shared.view
+	if !l.closed() {
+		v.use()
 	}
-	width := maxLanes
-	if p.opts.QPS > 0 {
-		width = int(min(max(p.opts.QPS/2, minLanes), maxLanes))
-	}
-	sh := &shared{
-		location: at,
-		limiter:  limiter.New(p.opts.Clock, p.opts.QPS, p.opts.MinPoll),
-		lanes:    lanes.New(p.ctx, width, p.spawn),
-	}
-	sh.view = newView(p, sh)
-	p.shared[at] = sh
-	return sh
+	return v
 }
 
-// In returns the session for the same credentials in another region of the
-// partition. It makes no call.
+// In returns a session for the same credentials in another region of the
+// partition. It makes no call, and takes no hold of its own: see Close.
 func (s *Session) In(region string) *Session {
 	if region == "" || region == s.Region() {
 		return s
 	}
-	return s.pool.session(s.identity, s.caller.Load(), region)
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	return &Session{link: s.pool.linkTo(s.login, region), release: s.release}
 }
 
 // AccountID is the AWS account, which never changes for a session.
-func (s *Session) AccountID() string { return s.shared.accountID }
+func (s *Session) AccountID() string { return s.accountID }
 
 // Partition is "aws", "aws-cn", "aws-us-gov" or the like.
 func (s *Session) Partition() string { return s.caller.Load().partition }
@@ -125,21 +89,34 @@ type Job struct {
 	Tenant string
 	// Background jobs get one turn in ten while others are waiting.
 	Background bool
-	// Run's context ends with the pool's.
+	// Run's context ends with the pool's, or with the last hold on the session's credentials.
 	Run func(ctx context.Context)
 }
 
 // Schedule queues a job on the goroutines of this AWS account and region, and
 // never blocks. A job whose ID is already queued takes over that place, and
-// moves it to the foreground if it belongs there.
+// moves it to the foreground if it belongs there. A job that has not begun when
+// the last hold on the session's credentials goes never runs.
 func (s *Session) Schedule(job Job) {
-	s.shared.lanes.Schedule(lanes.Job{ID: job.ID, Tenant: job.Tenant, Background: job.Background, Run: func(ctx context.Context) {
-		defer func() {
-			// One object's bug must not stop the work on all others.
-			if cause := recover(); cause != nil {
-				s.pool.opts.Log.Error(fmt.Errorf("%v", cause), "Job panicked", "job", job.ID, "trace", string(debug.Stack()))
-			}
-		}()
-		job.Run(ctx)
-	}})
+	if s.closed() {
+		return
+	}
+	run := func(ctx context.Context) { s.runJob(ctx, job) }
+	s.shared.lanes.Schedule(lanes.Job{ID: job.ID, Tenant: job.Tenant, Background: job.Background, Run: run})
+}
+
+func (l *link) runJob(ctx context.Context, job Job) {
+	if !l.shared.beginJob(l) {
+		return
+	}
+	defer l.shared.endJob()
+	ctx, cancel := untilEnd(ctx, l.ctx)
+	defer cancel()
+	defer func() {
+		// One object's bug must not stop the work on all others.
+		if cause := recover(); cause != nil {
+			l.pool.opts.Log.Error(fmt.Errorf("%v", cause), "Job panicked", "job", job.ID, "trace", string(debug.Stack()))
+		}
+	}()
+	job.Run(ctx)
 }

@@ -1,11 +1,12 @@
 package cfn
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -17,7 +18,14 @@ var ErrNotLoaded = errors.New("the stack has not been read yet")
 // Stack answers from memory and never blocks. It returns nil if there is no
 // such stack, ErrNotLoaded if that is not known yet, or the reason why the stack
 // cannot be read. OnChange fires when the answer changes.
+//
+// While there is [Session.Trouble], that is the error for a name that is not
+// known yet, and for one whose write or operation is being followed. A stack at
+// rest is still returned, until reads of that very stack have failed.
 func (s *Session) Stack(name string) (*Stack, error) {
+	if s.closed() {
+		return nil, ErrClosed
+	}
 	v := s.view()
 	if !v.keeps(name) {
 		return nil, errorf(Invalid, "%q is not a stack name that starts with %q", name, s.pool.opts.StackPrefix)
@@ -32,7 +40,7 @@ func (s *Session) Refresh(ctx context.Context, name string) (*Stack, error) {
 	if name == "" || name != nameInID(name) {
 		return nil, errorf(Invalid, "%q is not a stack name", name)
 	}
-	if !s.shared.view.keeps(name) {
+	if !s.shared.currentView().keeps(name) {
 		return s.describe(ctx, name)
 	}
 	v := s.view()
@@ -65,24 +73,29 @@ const (
 	listingBroken                      // each name must be read by itself
 )
 
-// view is what is known of the stacks in one AWS account and region. Three
-// goroutines feed it: resyncLoop, followLoop and checkLoop.
+// view is what is known of the stacks in one AWS account and region. Four
+// goroutines feed it: resyncLoop, followLoop, checkLoop and probeLoop.
 type view struct {
 	pool   *Pool
 	shared *shared
 	log    logr.Logger
+	// ctx is set when the view starts, and ends when it stops.
+	ctx           context.Context
+	cancel        context.CancelFunc
+	started, used atomic.Bool
 
-	wakeResync, wakeFollow, wakeCheck signal
+	wakeResync, wakeFollow, wakeCheck, wakeProbe, wakeCredentials signal
 
 	mu       sync.Mutex
-	readers  []*Session // the one that last worked comes first
+	stopped  bool
 	entries  map[string]*entry
 	followed map[*entry]struct{}
 	checks   []*entry // to be read once, soon
-	// sequence orders the beginnings of reads and the ends of writes.
+	// sequence counts up when a read begins and when a write ends. It tells whether a read may have missed a write.
 	sequence uint64
 	listing  listingHistory
 	quota    quota
+	health   health
 	changed  []string // for OnChange, once the lock is released
 }
 
@@ -91,11 +104,11 @@ type entry struct {
 	name  string
 	stack *Stack // nil if there is none
 	known bool   // whether a read or a write has established stack
-	// asOf is the place in the sequence that stack is at least as new as.
+	// asOf is the sequence number of the read or write that stack comes from. Reads that began earlier are ignored.
 	asOf uint64
-	// born is when the stack began to exist, and touched when the entry last mattered.
+	// born is when the stack began to exist, and touched when the entry was last asked for or changed.
 	born, touched time.Time
-	// retiredID and retiredOperations mark readings that have been overtaken.
+	// The previous stack's ID and this stack's previous operations. A reading that shows either is probably stale.
 	retiredID, retiredOperations string
 
 	typical  time.Duration
@@ -105,56 +118,61 @@ type entry struct {
 	err      error
 }
 
-func newView(p *Pool, sh *shared) *view {
+func newView(sh *shared) *view {
 	return &view{
-		pool: p, shared: sh, log: p.opts.Log.WithValues("accountID", sh.accountID, "region", sh.region),
+		pool: sh.pool, shared: sh, log: sh.pool.opts.Log.WithValues("accountID", sh.accountID, "region", sh.region),
 		wakeResync: make(signal, 1), wakeFollow: make(signal, 1), wakeCheck: make(signal, 1),
+		wakeProbe: make(signal, 1), wakeCredentials: make(signal, 1),
 		entries: map[string]*entry{}, followed: map[*entry]struct{}{},
 		listing: listingHistory{pageSize: 100},
 	}
 }
 
-// attach lends a session's credentials to the view. The first one starts it.
-func (v *view) attach(s *Session) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.readers = append(slices.Clip(v.readers), s)
-	if len(v.readers) == 1 {
-		v.pool.spawn(v.resyncLoop)
-		v.pool.spawn(v.followLoop)
-		v.pool.spawn(v.checkLoop)
+// use needs Pool.mu. The first use starts the view.
+func (v *view) use() {
+	v.used.Store(true)
+	if v.started.Swap(true) {
 		return
 	}
-	v.listing.retryAt = time.Time{} // these credentials may be allowed to list
-	v.wakeResync.send()
-}
-
-// withReader reads with the first session whose credentials AWS accepts.
-func (v *view) withReader(read func(*Session) error) error {
-	v.mu.Lock()
-	readers := v.readers
-	v.mu.Unlock()
-	var first error
-	for i, s := range readers {
-		err := read(s)
-		if err == nil && i > 0 {
-			v.prefer(s)
-		}
-		if !refused(err) {
-			return err
-		}
-		if first == nil {
-			first = err
-		}
+	v.ctx, v.cancel = context.WithCancel(v.pool.ctx)
+	for _, loop := range []func(){v.resyncLoop, v.followLoop, v.checkLoop, v.probeLoop} {
+		v.pool.spawn(loop)
 	}
-	return first
 }
 
-func (v *view) prefer(s *Session) {
+// stop needs Pool.mu. From then on the view tells the observer nothing.
+func (v *view) stop() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	i := slices.Index(v.readers, s)
-	v.readers = slices.Concat([]*Session{s}, v.readers[:i], v.readers[i+1:])
+	v.stopped = true
+	if v.started.Load() {
+		v.cancel()
+	}
+}
+
+// withReader reads with the first session that is open, and whose credentials AWS accepts.
+func (v *view) withReader(read func(*Session) error) error {
+	var tried []*link
+	var refusal error
+	for v.running() {
+		l := v.shared.nextReader(tried)
+		if l == nil {
+			break
+		}
+		tried = append(tried, l)
+		err := read(&Session{link: l, reader: v})
+		switch {
+		case err == nil:
+			v.shared.prefer(l)
+			return nil
+		case l.closed():
+		case refused(err):
+			refusal = cmp.Or(refusal, err)
+		default:
+			return err
+		}
+	}
+	return cmp.Or(refusal, ErrClosed)
 }
 
 func refused(err error) bool {
@@ -170,6 +188,7 @@ func (v *view) stack(name string) (*Stack, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	e := v.entries[name]
+	trouble := v.health.trouble()
 	if v.listing.state == listingBroken {
 		e = v.entry(name, v.pool.opts.Clock.Now())
 		if !e.known && e.failures == 0 {
@@ -177,12 +196,16 @@ func (v *view) stack(name string) (*Stack, error) {
 		}
 	}
 	switch {
+	case e != nil && e.follow != nil && trouble != nil:
+		return nil, trouble
 	case e != nil && e.err != nil:
 		return nil, e.err
 	case e != nil && e.known:
 		return e.stack, nil
 	case v.listing.state == listingWorks:
 		return nil, nil
+	case trouble != nil:
+		return nil, trouble
 	default:
 		return nil, ErrNotLoaded
 	}
@@ -220,7 +243,12 @@ func (v *view) stamp() uint64 {
 func (v *view) update(change func(now time.Time)) {
 	v.mu.Lock()
 	change(v.pool.opts.Clock.Now())
-	v.reviewQuota()
+	if v.stopped || v.pool.ctx.Err() != nil {
+		v.changed = nil
+	} else {
+		v.reviewQuota()
+		v.reviewHealth()
+	}
 	changed := v.changed
 	v.changed = nil
 	v.mu.Unlock()
@@ -242,7 +270,7 @@ func (s signal) send() {
 // forever is a wait that only a signal ends.
 const forever time.Duration = -1
 
-// sleep waits for d or a signal, and reports whether the pool is still running.
+// sleep waits for d or a signal, and reports whether the view is still running.
 func (v *view) sleep(d time.Duration, wake signal) bool {
 	var elapsed <-chan time.Time
 	if d != forever {
@@ -251,11 +279,11 @@ func (v *view) sleep(d time.Duration, wake signal) bool {
 		elapsed = timer.C()
 	}
 	select {
-	case <-v.pool.ctx.Done():
+	case <-v.ctx.Done():
 	case <-elapsed:
 	case <-wake:
 	}
 	return v.running()
 }
 
-func (v *view) running() bool { return v.pool.ctx.Err() == nil }
+func (v *view) running() bool { return v.ctx.Err() == nil }

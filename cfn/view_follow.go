@@ -194,7 +194,7 @@ func (v *view) readOne(name string) {
 	begun, address := v.stamp(), v.address(name)
 	var stack *Stack
 	err := v.withReader(func(s *Session) (err error) {
-		stack, err = s.describe(v.pool.ctx, address)
+		stack, err = s.describe(v.ctx, address)
 		return err
 	})
 	if !v.running() {

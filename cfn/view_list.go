@@ -27,6 +27,9 @@ func (v *view) resyncLoop() {
 			v.sleep(wait, v.wakeResync)
 			continue
 		}
+		if resync <= 0 {
+			v.shared.stopIfUnused(v)
+		}
 		v.readLimit()
 		if !v.list(nil) && resync <= 0 {
 			v.sweep()
@@ -73,7 +76,7 @@ func (v *view) list(wanted []*entry) bool {
 		seen = map[string]bool{}
 		var breaks pageBreaks
 		for token, foreign := "", 0; ; {
-			p, err := s.listPage(v.pool.ctx, token)
+			p, err := s.listPage(v.ctx, token)
 			if err != nil {
 				return err
 			}
@@ -162,7 +165,7 @@ func (v *view) listingFailed(err error, now time.Time) {
 		return
 	}
 	v.log.Info("Cannot list stacks, so reading them one at a time", "error", err.Error())
-	if l.state == listingAwaited {
+	if l.state == listingAwaited && v.health.trouble() == nil { // otherwise the end of the trouble is announced
 		v.changed = append(v.changed, "")
 	}
 	l.state = listingBroken

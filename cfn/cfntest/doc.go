@@ -43,8 +43,9 @@
 // # Setting the scene
 //
 // State is kept for each [Place], an account and a region. A call's region comes from its signature, and its account from its
-// access key ([Server.AddKey], [Server.RevokeKey]) or from the ARN of the role that it assumed ([Server.SetRole],
-// [Server.ExpireSessions]). The zero Place is account 123456789012 in us-east-1: set Options.Region to the test's region.
+// access key ([Server.AddKey], [Server.RevokeKey], [Server.ExpireKey]) or from the ARN of the role that it assumed
+// ([Server.SetRole], [Server.ExpireSessions]). The zero Place is account 123456789012 in us-east-1:
+// set Options.Region to the test's region.
 //
 // Resources live apart from stacks. [Server.AddResource] makes one elsewhere, to collide with or to import; a bucket in another
 // account takes the name for all. [Server.EditResource] and [Server.DeleteResource] cause drift, [Server.SetItems] fills a

@@ -186,6 +186,9 @@ func defaultMessage(code string, r *request) string {
 		return "User: " + r.Caller + " is not authorized to perform: " + r.Service + ":" + r.Action +
 			" because no identity-based policy allows the action"
 	}
+	if strings.HasPrefix(code, "ExpiredToken") {
+		return expiredToken
+	}
 	return "The request has failed"
 }
 

@@ -23,14 +23,16 @@ type Role struct {
 	SessionTime time.Duration
 }
 
+const expiredToken = "The security token included in the request is expired"
+
 type identity struct {
 	account, session string
 	// expires is real time, because that is what the SDK's credential cache compares it with.
-	expires time.Time
-	revoked bool
+	expires          time.Time
+	revoked, expired bool
 }
 
-// AddKey makes an access key belong to an account, and undoes RevokeKey.
+// AddKey makes an access key belong to an account, and undoes RevokeKey and ExpireKey.
 func (s *Server) AddKey(accessKeyID, account string) {
 	defer s.enter()()
 	s.keys[accessKeyID] = &identity{account: account}
@@ -40,6 +42,12 @@ func (s *Server) AddKey(accessKeyID, account string) {
 func (s *Server) RevokeKey(accessKeyID string) {
 	defer s.enter()()
 	s.keys[accessKeyID] = &identity{revoked: true}
+}
+
+// ExpireKey makes calls with an access key fail with ExpiredToken, as they do once temporary keys have run out.
+func (s *Server) ExpireKey(accessKeyID string) {
+	defer s.enter()()
+	s.keys[accessKeyID] = &identity{expired: true}
 }
 
 // SetRole describes a role.
@@ -77,8 +85,8 @@ func (s *Server) authenticate(r *request) error {
 		return refuse("MissingAuthenticationToken", "Request is missing Authentication Token")
 	case id.revoked:
 		return refuse("InvalidClientTokenId", "The security token included in the request is invalid.")
-	case id.session != "" && time.Now().After(id.expires):
-		return refuse("ExpiredToken", "The security token included in the request is expired")
+	case id.expired, id.session != "" && time.Now().After(id.expires):
+		return refuse("ExpiredToken", expiredToken)
 	}
 	r.Account = id.account
 	r.Caller = cmp.Or(id.session, "arn:"+partitionOf(r.Region)+":iam::"+id.account+":user/"+r.key)
