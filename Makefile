@@ -7,10 +7,10 @@ CLUSTER_TOOLS := cluster helm
 CLOUD_TOOLS := $(if $(filter moto,$(CLOUD)),python)
 
 .DEFAULT_GOAL := help
-.PHONY: help tools build demo sandbox test race lint generate verify bench soak all-kinds e2e-aws dist image
+.PHONY: help tools build demo sandbox test race lint generate verify compat release-baseline bench soak all-kinds e2e-aws dist image
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' Makefile
 
 tools: ## Get every pinned tool into .tools/bin
 	@$(GET_TOOLS)
@@ -28,7 +28,7 @@ sandbox: ## Like demo, but keep running until Ctrl-C
 	@go run ./e2e/cmd/demo --cloud $(CLOUD) --keep
 
 test: ## Run every test
-	@$(GET_TOOLS) $(CLUSTER_TOOLS) kustomize python
+	@$(GET_TOOLS) $(CLUSTER_TOOLS) kustomize python apidiff
 	go test -timeout 20m ./...
 
 race: ## Run the concurrent packages under the race detector
@@ -46,6 +46,16 @@ generate: ## Rebuild the generated files from their pinned sources
 verify: ## Fail if a generated file is out of date
 	@$(GET_TOOLS) codegen python helm
 	hack/verify.sh
+
+compat: ## Fail if anything that a release gave its users has gone or changed
+	@$(GET_TOOLS) apidiff
+	go run ./hack/compat
+
+release-baseline: ## Add the checkout, as RELEASE=NAME, to compat and to the upgrade test
+	$(if $(RELEASE),,$(error Name the release: make release-baseline RELEASE=NAME))
+	@$(GET_TOOLS) $(CLUSTER_TOOLS) apidiff
+	go run ./hack/compat -record $(RELEASE)
+	go run ./e2e/cmd/recordstate --release $(RELEASE)
 
 bench: ## Measure AWS calls, CPU and memory at scale (ARGS=--help)
 	@$(GET_TOOLS) $(CLUSTER_TOOLS) python

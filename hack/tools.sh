@@ -4,7 +4,7 @@
 # Usage: hack/tools.sh [GROUP...]    (every group by default)
 set -euo pipefail
 
-ALL_GROUPS="cluster helm kustomize python lint codegen"
+ALL_GROUPS="cluster helm kustomize python lint codegen apidiff"
 
 KUBERNETES=1.34.3
 ETCD=3.4.16 # conda-forge's build; without conda, etcd is the one in the envtest bundle
@@ -16,6 +16,7 @@ MOTO=5.1.22
 CFN_LINT=1.47.1
 GOLANGCI_LINT=2.12.2
 CONTROLLER_TOOLS=0.23.0
+APIDIFF=0.0.0-20260410095643-746e56fc9e2f # a commit of golang.org/x/exp, which has no releases
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
 conda=$(command -v micromamba || command -v mamba || command -v conda || true)
@@ -41,6 +42,7 @@ describe() {
 	python) programs="python moto_server cfn-lint" packages="moto=$MOTO cfn-lint=$CFN_LINT" ;;
 	lint) programs=golangci-lint packages="golangci-lint=$GOLANGCI_LINT" ;;
 	codegen) programs=controller-gen packages="controller-tools=$CONTROLLER_TOOLS" ;;
+	apidiff) programs=apidiff packages="apidiff=$APIDIFF" ;;
 	*) fail "there is no group '$1'. Choose from: $ALL_GROUPS" ;;
 	esac
 }
@@ -83,6 +85,7 @@ from_makers() {
 	kustomize) go_install "sigs.k8s.io/kustomize/kustomize/v5@v$KUSTOMIZE" ;;
 	lint) go_install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI_LINT" ;;
 	codegen) go_install "sigs.k8s.io/controller-tools/cmd/controller-gen@v$CONTROLLER_TOOLS" ;;
+	apidiff) go_install "golang.org/x/exp/cmd/apidiff@v$APIDIFF" ;;
 	python)
 		need python3
 		python3 -m venv "$prefix"
@@ -95,7 +98,7 @@ install_group() {
 	echo "tools: getting $programs" >&2
 	trap 'echo "tools: could not get $packages. They come from conda-forge when micromamba, mamba or conda is on PATH, and otherwise from their makers, which needs Go, curl and Python 3 with venv. Mend the error above and run \`make tools\`." >&2' EXIT
 	rm -rf "$prefix"
-	if [ -n "$conda" ] && [ "$group" != codegen ]; then
+	if [ -n "$conda" ] && [ "$group" != codegen ] && [ "$group" != apidiff ]; then
 		# shellcheck disable=SC2086 # one word for each package
 		"$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge $packages >&2
 	else
