@@ -18,6 +18,7 @@ import (
 
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 )
 
 const queueTemplate = `{"Parameters":{"Timeout":{"Type":"String"}},
@@ -55,11 +56,11 @@ func simulate(t *testing.T, simOpts cfntest.Options, opts cfn.Options, test func
 }
 
 func configFor(sim *cfntest.Server) *aws.Config {
-	return &aws.Config{
+	return new(awsconfig.From(aws.Config{
 		Credentials:  credentials.NewStaticCredentialsProvider("test", "test", ""),
 		BaseEndpoint: aws.String("http://127.0.0.1"),
 		HTTPClient:   inMemory{sim},
-	}
+	}))
 }
 
 // start replaces the pool, as a restart would.

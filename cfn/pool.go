@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/go-logr/logr"
 	"k8s.io/utils/clock"
+
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 )
 
 // Options configures a Pool. The zero value works.
@@ -182,25 +181,14 @@ func (p *Pool) beats(n float64) time.Duration {
 	return time.Duration(n * float64(p.opts.MinPoll))
 }
 
-func loadConfig(ctx context.Context, given *aws.Config, region string) (aws.Config, error) {
-	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
-		t.MaxIdleConnsPerHost = 2 * maxLanes
-	})
-	var cfg aws.Config
+func loadConfig(ctx context.Context, given *aws.Config, region string) (cfg aws.Config, err error) {
 	if given != nil {
-		cfg = given.Copy()
+		cfg = awsconfig.From(*given)
 	} else {
-		var err error
-		if cfg, err = config.LoadDefaultConfig(ctx, config.WithHTTPClient(client), config.WithRegion(region)); err != nil {
-			return cfg, fmt.Errorf("cannot load the AWS configuration: %w", errorf(BadCredentials, "%v", err))
-		}
+		cfg, err = awsconfig.Load(ctx, region)
 	}
-	if cfg.HTTPClient == nil {
-		cfg.HTTPClient = client
-	}
-	if buildable, ok := cfg.HTTPClient.(*awshttp.BuildableClient); ok {
-		// Otherwise each SDK client would make a copy, with connections of its own.
-		cfg.HTTPClient = ownedBodies{buildable.Freeze()}
+	if err != nil {
+		return cfg, fmt.Errorf("cannot load the AWS configuration: %w", errorf(BadCredentials, "%v", err))
 	}
 	cfg.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	cfg.RetryMaxAttempts = 0

@@ -8,11 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	clocktesting "k8s.io/utils/clock/testing"
+
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 )
 
 var epoch = time.Unix(1_800_000_000, 0)
 
-// bareView has no reader, so nothing runs behind the test's back.
+// bareView is never started, so nothing runs behind the test's back.
 type bareView struct {
 	*view
 	clock   *clocktesting.FakeClock
@@ -21,7 +23,8 @@ type bareView struct {
 
 func newBareView(t *testing.T) *bareView {
 	b := &bareView{clock: clocktesting.NewFakeClock(epoch.Add(time.Hour))}
-	p, err := NewPool(t.Context(), Options{AWS: &aws.Config{}, Clock: b.clock, OnChange: func(_, _, name string) { b.changes = append(b.changes, name) }})
+	onChange := func(_, _, name string) { b.changes = append(b.changes, name) }
+	p, err := NewPool(t.Context(), Options{AWS: new(awsconfig.From(aws.Config{})), Clock: b.clock, OnChange: onChange})
 	require.NoError(t, err)
 	b.view = p.sharedIn(location{"111122223333", "eu-west-1"}).view
 	b.listing.state = listingWorks

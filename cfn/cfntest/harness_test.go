@@ -15,6 +15,7 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 )
 
 const (
@@ -35,10 +36,10 @@ type cloud struct {
 }
 
 func config(url, region, key string) aws.Config {
-	return aws.Config{
+	return awsconfig.From(aws.Config{
 		Region: region, BaseEndpoint: &url, Credentials: credentials.NewStaticCredentialsProvider(key, "dummy", ""),
 		Retryer: func() aws.Retryer { return aws.NopRetryer{} },
-	}
+	})
 }
 
 func (c *cloud) config() aws.Config { return config(c.url, cfntest.DefaultRegion, "dummy") }

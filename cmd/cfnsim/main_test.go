@@ -7,10 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 )
 
 func start(t *testing.T, args ...string) string {
@@ -40,9 +43,9 @@ func TestTheControlAPIDrivesTheSimulator(t *testing.T) {
 		require.NoError(t, response.Body.Close())
 		return string(reply)
 	}
-	client := cloudformation.New(cloudformation.Options{
+	client := cloudformation.NewFromConfig(awsconfig.From(aws.Config{
 		Region: "eu-west-1", BaseEndpoint: &url, Credentials: credentials.NewStaticCredentialsProvider("dummy", "dummy", ""),
-	})
+	}))
 	create := func() error {
 		_, err := client.CreateStack(t.Context(), &cloudformation.CreateStackInput{
 			StackName: new("logs"), TemplateBody: new(`{"Resources":{"Main":{"Type":"AWS::Logs::LogGroup"}}}`),

@@ -4,6 +4,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 	"github.com/cairn-operator/cairn/internal/simtypes"
 )
 
@@ -28,9 +30,9 @@ func TestStacksAreCheckedAgainstTheCatalog(t *testing.T) {
 	sim := cfntest.New(cfntest.Options{Types: simtypes.WithProperty("AWS::SQS::Queue", "Newer")})
 	server := httptest.NewServer(sim)
 	defer server.Close()
-	client := cloudformation.New(cloudformation.Options{
+	client := cloudformation.NewFromConfig(awsconfig.From(aws.Config{
 		Region: "eu-west-1", BaseEndpoint: &server.URL, Credentials: credentials.NewStaticCredentialsProvider("dummy", "dummy", ""),
-	})
+	}))
 	for name, tc := range map[string]struct {
 		resource string
 		want     types.StackStatus

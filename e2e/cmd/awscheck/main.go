@@ -17,7 +17,8 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/config"
+
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 )
 
 // runPrefix begins a run's name, which is also its cluster's name and is part of every resource's.
@@ -44,7 +45,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal starts the clean-up, and a second ends the process.
 	context.AfterFunc(ctx, stop)
-	cfg, err := config.LoadDefaultConfig(ctx, config.WithRegion(opts.region))
+	cfg, err := awsconfig.Load(ctx, opts.region)
 	if err == nil {
 		err = execute(ctx, cfg, opts, os.Stdout)
 	}

@@ -12,9 +12,10 @@ import (
 	"syscall"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
+
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 )
 
 type worker struct {
@@ -61,7 +62,7 @@ func newWorker(ctx context.Context) (*worker, error) {
 			return nil, fmt.Errorf("%s is not set: list the queue's and the bucket's ConfigMaps in envFrom", name)
 		}
 	}
-	settings, err := config.LoadDefaultConfig(ctx, config.WithRegion(os.Getenv("REGION")))
+	settings, err := awsconfig.Load(ctx, os.Getenv("REGION"))
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 
 	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 	"github.com/cairn-operator/cairn/internal/simtypes"
 )
 
@@ -94,9 +95,9 @@ func (c *Cloud) Env() []string {
 
 // Config returns the settings for an SDK client of this cloud, in Region.
 func (c *Cloud) Config() aws.Config {
-	return aws.Config{
+	return awsconfig.From(aws.Config{
 		Region:       Region,
 		BaseEndpoint: aws.String(c.URL),
 		Credentials:  credentials.NewStaticCredentialsProvider(dummyKey, dummyKey, ""),
-	}
+	})
 }

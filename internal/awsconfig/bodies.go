@@ -1,4 +1,4 @@
-package cfn
+package awsconfig
 
 import (
 	"bytes"
@@ -8,9 +8,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 )
 
-// ownedBodies hands net/http its own copy of each request body. The SDK closes
-// the original as soon as an answer begins. If net/http has not yet checked the
-// body's end by then, it sees a failed write and drops the connection.
+// ownedBodies hands net/http its own copy of each request body.
+//
+// After sending a body, net/http reads it once more to check that nothing is left. The SDK closes the body as soon as the
+// answer's headers arrive, and a closed body's WriteTo gives io.EOF as an error. So when the answer comes first, net/http
+// takes the write for failed, and closes the connection while the SDK is still reading the answer.
 type ownedBodies struct{ next aws.HTTPClient }
 
 func (c ownedBodies) Do(r *http.Request) (*http.Response, error) {
