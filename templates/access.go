@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
@@ -92,7 +93,7 @@ func (b *builder) computed(text, field, label string, step func(string) (string,
 			b.need(Need{Reference: *ref, Field: field})
 		}
 	}
-	name := logicalName(label + " " + text)
+	name := stored.LogicalName(label + " " + text)
 	if b.parameters[name] == nil {
 		b.parameters[name] = &parameter{field: field, parts: parts, steps: []func(string) (string, error){step}}
 		b.declared[name] = cloudformation.Parameter{Type: "String"}

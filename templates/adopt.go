@@ -11,12 +11,10 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
-const (
-	placeholderResource = "Placeholder"
-	fieldIdentifier     = "spec.adopt.identifier"
-)
+const fieldIdentifier = "spec.adopt.identifier"
 
 // adoptedIdentifier checks adopt.identifier and returns it under AWS's names. Either spelling of a key is accepted.
 func (b *builder) adoptedIdentifier() map[string]string {
@@ -74,7 +72,7 @@ func (r *Rendered) IdentifierOf(physicalID string) map[string]string {
 func (d *Deployment) CheckImport(identifier map[string]string) error {
 	var problems Problems
 	for _, name := range sortedKeys(identifier) {
-		if value, literal := scalarText(d.state.resources[MainResource].properties[name]); literal && value != identifier[name] {
+		if value, literal := scalarText(d.state.resources[MainResource].properties[name]); literal && !d.isUnknown(value) && value != identifier[name] {
 			problems.refuse(d.plan.fieldOf(MainResource, name), "names another resource than %s, which is being adopted; make the two equal", identifier[name])
 		}
 	}
@@ -86,14 +84,14 @@ func (d *Deployment) Placeholder() (Deployed, error) {
 	template := cloudformation.Template{
 		AWSTemplateFormatVersion: "2010-09-09",
 		Parameters:               cloudformation.Parameters{},
-		Resources:                cloudformation.Resources{placeholderResource: placeholder()},
+		Resources:                cloudformation.Resources{stored.PlaceholderResource: placeholder()},
 	}
-	for _, name := range ownParameters {
+	for _, name := range stored.RecordParameters() {
 		template.Parameters[name] = d.plan.declared[name]
 	}
 	record := Record{Fingerprint: FingerprintPlaceholder, ReplaceFingerprint: FingerprintPlaceholder, DeletionPolicy: v1alpha1.DeletionDelete}
 	body, err := encode(template)
-	return Deployed{body, record.parameters(), d.Tags}, err
+	return Deployed{body, stored.WriteRecord(record), d.Tags}, err
 }
 
 func placeholder() writtenResource {
@@ -113,12 +111,12 @@ func (d *Deployment) Imported() (Deployed, error) {
 	}
 	main[attributeDeletion] = string(v1alpha1.DeletionRetain)
 	delete(main, "DependsOn")
-	document["Resources"] = map[string]any{MainResource: main, placeholderResource: placeholder()}
+	document["Resources"] = map[string]any{MainResource: main, stored.PlaceholderResource: placeholder()}
 	delete(document, "Outputs")
 	record := d.Record
 	record.Fingerprint, record.DeletionPolicy = FingerprintImported, v1alpha1.DeletionRetain
 	parameters := maps.Clone(d.Parameters)
-	maps.Copy(parameters, record.parameters())
+	maps.Copy(parameters, stored.WriteRecord(record))
 	body, err := encode(document)
 	return Deployed{body, parameters, d.Tags}, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/awslabs/goformation/v7/cloudformation/sqs"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 const (
@@ -116,7 +117,7 @@ func (b *builder) senderOf(source v1alpha1.Source, field string) (sender, bool) 
 		b.refuse(field, "Cairn cannot tell which AWS service delivers for this source: add service, or use one of the kinds %s", strings.Join(sortedKeys(sourceKinds), ", "))
 		return s, false
 	}
-	s.id = "Allow" + logicalName(strings.Join([]string{source.Kind, source.Namespace, source.Name, source.ARN, source.Service}, " "))
+	s.id = stored.SenderName(source.Kind, source.Namespace, source.Name, source.ARN, source.Service)
 	s.principal = b.servicePrincipal(s.service, field+".service")
 	if s.service == "cloudwatch.amazonaws.com" && b.object.Kind == "LambdaFunction" {
 		s.principal = "lambda.alarms.cloudwatch.amazonaws.com"
@@ -188,7 +189,7 @@ func (b *builder) addQueuePolicy(senders []sender) {
 	for _, s := range senders {
 		statements = append(statements, s.statement(getAtt(MainResource, "Arn"), "sqs:SendMessage"))
 	}
-	b.addCompanion("Policy", &sqs.QueuePolicy{}, map[string]any{"Queues": []any{refTo(MainResource)}, "PolicyDocument": policyOf(statements)})
+	b.addCompanion(stored.PolicyResource, &sqs.QueuePolicy{}, map[string]any{"Queues": []any{refTo(MainResource)}, "PolicyDocument": policyOf(statements)})
 }
 
 func (b *builder) addTopicPolicy(senders []sender) {
@@ -203,7 +204,7 @@ func (b *builder) addTopicPolicy(senders []sender) {
 	for _, s := range senders {
 		statements = append(statements, s.statement(refTo(MainResource), "sns:Publish"))
 	}
-	b.addCompanion("Policy", &sns.TopicPolicy{}, map[string]any{"Topics": []any{refTo(MainResource)}, "PolicyDocument": policyOf(statements)})
+	b.addCompanion(stored.PolicyResource, &sns.TopicPolicy{}, map[string]any{"Topics": []any{refTo(MainResource)}, "PolicyDocument": policyOf(statements)})
 }
 
 func (b *builder) addPermissions(senders []sender) {

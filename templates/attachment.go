@@ -50,7 +50,8 @@ func (g guard) isOwnPrincipal(value any, principalType, kind, field string) bool
 // checkPrincipals refuses a role or user of another AWS account: here, its name would mean some other principal.
 func (b *builder) checkPrincipals(values Values, problems *Problems) {
 	for _, need := range b.principals {
-		if values.Lookup(need.key()) != values.Place.AccountID {
+		known := !values.UnknownPlace && !values.isUnknown(need.key())
+		if known && values.Lookup(need.key()) != values.Place.AccountID {
 			problems.deny(need.Field, "%s is in another AWS account; give both objects the same spec.account", need.Reference.Target())
 		}
 	}

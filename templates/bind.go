@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
@@ -20,6 +22,31 @@ type Values struct {
 	Seal func(secret string) string
 	// Dependencies are recorded in the stack. They are no part of the fingerprints.
 	Dependencies []v1alpha1.ObjectReference
+
+	// Unknown, if set, is true for a need whose value is not known. Lookup then returns a token, which must not be empty.
+	// Bind puts the token where the value would go, and checks neither it nor any text built from it. A condition
+	// that tests it stays undecided. Such a Deployment is for comparing and showing, and must never be sent to AWS.
+	Unknown func(Need) bool
+	// UnknownPlace says that the fields of Place are such tokens too.
+	UnknownPlace bool
+}
+
+func (v Values) isUnknown(need Need) bool { return v.Unknown != nil && v.Unknown(need) }
+
+// masked returns the values with a harmless character for each token, so that the text around it can still be checked.
+func (v Values) masked() Values {
+	const filler = "_"
+	masked := v
+	if v.UnknownPlace {
+		masked.Place = Place{AccountID: filler, Region: filler, Partition: filler}
+	}
+	masked.Lookup = func(need Need) string {
+		if v.isUnknown(need) {
+			return filler
+		}
+		return v.Lookup(need)
+	}
+	return masked
 }
 
 // Deployment is a template with its values: all that CloudFormation is sent.
@@ -29,53 +56,72 @@ type Deployment struct {
 	Parameters   map[string]string
 	Capabilities []string
 
-	place   Place
-	secrets []string
-	state   *state
+	place Place
+	// hasUnknown is true if a token stands for a parameter or for the place.
+	hasUnknown bool
+	secrets    []string
+	state      *state
 }
 
 // Bind fills in the parameters and works out the fingerprints. A refusal is of type Problems.
 func (r *Rendered) Bind(values Values) (*Deployment, error) {
 	b := r.plan
 	d := &Deployment{Rendered: r, Parameters: map[string]string{}, Capabilities: b.capabilities(), place: values.Place}
-	d.marks = map[string]string{}
+	if values.UnknownPlace {
+		d.place, d.hasUnknown = unknownPlace(values.Place), true
+	}
 	var problems Problems
-	hashed := []string{b.identity}
+	var unknown []string
+	marks := stored.Marks{}
+	hashed := map[string]string{}
 	for _, name := range sortedKeys(b.parameters) {
 		p := b.parameters[name]
 		value := p.value(b, values, &problems)
 		d.Parameters[name] = value
+		isUnknown := p.isUnknown(values)
+		if isUnknown {
+			unknown = append(unknown, name)
+		}
 		switch {
-		case p.secret && values.Seal == nil:
+		case p.secret && values.Seal == nil && !isUnknown:
 			return nil, errors.New("the template takes a secret, and Values has no Seal")
 		case p.secret:
 			d.secrets = append(d.secrets, value)
-			value = values.Seal(value)
-			d.marks[markKey(name)] = value
-		case !isASCII(value):
-			d.marks[markKey(name)] = digest(value)[:16]
+			if isUnknown {
+				value = stored.Digest(value)[:32] // As long as a seal, so that the record is as long as it will be.
+			} else {
+				value = values.Seal(value)
+			}
+			marks.Set(name, value)
+		case !isASCII(value) && !isUnknown:
+			marks.Set(name, stored.ShortDigest(value))
 		}
-		hashed = append(hashed, name, value)
+		hashed[name] = value
 	}
-	b.checkJoined(values, &problems)
+	b.checkJoined(values.masked(), &problems)
 	b.checkPrincipals(values, &problems)
 	if len(problems) > 0 {
 		return nil, problems
 	}
-	for _, key := range sortedKeys(r.Tags) {
-		hashed = append(hashed, key, r.Tags[key])
+	d.Record = stored.WithMarks(Record{
+		Fingerprint:    stored.Fingerprint(b.identity, hashed, r.Tags),
+		DeletionPolicy: cmp.Or(b.object.Spec.DeletionPolicy, r.DefaultDeletionPolicy),
+		DefaultPolicy:  r.DefaultDeletionPolicy,
+		Account:        b.accountDigest(),
+		Outputs:        stored.OutputsDigest(r.Outputs),
+		Uses:           values.Dependencies,
+	}, marks)
+	if len(stored.WriteRecord(d.Record)[stored.ParameterRecord]) > stored.MaxParameterValue {
+		problems.refuse(b.specField(), "there are too many references to Secrets: their hashes pass CloudFormation's limit of 4,096 bytes in one parameter")
 	}
-	d.Fingerprint = digest(hashed...)[:fingerprintLength]
-	d.DeletionPolicy, d.DefaultPolicy = cmp.Or(b.object.Spec.DeletionPolicy, r.DefaultDeletionPolicy), r.DefaultDeletionPolicy
-	d.Account, d.Uses = b.accountDigest(), values.Dependencies
-	d.Record.Outputs = digest(r.Outputs...)[:8]
+	for _, name := range unknown {
+		markUnknown(marks, name)
+		d.hasUnknown = true
+	}
 	if err := d.evaluate(); err != nil {
 		return nil, err
 	}
-	maps.Copy(d.Parameters, d.parameters())
-	if len(d.Parameters[parameterRecord]) > maxParameterValue {
-		problems.refuse(b.specField(), "there are too many references to Secrets: their hashes pass CloudFormation's limit of 4,096 bytes in one parameter")
-	}
+	maps.Copy(d.Parameters, stored.WriteRecord(d.Record))
 	d.checkEvaluated(&problems)
 	if len(problems) > 0 {
 		return nil, problems
@@ -84,23 +130,48 @@ func (r *Rendered) Bind(values Values) (*Deployment, error) {
 }
 
 func (d *Deployment) evaluate() (err error) {
-	if d.state, err = evaluate(d.plan.decoded(), d.AsDeployed(), d.marks, d.place); err != nil {
+	if d.state, err = evaluate(d.plan.decoded(), d.AsDeployed(), stored.MarksOf(d.Record), d.place); err != nil {
 		return Problems{{v1alpha1.ReasonInvalidSpec, d.plan.specField(), err.Error()}}
 	}
 	d.ReplaceFingerprint, err = d.replaceFingerprint()
 	return err
 }
 
+// needOf is how one of the parameter's references is looked up.
+func (p *parameter) needOf(ref reference.Reference) Need {
+	need := p.need.key()
+	need.Reference = ref
+	return need
+}
+
+func (p *parameter) isUnknown(values Values) bool {
+	return slices.ContainsFunc(p.parts, func(part reference.Part) bool {
+		switch {
+		case part.Ref == nil, part.Ref.Source == reference.Cairn:
+			return false
+		case part.Ref.Source == reference.AWS:
+			return values.UnknownPlace
+		default:
+			return values.isUnknown(p.needOf(*part.Ref))
+		}
+	})
+}
+
+func (p *parameter) text(b *builder, values Values) string {
+	text, _ := b.fill(p.parts, values.Place, func(ref reference.Reference) (string, error) { return values.Lookup(p.needOf(ref)), nil })
+	return text
+}
+
 // value never quotes what it refuses, which may be a secret.
 func (p *parameter) value(b *builder, values Values, problems *Problems) string {
-	value, _ := b.fill(p.parts, values.Place, func(ref reference.Reference) (string, error) {
-		need := p.need.key()
-		need.Reference = ref
-		return values.Lookup(need), nil
-	})
+	value := p.text(b, values)
 	subject := "the value"
 	if len(p.parts) == 1 && p.parts[0].Ref != nil {
 		subject = "the value of " + p.parts[0].Ref.String()
+	}
+	if p.isUnknown(values) {
+		p.checkText(p.text(b, values.masked()), subject, problems)
+		return value
 	}
 	for _, step := range p.steps {
 		var err error
@@ -113,17 +184,21 @@ func (p *parameter) value(b *builder, values Values, problems *Problems) string 
 			return ""
 		}
 	}
+	p.checkText(value, subject, problems)
+	return value
+}
+
+func (p *parameter) checkText(value, subject string, problems *Problems) {
 	switch {
 	case hasResolve(value):
 		problems.refuse(p.field, "%s is refused: %s", subject, resolveAdvice)
-	case len(value) > maxParameterValue:
+	case len(value) > stored.MaxParameterValue:
 		problems.refuse(p.field, "%s is longer than CloudFormation's limit of 4,096 bytes in one parameter", subject)
 	case !utf8.ValidString(value):
 		problems.refuse(p.field, "%s is not UTF-8 text, and CloudFormation takes nothing else; store it as base64", subject)
 	case strings.Contains(value, listSeparator):
 		problems.refuse(p.field, "%s holds %s, which Cairn reserves for splicing lists", subject, listSeparator)
 	}
-	return value
 }
 
 // checkJoined looks for a dynamic reference that appears only once CloudFormation has joined a string's parts.
@@ -169,5 +244,5 @@ func (b *builder) accountDigest() string {
 		inputs = append(inputs, b.account.PermissionsBoundary, cmp.Or(b.account.RolePath, v1alpha1.DefaultRolePath), b.account.WorkloadIdentity)
 	}
 	text, _ := compact(inputs) // These types always encode.
-	return digest(text)[:8]
+	return stored.AccountDigest(text)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/crd"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -145,4 +146,18 @@ func TestOneInstanceLeavesNoTraceInTheNext(t *testing.T) {
 	second.Blueprint = first.Blueprint
 	assert.Equal(t, "Delete", first.at("Resources", "Bucket", "DeletionPolicy"))
 	assert.Equal(t, "Retain", second.at("Resources", "Bucket", "DeletionPolicy"))
+}
+
+func TestEveryAcceptedBlueprintCanBeReadBack(t *testing.T) {
+	const template = "Resources: {Q: {Type: AWS::SQS::Queue}}\n"
+	spec := v1alpha1.BlueprintSpec{Kind: "Widget", Template: template + strings.Repeat("#", stored.MaxRevisionBytes-len(template))}
+	parsed, err := templates.ParseBlueprint(spec)
+	require.NoError(t, err)
+	unpacked, err := stored.UnpackRevision(spec.Kind, stored.PackRevision(spec, parsed.Revision))
+	require.NoError(t, err)
+	assert.Equal(t, parsed.Revision, templates.RevisionOf(unpacked))
+
+	spec.Template += "#"
+	_, err = templates.ParseBlueprint(spec)
+	problemAt(t, err, "spec.template", "the limit is")
 }

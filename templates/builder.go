@@ -9,6 +9,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 const (
@@ -69,7 +70,7 @@ func newBuilder(in Input) *builder {
 	if in.Account != nil {
 		b.account = *in.Account
 	}
-	for _, name := range ownParameters {
+	for _, name := range stored.RecordParameters() {
 		b.declared[name] = cloudformation.Parameter{Type: "String"}
 	}
 	return b
@@ -175,14 +176,14 @@ func (b *builder) body() (string, error) {
 	template := cloudformation.Template{
 		AWSTemplateFormatVersion: "2010-09-09",
 		Description:              "Cairn " + b.object.Kind + " " + b.object.Namespace + "/" + b.object.Name,
-		Metadata:                 map[string]any{metadataKey: b.templateMetadata()},
+		Metadata:                 map[string]any{stored.MetadataKey: b.templateMetadata()},
 		Parameters:               b.declared,
 		Conditions:               b.conditions,
 		Resources:                b.writtenResources(),
 		Outputs:                  cloudformation.Outputs{},
 	}
 	for key, value := range b.outputs {
-		template.Outputs[upperFirst(key)] = cloudformation.Output{Value: value}
+		template.Outputs[stored.OutputName(key)] = cloudformation.Output{Value: value}
 	}
 	return encode(template)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 const (
@@ -29,10 +30,10 @@ func (d *Deployment) AsDeployed() Deployed { return Deployed{d.Template, d.Param
 
 // Compare lists what the deployment would change in a stack. An update that AWS is known to refuse is of type Problems.
 func (d *Deployment) Compare(deployed Deployed) (*Comparison, error) {
-	marks := ReadRecord(deployed.Parameters).marks
+	marks := stored.MarksOf(ReadRecord(deployed.Parameters))
 	deployed.Parameters = maps.Clone(deployed.Parameters)
 	for name, value := range d.Parameters {
-		if mark := marks[markKey(name)]; mark != "" && mark == d.marks[markKey(name)] {
+		if mark := marks.Of(name); mark != "" && mark == stored.MarksOf(d.Record).Of(name) {
 			deployed.Parameters[name] = value
 		}
 	}

@@ -2,6 +2,8 @@ package templates
 
 import (
 	"slices"
+
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // condition returns true, false, or a digest of the expression if it cannot be decided.
@@ -14,7 +16,7 @@ func (e *evaluator) condition(name string) any {
 	outcome := e.test(dig(e.document, "Conditions", name))
 	if _, decided := outcome.(bool); !decided {
 		text, _ := compact(outcome)
-		outcome = digest(text)[:16]
+		outcome = stored.ShortDigest(text)
 	}
 	e.conditions[name] = outcome
 	return outcome

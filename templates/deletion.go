@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // WithDeletionPolicy edits a deployed template so that deleting its stack follows the policy. It needs no rendering and
@@ -20,13 +21,13 @@ func WithDeletionPolicy(deployed Deployed, policy v1alpha1.DeletionPolicy) (temp
 	record := ReadRecord(deployed.Parameters)
 	record.DeletionPolicy = policy
 	// The stack no longer runs what its fingerprint stood for.
-	record.Fingerprint = digest(record.Fingerprint, string(policy))[:fingerprintLength]
+	record.Fingerprint = stored.FingerprintWithPolicy(record.Fingerprint, policy)
 	template, err = encode(document)
-	return template, record.parameters(), err
+	return template, stored.WriteRecord(record), err
 }
 
 func setDeletionPolicies(document map[string]any, policy v1alpha1.DeletionPolicy) error {
-	governed, _ := dig(document, "Metadata", metadataKey, metadataGoverned).([]any)
+	governed, _ := dig(document, "Metadata", stored.MetadataKey, stored.MetadataGoverned).([]any)
 	resources := asMap(document["Resources"])
 	var problems Problems
 	snapshots, subject := false, "stack"

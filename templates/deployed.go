@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
@@ -20,7 +21,7 @@ func CapabilitiesOf(template string) []string {
 
 // RevisionOf returns the revision that ParseBlueprint would give, without parsing.
 func RevisionOf(spec v1alpha1.BlueprintSpec) string {
-	return digest(append([]string{spec.Template}, spec.SecretOutputs...)...)[:10]
+	return stored.RevisionID(spec)
 }
 
 // Uses reports whether a target is built from one of the object's own outputs, beyond listing it in the ConfigMap.

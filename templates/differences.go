@@ -102,7 +102,7 @@ func shown(value any) string {
 	if err != nil || strings.Contains(text, `\u0000secret:`) {
 		return hidden
 	}
-	return shorten(text, maxShownValue)
+	return shorten(strings.ReplaceAll(text, unknownFlagJSON, ""), maxShownValue)
 }
 
 // shownPath spells a path of AWS names as the user's manifest does.

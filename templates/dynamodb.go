@@ -68,7 +68,7 @@ func itemNames(list any, nameProperty string) []string {
 	}
 	names := make([]string, len(items))
 	for i, item := range items {
-		if name, _ := dig(item, nameProperty).(string); !strings.Contains(name, secretToken) {
+		if name, _ := dig(item, nameProperty).(string); !isOpaque(name) {
 			names[i] = name
 		}
 	}

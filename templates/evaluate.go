@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // Deployed is a stack as AWS reads it back.
@@ -60,7 +62,7 @@ func newEvaluator(document, values map[string]any, place Place) *evaluator {
 }
 
 // evaluate takes the stack's template already decoded.
-func evaluate(document map[string]any, stack Deployed, marks map[string]string, place Place) (*state, error) {
+func evaluate(document map[string]any, stack Deployed, marks stored.Marks, place Place) (*state, error) {
 	e := newEvaluator(document, parameterValues(document, stack.Parameters, marks), place)
 	s := &state{resources: map[string]evaluated{}, tags: stack.Tags}
 	for logicalID, r := range asMap(document["Resources"]) {
@@ -197,13 +199,13 @@ func (e *evaluator) apply(function string, arguments []any) any {
 	items, isList := arguments[1].([]any)
 	switch {
 	case !firstKnown:
-	case function == "Fn::Equals" && secondKnown && !strings.Contains(first+second, secretToken):
+	case function == "Fn::Equals" && secondKnown && !isOpaque(first+second):
 		return first == second
 	case function == "Fn::Join" && isList:
 		if texts, known := allText(items); known && e.afford(len(first)*len(texts)) {
 			return strings.Join(texts, first)
 		}
-	case function == "Fn::Split" && secondKnown && first != "" && !strings.Contains(second, secretToken):
+	case function == "Fn::Split" && secondKnown && first != "" && canSplit(second, first):
 		pieces := []any{}
 		for piece := range strings.SplitSeq(second, first) {
 			pieces = append(pieces, piece)

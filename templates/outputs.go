@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // Outputs that every object has. Cairn knows the last two without asking the stack.
@@ -89,7 +90,7 @@ func (b *builder) outputKeys() []string {
 func StatusOutputs(kind string, stack v1alpha1.StackStatus, stackOutputs map[string]string) map[string]string {
 	key := catalog.LowerCamel
 	if _, inCatalog := catalog.Find(kind); inCatalog {
-		key = lowerFirst
+		key = stored.OutputKey
 	}
 	outputs := map[string]string{outputID: stack.ID, outputRegion: stack.Region, outputAccountID: stack.AccountID}
 	for name, value := range stackOutputs {

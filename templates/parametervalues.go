@@ -3,16 +3,20 @@ package templates
 import (
 	"cmp"
 	"strings"
+
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // parameterValues puts a token in the place of each secret.
-func parameterValues(document map[string]any, given, marks map[string]string) map[string]any {
+func parameterValues(document map[string]any, given map[string]string, marks stored.Marks) map[string]any {
 	values := clearValues(document, given)
 	for name, declaration := range asMap(document["Parameters"]) {
 		if isTrue(dig(declaration, "NoEcho")) {
 			// Only a secret that was given has a mark. A default is in the template for all to read.
 			fallback, _ := scalarText(dig(declaration, "Default"))
-			values[name] = secretToken + cmp.Or(marks[markKey(name)], digest(fallback)) + "\x00"
+			values[name] = secretToken + cmp.Or(marks.Of(name), stored.Digest(fallback)) + "\x00"
+		} else if isMarkedUnknown(marks, name) {
+			values[name] = flagUnknown(values[name])
 		}
 	}
 	return values

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
@@ -115,7 +116,7 @@ func publicationFromStatus(in Input) (Publication, bool) {
 }
 
 func (b *builder) target(spec v1alpha1.Target, field string) *Target {
-	name := cmp.Or(spec.Name, targetName(b.object.Name, b.object.Kind, validation.DNS1123SubdomainMaxLength))
+	name := cmp.Or(spec.Name, stored.TargetName(b.object.Name, b.object.Kind, validation.DNS1123SubdomainMaxLength))
 	if spec.Name != "" {
 		b.refuseAll(field+".name", validation.IsDNS1123Subdomain(name))
 	}
@@ -188,7 +189,7 @@ func (b *builder) service(name string) *Service {
 		}
 		return ""
 	}
-	fallback := strings.ReplaceAll(targetName(b.object.Name, b.object.Kind, validation.DNS1035LabelMaxLength), ".", "-")
+	fallback := strings.ReplaceAll(stored.TargetName(b.object.Name, b.object.Kind, validation.DNS1035LabelMaxLength), ".", "-")
 	service := &Service{Name: cmp.Or(name, fallback), Host: first(hosts), Port: first(ports)}
 	if service.Host == "" {
 		b.refuse(fieldService, "this %s has no endpoint: it has none of the outputs %s", b.object.Kind, strings.Join(hosts, ", "))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/reference"
 	"github.com/cairn-operator/cairn/templates/source"
 )
@@ -49,7 +50,7 @@ func parseTemplate(text string) (*source.Template, error) {
 	}
 	var parameters []string
 	for _, p := range template.Parameters {
-		if slices.Contains(ownParameters, p.Name) {
+		if slices.Contains(stored.RecordParameters(), p.Name) {
 			return nil, fmt.Errorf("the name Parameters.%s is one that Cairn uses itself; choose another", p.Name)
 		}
 		parameters = append(parameters, p.Name)
@@ -104,12 +105,12 @@ func (b *builder) rawDocument() map[string]any {
 	document := maps.Clone(b.document)
 	document["Resources"] = b.writtenResources()
 	parameters := orEmpty(maps.Clone(asMap(document["Parameters"])))
-	for _, name := range ownParameters {
+	for _, name := range stored.RecordParameters() {
 		parameters[name] = b.declared[name]
 	}
 	document["Parameters"] = parameters
 	metadata := orEmpty(maps.Clone(asMap(document["Metadata"])))
-	metadata[metadataKey] = b.templateMetadata()
+	metadata[stored.MetadataKey] = b.templateMetadata()
 	document["Metadata"] = metadata
 	return document
 }

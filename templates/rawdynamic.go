@@ -12,13 +12,13 @@ var dynamicTarget = regexp.MustCompile(`(?i)\{\{\s*resolve\s*:\s*[a-z-]*:?(\$\{[
 // checkDynamicReferences holds a tenant's own template to the Account's prefixes. A secret that the stack makes is its own.
 func (d *Deployment) checkDynamicReferences(problems *Problems) {
 	b := d.plan
-	for _, text := range d.dynamicTexts(d.Parameters, problems) {
+	for _, text := range d.dynamicTexts(d.knownParameters(), problems) {
 		for _, match := range dynamicTarget.FindAllStringSubmatch(text, -1) {
 			name := match[1]
 			if variable, isVariable := strings.CutPrefix(name, "${"); isVariable && b.makesSecret(variable[:max(strings.Index(variable, "}"), 0)]) {
 				continue
 			}
-			if name == "" || b.prefixAllowed(name) {
+			if name == "" || d.isUnknown(name) || b.prefixAllowed(name) {
 				continue
 			}
 			if d.HasSecrets() {
@@ -39,8 +39,9 @@ func (d *Deployment) checkDynamicReferences(problems *Problems) {
 // refuseJoinedParameters finds a dynamic reference that a Blueprint's author did not write: one that is gone when the
 // instance's values lose their braces.
 func (d *Deployment) refuseJoinedParameters(problems *Problems) {
+	given := d.knownParameters()
 	harmless := map[string]string{}
-	for name, value := range d.Parameters {
+	for name, value := range given {
 		harmless[name] = strings.ReplaceAll(value, "{", "(")
 	}
 	count := func(parameters map[string]string) (found int) {
@@ -49,7 +50,7 @@ func (d *Deployment) refuseJoinedParameters(problems *Problems) {
 		}
 		return found
 	}
-	if !maps.Equal(harmless, d.Parameters) && count(d.Parameters) > count(harmless) {
+	if !maps.Equal(harmless, given) && count(given) > count(harmless) {
 		problems.refuse(fieldProperties, "once the template has joined these values, %s", resolveAdvice)
 	}
 }

@@ -7,18 +7,18 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
 // MainResource is the logical ID of the resource that a catalog kind stands for.
-const MainResource = "Main"
+const MainResource = stored.MainResource
 
 // CloudFormation's limits.
 const (
 	maxInlineTemplate = 51_200
 	maxTemplate       = 1_000_000
 	maxParameters     = 200
-	maxParameterValue = 4096
 	maxDynamic        = 60
 	maxResources      = 500
 	maxOutputs        = 200

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // owns is false for a companion, which Cairn replaces and removes as it needs to.
@@ -102,7 +103,7 @@ func (d *Deployment) replaceFingerprint() (string, error) {
 		covered["transform"] = d.Fingerprint
 	}
 	text, err := compact(covered)
-	return digest(text)[:fingerprintLength], err
+	return stored.ReplaceFingerprint(text), err
 }
 
 func replacingProperties(r evaluated) map[string]any {

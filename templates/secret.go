@@ -11,6 +11,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
@@ -82,7 +83,7 @@ func (b *builder) carrySensitiveAttributes(p *Publication) {
 		if !attribute.Sensitive || attribute.Form != catalog.AttributeText || !b.hasAttribute(attribute) {
 			continue
 		}
-		logicalID := upperFirst(attribute.Key) + "Carrier"
+		logicalID := stored.CarrierName(attribute.Key)
 		description := attribute.Key + " of " + b.object.Kind + " " + b.object.Namespace + "/" + b.object.Name
 		b.addCompanion(logicalID, &secretsmanager.Secret{Description: &description}, map[string]any{"SecretString": getAtt(MainResource, attribute.Name)})
 		b.request(attribute.Key+"Arn", refTo(logicalID))

@@ -3,12 +3,12 @@ package templates
 import (
 	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 const maxTags = 50
@@ -18,12 +18,7 @@ var tagText = regexp.MustCompile(`^[A-Za-z0-9 _.:/=+@-]+$`)
 
 // OwnerTags returns the tags that prove that a stack is this object's.
 func OwnerTags(cluster string, object *v1alpha1.Resource) map[string]string {
-	return map[string]string{
-		v1alpha1.TagCluster:   cluster,
-		v1alpha1.TagNamespace: object.Namespace,
-		v1alpha1.TagKind:      object.Kind,
-		v1alpha1.TagName:      object.Name,
-	}
+	return stored.OwnerTags(cluster, object)
 }
 
 // CheckTags refuses tags that AWS would. The error is of type Problems.
@@ -81,7 +76,7 @@ func (b *builder) tagMainResource() {
 
 func (b *builder) forcedTag(key string) bool {
 	_, fromAccount := b.account.Tags[key]
-	return fromAccount || slices.Contains([]string{v1alpha1.TagCluster, v1alpha1.TagNamespace, v1alpha1.TagKind, v1alpha1.TagName}, key)
+	return fromAccount || stored.IsOwnerTag(key)
 }
 
 func (b *builder) withTagEntries(own map[string]any) map[string]any {

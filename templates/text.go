@@ -7,6 +7,7 @@ import (
 
 	"github.com/awslabs/goformation/v7/cloudformation"
 
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
@@ -107,7 +108,7 @@ func (b *builder) derivedFrom(need Need, label string, step func(string) (string
 	if need.Optional {
 		text += " optional"
 	}
-	name := logicalName(text)
+	name := stored.LogicalName(text)
 	if b.parameters[name] != nil {
 		return refTo(name)
 	}

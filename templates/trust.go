@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 const (
@@ -92,7 +93,7 @@ func (b *builder) trustIssuer(irsa v1alpha1.IRSA) statement {
 
 func (b *builder) trustPodIdentity(cluster string) statement {
 	association := &eks.PodIdentityAssociation{ClusterName: cluster, Namespace: b.object.Namespace, ServiceAccount: b.serviceAccount.Name}
-	b.addCompanion("PodIdentity", association, map[string]any{"RoleArn": getAtt(MainResource, "Arn")})
+	b.addCompanion(stored.PodIdentityResource, association, map[string]any{"RoleArn": getAtt(MainResource, "Arn")})
 	s := trust("Service", "pods.eks.amazonaws.com", "sts:AssumeRole", "sts:TagSession")
 	s["Condition"] = map[string]any{"StringEquals": map[string]any{
 		"aws:RequestTag/eks-cluster-name":           cluster,
