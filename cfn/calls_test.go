@@ -103,7 +103,8 @@ func TestAFailedRollbackIsContinuedAndAFailedDeletionForced(t *testing.T) {
 func TestAReplacementIsPreviewedDeniedAndThenAllowedOnce(t *testing.T) {
 	simulate(t, fiveSeconds, cfn.Options{}, func(w *world) {
 		const allow = `{"Effect":"Allow","Action":"Update:*","Principal":"*","Resource":"*"}`
-		old, renamed := resource("cairn-a", queueType, `"QueueName":"old"`), resource("cairn-a", queueType, `"QueueName":"new"`)
+		old := resource("cairn-a", queueType, `"QueueName":"old"`)
+		renamed := resource("cairn-a", queueType, `"QueueName":"new"`)
 		id := w.create(old, cfn.StatusCreateComplete)
 		require.NoError(w, w.SetPolicy(w.Context(), id, `{"Statement":[`+allow+`,{"Effect":"Deny","Action":"Update:Replace","Principal":"*","Resource":"*"}]}`))
 
@@ -229,7 +230,8 @@ func TestABigTemplateGoesThroughTheBucketInEachPartition(t *testing.T) {
 				}
 			}, nil)
 			r := queue("cairn-a", 30)
-			r.Template, r.TemplateBucket = r.Template+strings.Repeat(" ", 51_201-len(r.Template)), "templates"
+			r.Template = r.Template + strings.Repeat(" ", 51_201-len(r.Template))
+			r.TemplateBucket = "templates"
 			deployed, err := w.Template(w.Context(), w.create(r, cfn.StatusCreateComplete))
 			require.NoError(w, err)
 			assert.Len(w, deployed, 51_201)
@@ -301,7 +303,8 @@ func TestOneBucketServesStacksInAnotherRegion(t *testing.T) {
 	simulate(t, cfntest.Options{}, cfn.Options{}, func(w *world) {
 		_, err := w.sim.AddResource(cfntest.Place{}, "AWS::S3::Bucket", map[string]any{"BucketName": "templates"})
 		require.NoError(w, err)
-		cfg, redirects := configFor(w.sim), 0
+		cfg := configFor(w.sim)
+		redirects := 0
 		cfg.HTTPClient = inMemory{http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
 			if r.Method == http.MethodPut && !strings.Contains(r.Header.Get("Authorization"), "/"+cfntest.DefaultRegion+"/") {
 				redirects++
@@ -315,7 +318,8 @@ func TestOneBucketServesStacksInAnotherRegion(t *testing.T) {
 		w.Session = w.In("eu-west-1")
 		for _, name := range []string{"cairn-a", "cairn-b"} {
 			r := queue(name, 30)
-			r.Template, r.TemplateBucket = r.Template+strings.Repeat(" ", 60_000), "templates"
+			r.Template = r.Template + strings.Repeat(" ", 60_000)
+			r.TemplateBucket = "templates"
 			w.create(r, cfn.StatusCreateComplete)
 		}
 		assert.Equal(w, 1, redirects)

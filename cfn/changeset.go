@@ -101,7 +101,8 @@ func (s *Session) ChangeSet(ctx context.Context, stackName, name string) (*Chang
 				changes = append(changes, newChange(change.ResourceChange))
 			}
 		}
-		if in.NextToken = out.NextToken; aws.ToString(in.NextToken) != "" {
+		in.NextToken = out.NextToken
+		if aws.ToString(in.NextToken) != "" {
 			continue
 		}
 		set.Changes = changes
@@ -164,7 +165,7 @@ func newChange(raw *types.ResourceChange) Change {
 	return c
 }
 
-// note keeps the gravest verdict for a property, which AWS lists once for each cause.
+// note adds a property. AWS lists it once for each cause, so the strongest Recreation is kept.
 func (c *Change) note(p PropertyChange) {
 	i := slices.IndexFunc(c.Properties, func(old PropertyChange) bool { return old.Name == p.Name })
 	switch {

@@ -11,16 +11,25 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 )
 
-// This file alone builds SDK clients, and only method values leave it. So it
-// lists every call that can be made, and the linker drops all the others, which
-// it could not do for a client that is stored in an interface.
+// This file builds the package's SDK clients, and hands out single methods, never
+// a client. So it lists every call that Cairn can make, and the linker can drop
+// the rest of the SDK.
 
 type operation[In, Out, Opts any] = func(context.Context, *In, ...func(*Opts)) (*Out, error)
 
 type stackOperation[In, Out any] = operation[In, Out, cloudformation.Options]
 
+// Short names for the longest types.
+type (
+	continueRollbackOperation = stackOperation[cloudformation.ContinueUpdateRollbackInput, cloudformation.ContinueUpdateRollbackOutput]
+	driftStatusOperation      = stackOperation[
+		cloudformation.DescribeStackDriftDetectionStatusInput, cloudformation.DescribeStackDriftDetectionStatusOutput]
+	resourceDriftsOperation = stackOperation[
+		cloudformation.DescribeStackResourceDriftsInput, cloudformation.DescribeStackResourceDriftsOutput]
+)
+
 type stackAPI struct {
-	ContinueUpdateRollback            stackOperation[cloudformation.ContinueUpdateRollbackInput, cloudformation.ContinueUpdateRollbackOutput]
+	ContinueUpdateRollback            continueRollbackOperation
 	CreateChangeSet                   stackOperation[cloudformation.CreateChangeSetInput, cloudformation.CreateChangeSetOutput]
 	CreateStack                       stackOperation[cloudformation.CreateStackInput, cloudformation.CreateStackOutput]
 	DeleteChangeSet                   stackOperation[cloudformation.DeleteChangeSetInput, cloudformation.DeleteChangeSetOutput]
@@ -28,9 +37,9 @@ type stackAPI struct {
 	DescribeAccountLimits             stackOperation[cloudformation.DescribeAccountLimitsInput, cloudformation.DescribeAccountLimitsOutput]
 	DescribeChangeSet                 stackOperation[cloudformation.DescribeChangeSetInput, cloudformation.DescribeChangeSetOutput]
 	DescribeEvents                    stackOperation[cloudformation.DescribeEventsInput, cloudformation.DescribeEventsOutput]
-	DescribeStackDriftDetectionStatus stackOperation[cloudformation.DescribeStackDriftDetectionStatusInput, cloudformation.DescribeStackDriftDetectionStatusOutput]
+	DescribeStackDriftDetectionStatus driftStatusOperation
 	DescribeStackEvents               stackOperation[cloudformation.DescribeStackEventsInput, cloudformation.DescribeStackEventsOutput]
-	DescribeStackResourceDrifts       stackOperation[cloudformation.DescribeStackResourceDriftsInput, cloudformation.DescribeStackResourceDriftsOutput]
+	DescribeStackResourceDrifts       resourceDriftsOperation
 	DescribeStacks                    stackOperation[cloudformation.DescribeStacksInput, cloudformation.DescribeStacksOutput]
 	DetectStackDrift                  stackOperation[cloudformation.DetectStackDriftInput, cloudformation.DetectStackDriftOutput]
 	ExecuteChangeSet                  stackOperation[cloudformation.ExecuteChangeSetInput, cloudformation.ExecuteChangeSetOutput]

@@ -201,7 +201,8 @@ func (r roleAssumer) AssumeRole(ctx context.Context, in *sts.AssumeRoleInput, op
 	if err == nil {
 		return out, nil
 	}
-	class, hint := ClassOf(err), ""
+	class := ClassOf(err)
+	hint := ""
 	switch class {
 	case AccessDenied:
 		hint = "; check the role's trust policy and the external ID"

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -111,7 +112,8 @@ func TestKeysThatStayExpiredAreNotAMissingPermission(t *testing.T) {
 
 func TestCallsFailClosedWhenTheKeysMoveToAnotherAccount(t *testing.T) {
 	simulate(t, cfntest.Options{}, cfn.Options{}, func(w *world) {
-		keys, cfg := &credentials.StaticCredentialsProvider{Value: aws.Credentials{AccessKeyID: "test", SecretAccessKey: "test"}}, configFor(w.sim)
+		keys := &credentials.StaticCredentialsProvider{Value: aws.Credentials{AccessKeyID: "test", SecretAccessKey: "test"}}
+		cfg := configFor(w.sim)
 		cfg.Credentials = keys
 		w.start(cfn.Options{AWS: cfg})
 		w.create(queue("cairn-a", 30), cfn.StatusCreateComplete)
@@ -130,17 +132,9 @@ func TestCallsFailClosedWhenTheKeysMoveToAnotherAccount(t *testing.T) {
 	})
 }
 
-// poolFromEnvironment points a clean environment at a simulator on loopback,
-// and returns the pool and its count of connections.
-func poolFromEnvironment(t *testing.T, env map[string]string) (*cfn.Pool, *atomic.Int32) {
-	connections := &atomic.Int32{}
-	server := httptest.NewUnstartedServer(cfntest.New(cfntest.Options{}))
-	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateNew {
-			connections.Add(1)
-		}
-	}
-	server.Start()
+// poolFromEnvironment points a clean environment at a simulator on loopback.
+func poolFromEnvironment(t *testing.T, env map[string]string) *cfn.Pool {
+	server := httptest.NewServer(cfntest.New(cfntest.Options{}))
 	t.Cleanup(server.Close)
 	for _, pair := range os.Environ() {
 		if name, _, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "AWS_") {
@@ -157,11 +151,11 @@ func poolFromEnvironment(t *testing.T, env map[string]string) (*cfn.Pool, *atomi
 	pool, err := cfn.NewPool(t.Context(), cfn.Options{})
 	require.NoError(t, err)
 	t.Cleanup(pool.Wait)
-	return pool, connections
+	return pool
 }
 
 func TestAnEmptyEnvironmentGetsOneLineOfAdvice(t *testing.T) {
-	pool, _ := poolFromEnvironment(t, nil)
+	pool := poolFromEnvironment(t, nil)
 	_, err := pool.Connect(t.Context(), cfn.Credentials{}, "")
 	assert.EqualError(t, err, "no AWS region: name one, or set AWS_REGION")
 	_, err = pool.Connect(t.Context(), cfn.Credentials{}, "eu-west-1")
@@ -169,15 +163,51 @@ func TestAnEmptyEnvironmentGetsOneLineOfAdvice(t *testing.T) {
 	assert.Regexp(t, `^no AWS credentials: set AWS_ACCESS_KEY_ID .*$`, err.Error())
 }
 
-func TestServicesShareKeptAliveConnections(t *testing.T) {
-	pool, connections := poolFromEnvironment(t, map[string]string{"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_REGION": "eu-west-1"})
+func TestKeysAndRegionComeFromTheEnvironment(t *testing.T) {
+	pool := poolFromEnvironment(t, map[string]string{"AWS_ACCESS_KEY_ID": "mine", "AWS_SECRET_ACCESS_KEY": "x", "AWS_REGION": "eu-west-1"})
 	s, err := pool.Connect(t.Context(), cfn.Credentials{}, "")
 	require.NoError(t, err)
-	for range 25 {
-		_, err = s.List(t.Context())
-		require.NoError(t, err)
-		_, err = s.Template(t.Context(), "missing")
-		require.Equal(t, cfn.NotFound, cfn.ClassOf(err))
+	assert.Equal(t, "eu-west-1", s.Region())
+	assert.Contains(t, s.CallerARN(), "user/mine")
+}
+
+// pipes is a listener whose connections are in memory.
+type pipes chan net.Conn
+
+func (p pipes) Accept() (net.Conn, error) {
+	if conn, open := <-p; open {
+		return conn, nil
 	}
-	assert.Less(t, connections.Load(), int32(5), "for 51 calls")
+	return nil, net.ErrClosed
+}
+
+func (p pipes) Close() error { close(p); return nil }
+func (pipes) Addr() net.Addr { return &net.TCPAddr{} }
+
+// On a real clock net/http would give up a connection whenever its writer had not run for 50 ms.
+func TestServicesShareOneKeptAliveConnection(t *testing.T) {
+	simulate(t, cfntest.Options{}, cfn.Options{}, func(w *world) {
+		listener := make(pipes)
+		server := &http.Server{Handler: w.sim}
+		go func() { assert.ErrorIs(w, server.Serve(listener), http.ErrServerClosed) }()
+		defer func() { assert.NoError(w, server.Close()) }()
+		var connections atomic.Int32
+		cfg := configFor(w.sim)
+		cfg.HTTPClient = awshttp.NewBuildableClient().WithTransportOptions(func(transport *http.Transport) {
+			transport.DialContext = func(context.Context, string, string) (net.Conn, error) {
+				connections.Add(1)
+				ours, theirs := net.Pipe()
+				listener <- theirs
+				return ours, nil
+			}
+		})
+		w.start(cfn.Options{AWS: cfg})
+		for range 25 {
+			_, err := w.List(w.Context())
+			require.NoError(w, err)
+			_, err = w.Secret(w.Context(), "missing")
+			require.Equal(w, cfn.NotFound, cfn.ClassOf(err))
+		}
+		assert.EqualValues(w, 1, connections.Load(), "for 51 calls to three services")
+	})
 }

@@ -145,7 +145,8 @@ func classify(err error) *classified {
 	if response := responseOf(err); response != nil {
 		status = response.StatusCode
 	}
-	class, message := classOfStatus(status), ""
+	class := classOfStatus(status)
+	message := ""
 	api, answered := errors.AsType[smithy.APIError](err)
 	switch {
 	case answered && api.ErrorCode() != "UnknownError":

@@ -49,7 +49,8 @@ func (s *Session) Failures(ctx context.Context, stackID string) ([]Failure, erro
 		}
 		detail = s.validationFailures(ctx, in)
 	}
-	if failures = slices.Concat(detail, failures); len(failures) > 0 {
+	failures = slices.Concat(detail, failures)
+	if len(failures) > 0 {
 		return failures, nil
 	}
 	return own, nil
@@ -69,7 +70,8 @@ func (s *Session) latestEvents(ctx context.Context, stackID string) ([]types.Sta
 			events = events[:start+1]
 			break
 		}
-		if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
+		in.NextToken = out.NextToken
+		if aws.ToString(in.NextToken) == "" {
 			break
 		}
 	}

@@ -69,14 +69,16 @@ func (w *world) start(opts cfn.Options) {
 		w.stop()
 	}
 	w.changes = map[string]int{}
-	opts.StackPrefix, opts.OnChange = "cairn-", w.onChange
+	opts.StackPrefix = "cairn-"
+	opts.OnChange = w.onChange
 	if opts.AWS == nil {
 		opts.AWS = configFor(w.sim)
 	}
 	ctx, cancel := context.WithCancel(w.Context())
 	pool, err := cfn.NewPool(ctx, opts)
 	require.NoError(w, err)
-	w.pool, w.stop = pool, func() { cancel(); pool.Wait() }
+	w.pool = pool
+	w.stop = func() { cancel(); pool.Wait() }
 	w.Session = w.connect(cfn.Credentials{}, cfntest.DefaultRegion)
 }
 
@@ -106,7 +108,8 @@ func (w *world) changesOf(name string) int {
 // It returns the simulated time that passed.
 func (w *world) until(what string, done func() bool) time.Duration {
 	w.Helper()
-	start, deadline := time.Now(), time.After(time.Hour)
+	start := time.Now()
+	deadline := time.After(time.Hour)
 	for !done() {
 		select {
 		case <-w.changed:

@@ -79,7 +79,8 @@ func TestClosingTheLastHoldStopsEverything(t *testing.T) {
 func TestConnectingAgainAndClosingThePreviousSessionCostsNothing(t *testing.T) {
 	simulate(t, fiveSeconds, cfn.Options{}, func(w *world) {
 		w.create(queue("cairn-a", 30), cfn.StatusCreateComplete)
-		first, elsewhere := w.Session, w.In("eu-west-1")
+		first := w.Session
+		elsewhere := w.In("eu-west-1")
 		elsewhere.Quota()
 		w.pass(time.Second)
 		proceed := make(chan struct{})

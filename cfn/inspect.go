@@ -35,7 +35,8 @@ func (s *Session) Resources(ctx context.Context, stackID string) ([]Resource, er
 				Status: string(r.ResourceStatus), Reason: oneLine(aws.ToString(r.ResourceStatusReason)),
 			})
 		}
-		if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
+		in.NextToken = out.NextToken
+		if aws.ToString(in.NextToken) == "" {
 			return all, nil
 		}
 	}

@@ -64,11 +64,13 @@ func (v *view) reviewQuota() {
 	case full && !q.full:
 		v.wakeResync.send()
 	}
-	q.full, q.lastUsed, q.lastLimit = full, used, q.limit
+	q.full = full
+	q.lastUsed = used
+	q.lastLimit = q.limit
 }
 
-// reconsiderRefusal runs after a re-read. Where the count and the limit are both
-// known they decide. Otherwise room can appear unseen, so it is assumed now and then.
+// reconsiderRefusal forgets, after a re-read, that AWS refused a stack. It does so at once if the count and the limit are
+// known, since they then say whether there is room. Otherwise it does so after Resync, so that someone tries again.
 func (v *view) reconsiderRefusal(now time.Time) {
 	if v.listing.state == listingWorks && v.quota.limit > 0 || now.Sub(v.quota.refusedAt) >= v.pool.opts.Resync {
 		v.quota.refusedAt = time.Time{}

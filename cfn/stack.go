@@ -45,7 +45,8 @@ func (s *Session) List(ctx context.Context) ([]*Stack, error) {
 			return nil, err
 		}
 		all = append(all, p.stacks...)
-		if token = p.next; token == "" {
+		token = p.next
+		if token == "" {
 			return all, nil
 		}
 	}
@@ -121,8 +122,7 @@ func newStack(raw *types.Stack, words *interner) *Stack {
 	return s
 }
 
-// revision also covers the parameters, which tell two updates apart when their
-// times do not.
+// revision hashes the parameters too, because two updates can have the same time.
 func (s *Stack) revision() string {
 	text := fmt.Appendf(nil, "%s %s %d %d %d %s", s.ID, s.Status, s.Created.UnixMilli(), s.Updated.UnixMilli(), s.deletion, s.operations)
 	for _, key := range slices.Sorted(maps.Keys(s.Parameters)) {

@@ -5,9 +5,8 @@ import (
 	"time"
 )
 
-// Following has a budget of calls a second, whatever the number of stacks. So
-// its cost for each stack stays flat as an account grows; what grows is the time
-// between looks, and only while many stacks are in flight.
+// Stacks in progress are polled within a fixed budget of calls a second. When many
+// are in progress, each is read less often.
 const (
 	// Shares of the limiter's rate, with and without writes waiting for it.
 	busyShare, idleShare = 0.15, 0.6
@@ -26,15 +25,16 @@ type follow struct {
 func (v *view) startFollowing(e *entry, now time.Time) *follow {
 	if e.follow == nil {
 		e.follow = &follow{since: now}
-		if v.followed[e] = struct{}{}; len(v.followed) == 1 {
+		v.followed[e] = struct{}{}
+		if len(v.followed) == 1 {
 			v.wakeFollow.send()
 		}
 	}
 	return e.follow
 }
 
-// plan decides, after a read, whether and when to read the entry again.
-func (v *view) plan(e *entry, previous *Stack, now time.Time) {
+// scheduleRead decides, after a read, whether and when to read the entry again.
+func (v *view) scheduleRead(e *entry, previous *Stack, now time.Time) {
 	moving := e.stack != nil && e.stack.Status.InProgress()
 	if !moving && e.follow == nil {
 		return
@@ -56,13 +56,13 @@ func (v *view) plan(e *entry, previous *Stack, now time.Time) {
 	delete(v.followed, e)
 }
 
-// interval suits the operation: a small share of how long it usually takes, or
-// of how long it has taken.
+// interval is the time until the next read: a small share of how long the
+// operation usually takes, or of how long it has taken.
 func (v *view) interval(e *entry, now time.Time) time.Duration {
 	elapsed := now.Sub(e.follow.since)
 	wanted := max(v.pool.beats(e.typical.Seconds()/30), elapsed/60)
 	if e.stack == nil || !e.stack.Status.InProgress() {
-		wanted = max(wanted, elapsed/8) // nothing has begun, and perhaps nothing will
+		wanted = max(wanted, elapsed/8) // the write shows no effect yet, so back off faster
 	}
 	return min(max(wanted, v.pool.beats(1)), v.pool.beats(slowestPollBeats))
 }
@@ -93,7 +93,7 @@ func (v *view) followLoop() {
 	}
 }
 
-// nextRound returns a round that is due and paid for, or how long to wait.
+// nextRound returns a round that is due and that the budget allows, or how long to wait.
 func (v *view) nextRound(now, last time.Time) (*round, time.Duration) {
 	beat := v.pool.beats(1)
 	share := idleShare
@@ -108,7 +108,8 @@ func (v *view) nextRound(now, last time.Time) (*round, time.Duration) {
 		return nil, forever
 	}
 	// Nothing becomes due in under a beat, so waking once a beat misses nothing.
-	r, start := &round{}, now.Add(beat)
+	r := &round{}
+	start := now.Add(beat)
 	for e := range v.followed {
 		if e.follow.due.Before(start) {
 			start = e.follow.due
@@ -118,8 +119,8 @@ func (v *view) nextRound(now, last time.Time) (*round, time.Duration) {
 		}
 	}
 	cost, budget := v.choose(r, budget)
-	paid := last.Add(max(beat, seconds(float64(cost)/budget)))
-	if wait := max(start.Sub(now), paid.Sub(now)); wait > 0 {
+	affordable := last.Add(max(beat, seconds(float64(cost)/budget)))
+	if wait := max(start.Sub(now), affordable.Sub(now)); wait > 0 {
 		return nil, min(wait, beat)
 	}
 	return r, 0
@@ -177,8 +178,9 @@ func (v *view) nextCheck() string {
 	return ""
 }
 
-// address is what to ask AWS for. A stale answer from before a young stack was
-// made would look like the end of its deletion, which only its ID can tell apart.
+// address returns the name or ID to read a stack by. By name, "does not exist" may
+// mean that a new stack is deleted, or that the answer is stale. By ID, a deleted
+// stack says DELETE_COMPLETE, so the ID is used where the two could be confused.
 func (v *view) address(name string) string {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -191,7 +193,8 @@ func (v *view) address(name string) string {
 func (e *entry) doubted() bool { return e.follow != nil && !e.follow.doubted.IsZero() }
 
 func (v *view) readOne(name string) {
-	begun, address := v.stamp(), v.address(name)
+	begun := v.stamp()
+	address := v.address(name)
 	var stack *Stack
 	err := v.withReader(func(s *Session) (err error) {
 		stack, err = s.describe(v.ctx, address)

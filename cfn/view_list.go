@@ -85,7 +85,8 @@ func (v *view) list(wanted []*entry) bool {
 				delete(unseen, stack.Name)
 			}
 			breaks.add(p)
-			token, foreign = p.next, foreign+p.foreign
+			token = p.next
+			foreign = foreign + p.foreign
 			v.update(func(now time.Time) {
 				v.observePage(p, begun, now)
 				if token == "" {
@@ -109,7 +110,8 @@ func (v *view) observePage(p page, begun uint64, now time.Time) {
 	}
 	for _, stack := range p.stacks {
 		e := v.entry(stack.Name, now)
-		quiet, reported := v.listing.state == listingAwaited && !e.known, len(v.changed)
+		quiet := v.listing.state == listingAwaited && !e.known
+		reported := len(v.changed)
 		v.observe(e, stack, begun, now)
 		if quiet { // one OnChange covers the whole first load
 			v.changed = v.changed[:reported]
@@ -117,10 +119,12 @@ func (v *view) observePage(p page, begun uint64, now time.Time) {
 	}
 }
 
-// listed deals with the names that a whole listing did not show.
+// listed ends a whole listing. Each name that it did not show is taken as gone, or read by itself.
 func (v *view) listed(seen map[string]bool, breaks pageBreaks, foreign int, begun uint64, now time.Time) {
 	recovered := v.listing.state != listingWorks
-	v.listing.state, v.listing.failures, v.listing.resynced = listingWorks, 0, now
+	v.listing.state = listingWorks
+	v.listing.failures = 0
+	v.listing.resynced = now
 	v.quota.foreign = foreign
 	for name, e := range v.entries {
 		switch {
@@ -132,7 +136,7 @@ func (v *view) listed(seen map[string]bool, breaks pageBreaks, foreign int, begu
 				v.forgetIfIdle(e, v.pool.beats(giveUpBeats), now)
 			}
 		case e.follow != nil && v.young(e, now) && !e.beingDeleted():
-			v.plan(e, e.stack, now)
+			v.scheduleRead(e, e.stack, now)
 		default:
 			v.check(e) // pages shift while they are read, so absence proves nothing
 		}
@@ -160,7 +164,7 @@ func (v *view) listingFailed(err error, now time.Time) {
 	}
 	l.retryAt = now.Add(v.pool.beats(wait))
 	v.wakeResync.send()
-	// Many single reads are no cure for a little throttling.
+	// Reading stacks one at a time would make throttling worse, so try the listing again first.
 	if l.state == listingBroken || ClassOf(err) == Throttled && l.failures < readAttempts {
 		return
 	}
@@ -171,7 +175,7 @@ func (v *view) listingFailed(err error, now time.Time) {
 	l.state = listingBroken
 }
 
-// sweep stands in for a listing: it reads each name that is still of interest.
+// sweep reads each name that is still of interest by itself, when listing does not work.
 func (v *view) sweep() {
 	var names []string
 	v.update(func(now time.Time) {

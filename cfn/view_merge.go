@@ -45,7 +45,7 @@ func (e *entry) judge(read *Stack) verdict {
 	}
 }
 
-// judgeStatus decides between two readings whose times do not.
+// judgeStatus orders two readings that have the same times, by their statuses and operations.
 func (e *entry) judgeStatus(read *Stack) verdict {
 	held := e.stack
 	from, knownFrom := stage[held.Status]
@@ -67,13 +67,15 @@ func (e *entry) judgeStatus(read *Stack) verdict {
 // observe merges the answer to a read that began at the given place in the
 // sequence. A nil stack means that AWS said it is missing.
 func (v *view) observe(e *entry, read *Stack, begun uint64, now time.Time) {
-	if e.failures = 0; e.err != nil {
+	e.failures = 0
+	if e.err != nil {
 		e.err = nil
 		v.changed = append(v.changed, e.name)
 	}
 	deleted := read != nil && read.Status == StatusDeleteComplete
 	if deleted {
-		deleted, read = e.stack != nil && e.stack.ID == read.ID, nil
+		deleted = e.stack != nil && e.stack.ID == read.ID
+		read = nil
 	}
 	if e.stack.repeatedBy(read) {
 		read = e.stack
@@ -86,15 +88,18 @@ func (v *view) observe(e *entry, read *Stack, begun uint64, now time.Time) {
 	}
 	before := e.stack
 	if v.believes(e, read, deleted, now) {
-		e.asOf, e.queued = begun, false
-		v.hold(e, read, now)
+		e.asOf = begun
+		e.queued = false
+		v.accept(e, read, now)
 	}
-	v.plan(e, before, now)
+	v.scheduleRead(e, before, now)
 }
 
-// believes takes deleted to mean that AWS said so of the held stack's own ID.
+// believes reports whether a reading should replace what the entry holds. A doubtful one must persist for doubtBeats.
+// deleted means that AWS has given DELETE_COMPLETE for the held stack's own ID.
 func (v *view) believes(e *entry, read *Stack, deleted bool, now time.Time) bool {
-	verdict, patience := current, v.pool.beats(doubtBeats)
+	verdict := current
+	patience := v.pool.beats(doubtBeats)
 	switch {
 	case read != nil:
 		verdict = e.judge(read)
@@ -120,8 +125,8 @@ func (v *view) young(e *entry, now time.Time) bool {
 	return e.stack != nil && now.Sub(e.born) < v.pool.beats(youngBeats)
 }
 
-// hold replaces the entry's stack, and notes a change if it is one.
-func (v *view) hold(e *entry, stack *Stack, now time.Time) {
+// accept stores a reading in the entry, and queues OnChange if Stack now answers differently.
+func (v *view) accept(e *entry, stack *Stack, now time.Time) {
 	news := !e.known && v.listing.state != listingWorks
 	e.known = true
 	if !stack.sameAs(e.stack) {
@@ -135,7 +140,8 @@ func (v *view) hold(e *entry, stack *Stack, now time.Time) {
 
 func (v *view) replace(e *entry, stack *Stack, now time.Time) {
 	old := e.stack
-	e.stack, e.touched = stack, now
+	e.stack = stack
+	e.touched = now
 	if old != nil && stack != nil && old.ID == stack.ID {
 		if old.operations != stack.operations {
 			e.retiredOperations = old.operations
@@ -143,22 +149,24 @@ func (v *view) replace(e *entry, stack *Stack, now time.Time) {
 		return
 	}
 	if old != nil {
-		e.retiredID, e.retiredOperations = old.ID, ""
+		e.retiredID = old.ID
+		e.retiredOperations = ""
 		v.quota.own--
 	}
 	if stack != nil {
 		if e.retiredID == stack.ID {
 			e.retiredID = ""
 		}
-		if e.born = now; !stack.Created.IsZero() && stack.Created.Before(now) {
+		e.born = now
+		if !stack.Created.IsZero() && stack.Created.Before(now) {
 			e.born = stack.Created
 		}
 		v.quota.own++
 	}
 }
 
-// readFailed notes that a stack could not be read. One that is known rides out
-// throttling and a short outage.
+// readFailed notes that a stack could not be read. One that is already known is
+// still served through throttling and a short outage.
 func (v *view) readFailed(e *entry, err error, now time.Time) {
 	e.failures++
 	class := ClassOf(err)

@@ -64,7 +64,9 @@ func TestAnOlderReadingNeverReplacesANewerOne(t *testing.T) {
 		"an earlier stack":  {reading(StatusRollbackComplete, 0, "1"), successor},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b, older, newer := newBareView(t), pair[0], pair[1]
+			b := newBareView(t)
+			older := pair[0]
+			newer := pair[1]
 			require.Same(t, older, b.read(older))
 			require.Same(t, newer, b.read(newer))
 			for range 3 {

@@ -34,7 +34,8 @@ func (w *world) burst(n int, want cfn.Status, write func(ctx context.Context, na
 	for i := range n {
 		w.await(nameOf(i), want)
 	}
-	calls, took := float64(len(w.sim.Calls()))/float64(n), time.Since(start)
+	calls := float64(len(w.sim.Calls())) / float64(n)
+	took := time.Since(start)
 	w.Logf("%d to %q: %.3f calls each, %s, %v", n, want, calls, took, w.sim.Counts())
 	return calls, took
 }
@@ -222,7 +223,8 @@ func TestTheViewReadsWithCredentialsThatWork(t *testing.T) {
 func TestAHungRegionHoldsUpNoOther(t *testing.T) {
 	simulate(t, cfntest.Options{}, cfn.Options{QPS: 4}, func(w *world) {
 		w.sim.Inject(cfntest.Fault{Match: cfntest.Match{Region: "eu-west-1"}, Hang: true})
-		hung, errs := w.In("eu-west-1"), make(chan error, 50)
+		hung := w.In("eu-west-1")
+		errs := make(chan error, 50)
 		for i := range cap(errs) {
 			hung.Schedule(cfn.Job{ID: nameOf(i), Run: func(ctx context.Context) { errs <- hung.Update(ctx, queue(nameOf(i), 30)) }})
 		}

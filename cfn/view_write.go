@@ -52,14 +52,15 @@ func (v *view) await(e *entry, w *write, now time.Time) {
 		v.replace(e, w.created, now)
 		e.known = true
 	}
-	w.created, w.quietSince = nil, now
+	w.created = nil
+	w.quietSince = now
 	f := v.startFollowing(e, now)
 	*f = follow{since: now, write: w}
 	f.due = now.Add(v.interval(e, now))
 }
 
-// settled reports whether the write has run its course, given the last two
-// things that the view held.
+// settled reports whether the write's operation has ended, given the stack before
+// and after the latest read.
 func (w *write) settled(previous, stack *Stack) bool {
 	switch {
 	case stack == nil:

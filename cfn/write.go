@@ -14,7 +14,7 @@ import (
 // Request describes the stack to create, or what to update it to.
 type Request struct {
 	Name string
-	// StackID, when set, makes an update miss a newer stack of the same name.
+	// StackID, when set, keeps an update from reaching a newer stack of the same name.
 	StackID string
 	// Template is at most 1 MB, and needs TemplateBucket above 51,200 bytes.
 	Template   string

@@ -16,7 +16,8 @@ import (
 // BenchmarkCalls shows whether the cost of a call grows with the number of stacks.
 func BenchmarkCalls(b *testing.B) {
 	for _, stacks := range []int{1000, 10000} {
-		sim, made := cfntest.New(cfntest.Options{StackQuota: 1 << 30}), 0
+		sim := cfntest.New(cfntest.Options{StackQuota: 1 << 30})
+		made := 0
 		call := func(form url.Values) {
 			request := httptest.NewRequestWithContext(b.Context(), http.MethodPost, "/", strings.NewReader(form.Encode()))
 			request.Header.Set("Authorization", "Credential=dummy/20260101/us-east-1/cloudformation/aws4_request")

@@ -56,7 +56,8 @@ func (s *Server) Writes() (writes int) {
 // ResetCalls empties the log and the counts.
 func (s *Server) ResetCalls() {
 	defer s.enter()()
-	s.calls, s.counts = nil, map[string]int{}
+	s.calls = nil
+	s.counts = map[string]int{}
 }
 
 // Hook sets the functions that run before each call takes effect, and after it has but before the reply

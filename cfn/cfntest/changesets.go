@@ -84,7 +84,8 @@ func (s *Server) createChangeSet(r *request, in *cloudformation.CreateChangeSetI
 		s.setStatus(cs.operation, types.StackStatusReviewInProgress, userInitiated)
 	}
 	st.remember(r, cs.operation.id)
-	st.changeSets, r.region.changeSets[cs.id] = append(st.changeSets, cs), cs
+	st.changeSets = append(st.changeSets, cs)
+	r.region.changeSets[cs.id] = cs
 	s.changeSets = append(s.changeSets, cs)
 	s.later(cs.operation, s.previewTime(), func() { s.finishChangeSet(cs) })
 	return &cloudformation.CreateChangeSetOutput{Id: &cs.id, StackId: &st.id}, nil
@@ -116,7 +117,8 @@ func (s *Server) finishChangeSet(cs *changeSet) {
 	}
 	switch {
 	case err != nil:
-		cs.status, cs.reason = types.ChangeSetStatusFailed, err.Error()
+		cs.status = types.ChangeSetStatusFailed
+		cs.reason = err.Error()
 	case cs.stack.unchangedBy(cs.deployment, cs.plan):
 		cs.status = types.ChangeSetStatusFailed
 		cs.reason = "The submitted information didn't contain changes. Submit different information to create a change set."
@@ -169,7 +171,8 @@ func (s *Server) findChangeSet(r *request) (*changeSet, error) {
 			return nil, err
 		}
 		// An executed change set is no longer listed, but can still be described.
-		if cs = st.changeSetNamed(name); cs == nil && r.region.changeSets[st.changeSet] != nil && r.region.changeSets[st.changeSet].name == name {
+		cs = st.changeSetNamed(name)
+		if cs == nil && r.region.changeSets[st.changeSet] != nil && r.region.changeSets[st.changeSet].name == name {
 			cs = r.region.changeSets[st.changeSet]
 		}
 	}
@@ -179,7 +182,7 @@ func (s *Server) findChangeSet(r *request) (*changeSet, error) {
 	return cs, nil
 }
 
-// executionStatus follows the stack for as long as this change set is the last thing done to it.
+// executionStatus derives an executed change set's status from its stack. Once the stack has had a later update, it is complete.
 func (cs *changeSet) executionStatus() types.ExecutionStatus {
 	switch st := cs.stack; {
 	case cs.execution != types.ExecutionStatusExecuteInProgress:
@@ -218,7 +221,9 @@ func (s *Server) describeChangeSet(r *request, in *cloudformation.DescribeChange
 }
 
 func withoutValues(change types.ResourceChange) types.ResourceChange {
-	change.BeforeContext, change.AfterContext, change.Details = nil, nil, slices.Clone(change.Details)
+	change.BeforeContext = nil
+	change.AfterContext = nil
+	change.Details = slices.Clone(change.Details)
 	for i, detail := range change.Details {
 		t := detail.Target
 		change.Details[i].Target = &types.ResourceTargetDefinition{Attribute: t.Attribute, Name: t.Name, RequiresRecreation: t.RequiresRecreation}
@@ -278,7 +283,8 @@ func (s *Server) executeChangeSet(r *request, in *cloudformation.ExecuteChangeSe
 	if err != nil {
 		return nil, err
 	}
-	st, onFailure := cs.stack, cs.input.OnStackFailure
+	st := cs.stack
+	onFailure := cs.input.OnStackFailure
 	if earlier, err := st.repeated(r); earlier != nil || err != nil {
 		return done, err
 	}
@@ -287,7 +293,9 @@ func (s *Server) executeChangeSet(r *request, in *cloudformation.ExecuteChangeSe
 		return nil, err
 	}
 	st.dropChangeSets(func(other *changeSet) bool { return other != cs })
-	st.changeSets, st.changeSet, cs.execution = nil, cs.id, types.ExecutionStatusExecuteInProgress
+	st.changeSets = nil
+	st.changeSet = cs.id
+	cs.execution = types.ExecutionStatusExecuteInProgress
 	st.role = cmp.Or(aws.ToString(cs.input.RoleARN), st.role)
 	st.settings = settings{disableRollback, onFailure == types.OnStackFailureDelete, aws.ToBool(in.RetainExceptOnCreate)}
 	switch cs.input.ChangeSetType {

@@ -3,8 +3,10 @@ package cfntest_test
 import (
 	"errors"
 	"fmt"
-	"net"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -186,17 +188,34 @@ func TestMotoKeepsTheContractApartFromItsKnownFaults(t *testing.T) {
 	})
 }
 
+var motoAddress = regexp.MustCompile(`Running on (http://127\.0\.0\.1:\d+)\D`)
+
+// startMoto lets moto choose its port, since one that was free a moment ago may be taken by the time moto has loaded.
 func startMoto(t *testing.T) string {
-	probe := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
-	address := probe.Addr().(*net.TCPAddr)
-	require.NoError(t, probe.Close())
-	moto := exec.CommandContext(t.Context(), testtool.Path(t, "moto_server"), "-H", "127.0.0.1", "-p", strconv.Itoa(address.Port))
-	moto.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + t.TempDir(), "AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy", "AWS_EC2_METADATA_DISABLED=true"}
+	home := t.TempDir()
+	log := must(os.Create(filepath.Join(home, "moto.log")))
+	moto := exec.CommandContext(t.Context(), testtool.Path(t, "moto_server"), "-H", "127.0.0.1", "-p", "0")
+	moto.Env = []string{
+		"PATH=/usr/bin:/bin", "HOME=" + home,
+		"AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy", "AWS_EC2_METADATA_DISABLED=true",
+	}
+	moto.Stdout, moto.Stderr = log, log
 	require.NoError(t, moto.Start())
-	t.Cleanup(func() { _ = moto.Wait() }) // The test's context has killed it.
-	require.Eventually(t, func() bool {
-		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address.String())
-		return err == nil && conn.Close() == nil
-	}, 2*time.Minute, 50*time.Millisecond, "moto did not start")
-	return "http://" + address.String()
+	require.NoError(t, log.Close())
+	exited := make(chan struct{})
+	go func() {
+		_ = moto.Wait() // The end of the test's context kills it.
+		close(exited)
+	}()
+	t.Cleanup(func() { <-exited })
+	for {
+		if found := motoAddress.FindSubmatch(must(os.ReadFile(log.Name()))); found != nil {
+			return string(found[1])
+		}
+		select {
+		case <-exited:
+			require.FailNow(t, "moto did not start", "%s", must(os.ReadFile(log.Name())))
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
 }

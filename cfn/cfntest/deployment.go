@@ -92,7 +92,8 @@ func checkTags(list []types.Tag) (map[string]string, error) {
 	}
 	tags := map[string]string{}
 	for _, tag := range list {
-		key, value := aws.ToString(tag.Key), aws.ToString(tag.Value)
+		key := aws.ToString(tag.Key)
+		value := aws.ToString(tag.Value)
 		switch {
 		case utf8.RuneCountInString(key) > 128 || !tagKey.MatchString(key):
 			return nil, violation("tags.member.key", key, "have 1 to 128 letters, digits, spaces and _.:/=+@-")
@@ -220,7 +221,8 @@ func (d *deployment) applyConditions() error {
 			return err
 		}
 		if holds {
-			d.order, d.types = append(d.order, name), append(d.types, r.Type)
+			d.order = append(d.order, name)
+			d.types = append(d.types, r.Type)
 		}
 	}
 	return nil

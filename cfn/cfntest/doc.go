@@ -31,13 +31,15 @@
 // The SDK tries a call three times by default, and each try counts.
 //
 //	sim.Inject(cfntest.Fault{RateLimit: 5})
+//	sim.Inject(cfntest.Fault{Hang: true}) // until it is removed
+//	sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "*"}, Code: "ExpiredToken"})
 //	sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "DescribeStacks", Unnamed: true}, Code: "AccessDenied"})
 //	sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "UpdateStack"}, LoseReply: true, Times: 1})
 //	sim.Inject(cfntest.Fault{Stale: 3 * time.Second, Probability: 0.3})
 //	sim.Inject(cfntest.Fault{Match: cfntest.Match{Type: "AWS::SQS::Queue"}, Fail: cfntest.OnCreate, Message: "Access denied"})
 //
 // A rollback fails only if there is one: inject OnUpdate and OnRollback together for UPDATE_ROLLBACK_FAILED.
-// [Server.DeclareReplacement] adds a replacement that the type's facts, or change sets too, do not know.
+// [Server.DeclareReplacement] adds a replacement that TypeInfo does not list, and can hide it from change sets too.
 // [Server.Hook] runs a function before and after each call.
 //
 // # Setting the scene
@@ -79,7 +81,6 @@
 // # Not simulated
 //
 // YAML bodies, transforms, Rules, Fn::Cidr, the inside of nested stacks, exports that are in use, aliases, notifications,
-// ImportExistingResources, DeploymentConfig, ResourceTypes,
-// IAM's evaluation of the caller, signatures, and the types and ranges of property
-// values. A resource appears or changes at the end of its operation, not part of the way through.
+// ImportExistingResources, DeploymentConfig, ResourceTypes, IAM's evaluation of the caller, signatures, and the types and
+// ranges of property values. A resource appears or changes at the end of its operation, not part of the way through.
 package cfntest

@@ -61,7 +61,8 @@ func (s *Server) finishDetection(op *operation, result *detection) {
 		result.DetectionStatus, result.StackDriftStatus = types.StackDriftDetectionStatusDetectionFailed, types.StackDriftStatusUnknown
 		result.DetectionStatusReason = new("Failed to detect drift on resources [" + strings.Join(failed, ",") + "]")
 	}
-	if result.DriftedStackResourceCount = &drifted; drifted > 0 {
+	result.DriftedStackResourceCount = &drifted
+	if drifted > 0 {
 		result.StackDriftStatus = types.StackDriftStatusDrifted
 	}
 	st.drift = &types.StackDriftInformation{StackDriftStatus: result.StackDriftStatus, LastCheckTimestamp: new(s.stamp(st))}
@@ -75,7 +76,8 @@ func (s *Server) inspect(op *operation, m *member) types.StackResourceDrift {
 		Timestamp: new(s.now), StackResourceDriftStatus: types.StackResourceDriftStatusInSync, ExpectedProperties: new(template.Text(m.properties)),
 	}
 	if err := s.resourceFault(op, OnDrift, m.awsType); err != nil {
-		drift.StackResourceDriftStatus, drift.DriftStatusReason = types.StackResourceDriftStatusUnknown, new(err.Error())
+		drift.StackResourceDriftStatus = types.StackResourceDriftStatusUnknown
+		drift.DriftStatusReason = new(err.Error())
 		return drift
 	}
 	if m.thing.gone {
@@ -110,9 +112,11 @@ func differences(path string, expected, actual any) (found []types.PropertyDiffe
 		}
 		return found
 	case expected == nil:
-		kind, expected = types.DifferenceTypeAdd, "null"
+		kind = types.DifferenceTypeAdd
+		expected = "null"
 	case actual == nil:
-		kind, actual = types.DifferenceTypeRemove, "null"
+		kind = types.DifferenceTypeRemove
+		actual = "null"
 	}
 	return []types.PropertyDifference{{
 		PropertyPath: &path, DifferenceType: kind, ExpectedValue: new(template.Text(expected)), ActualValue: new(template.Text(actual)),

@@ -28,7 +28,8 @@ func (s *Server) describeStackEvents(r *request, in *cloudformation.DescribeStac
 	if !exists {
 		return nil, invalid("Stack [%s] does not exist", aws.ToString(in.StackName))
 	}
-	st, horizon := seen.stack, s.horizon(r, seen.stack)
+	st := seen.stack
+	horizon := s.horizon(r, seen.stack)
 	found, next, err := eventPage(r, st, func(e *event) bool { return e.validation == "" && !e.at.After(horizon) })
 	out := &cloudformation.DescribeStackEventsOutput{NextToken: next}
 	for _, e := range found {
@@ -90,7 +91,9 @@ func (e *event) describe() types.OperationEvent {
 	case e.validation != "":
 		out.EventType, out.ResourceStatusReason = types.EventTypeValidationError, nil
 		out.ValidationStatus, out.ValidationFailureMode = types.ValidationStatusFailed, types.HookFailureModeFail
-		out.ValidationName, out.ValidationPath, out.ValidationStatusReason = new("PROPERTY_VALIDATION"), &e.path, &e.reason
+		out.ValidationName = new("PROPERTY_VALIDATION")
+		out.ValidationPath = &e.path
+		out.ValidationStatusReason = &e.reason
 		if e.validation == existenceCheck {
 			out.ValidationName = new("NAME_CONFLICT_VALIDATION")
 		}

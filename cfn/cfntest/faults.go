@@ -176,7 +176,9 @@ func (s *Server) callFault(r *request) (dropped *activeFault, err error) {
 func (f *activeFault) concernsRead(x subject) bool {
 	m := f.Match
 	if x.stack == "" {
-		m.Stack, m.Type, m.Status = "", "", ""
+		m.Stack = ""
+		m.Type = ""
+		m.Status = ""
 	}
 	return slices.Contains([]string{"DescribeStacks", "ListStacks", "DescribeStackEvents", "GetTemplate"}, x.action) && m.matches(x)
 }

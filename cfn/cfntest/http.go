@@ -140,7 +140,9 @@ func readRequest(w http.ResponseWriter, from *http.Request) (*request, error) {
 	r := &request{body: body, path: strings.TrimPrefix(from.URL.Path, "/")}
 	_, credential, _ := strings.Cut(from.Header.Get("Authorization"), "Credential=")
 	if scope := strings.SplitN(credential, "/", 5); len(scope) == 5 {
-		r.key, r.Region, r.Service = scope[0], scope[2], scope[3]
+		r.key = scope[0]
+		r.Region = scope[2]
+		r.Service = scope[3]
 	}
 	switch target := from.Header.Get("X-Amz-Target"); {
 	case target != "":
@@ -158,7 +160,9 @@ func readRequest(w http.ResponseWriter, from *http.Request) (*request, error) {
 // admit works out who calls and about which stack.
 func (s *Server) admit(r *request) (before, after func(Call), err error) {
 	defer s.enter()()
-	r.id, r.Time, r.Stack = s.uuid(), s.now, r.Input.Get("StackName")
+	r.id = s.uuid()
+	r.Time = s.now
+	r.Stack = r.Input.Get("StackName")
 	if parts := strings.Split(r.Stack, "/"); len(parts) == 3 {
 		r.Stack = parts[1]
 	}

@@ -98,7 +98,8 @@ func (*Server) getCallerIdentity(r *request, _ *sts.GetCallerIdentityInput) (*st
 }
 
 func (s *Server) assumeRole(r *request, in *sts.AssumeRoleInput) (*sts.AssumeRoleOutput, error) {
-	roleARN, name := aws.ToString(in.RoleArn), aws.ToString(in.RoleSessionName)
+	roleARN := aws.ToString(in.RoleArn)
+	name := aws.ToString(in.RoleSessionName)
 	parsed, err := arn.Parse(roleARN)
 	if err != nil || !strings.HasPrefix(parsed.Resource, "role/") {
 		return nil, invalid("%s is invalid", roleARN)

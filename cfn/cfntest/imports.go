@@ -43,7 +43,8 @@ func (s *Server) planImport(cs *changeSet) error {
 
 func checkImportAddsNothing(cs *changeSet) error {
 	var touched []string
-	st, d := cs.stack, cs.deployment
+	st := cs.stack
+	d := cs.deployment
 	if role := aws.ToString(cs.input.RoleARN); role != "" && role != st.role {
 		touched = append(touched, "RoleArn")
 	}
@@ -63,7 +64,8 @@ func checkImportAddsNothing(cs *changeSet) error {
 }
 
 func (s *Server) checkImportEntry(cs *changeSet, entry types.ResourceToImport) error {
-	logicalID, awsType := aws.ToString(entry.LogicalResourceId), aws.ToString(entry.ResourceType)
+	logicalID := aws.ToString(entry.LogicalResourceId)
+	awsType := aws.ToString(entry.ResourceType)
 	r := cs.deployment.template.Resources[logicalID]
 	info, _ := s.typeInfo(awsType)
 	switch {
@@ -101,8 +103,10 @@ func (s *Server) importable(st *stack, entry types.ResourceToImport) (*thing, er
 }
 
 func (s *Server) runImport(op *operation, cs *changeSet) {
-	st, previous := op.stack, op.stack.deployed
-	st.deployed, st.updated = cs.deployment, s.stamp(st)
+	st := op.stack
+	previous := op.stack.deployed
+	st.deployed = cs.deployment
+	st.updated = s.stamp(st)
 	s.setStatus(op, types.StackStatusImportInProgress, userInitiated)
 	s.later(op, s.duration(st), func() {
 		for _, logicalID := range st.deployed.order {
@@ -117,7 +121,7 @@ func (s *Server) runImport(op *operation, cs *changeSet) {
 	})
 }
 
-// importOne takes the template's word for the resource's properties, as AWS does.
+// importOne imports a resource. Like AWS, it does not compare the template's properties with the live ones.
 func (s *Server) importOne(op *operation, cs *changeSet, logicalID string) error {
 	st := op.stack
 	at := slices.IndexFunc(cs.input.ResourcesToImport, func(e types.ResourceToImport) bool { return *e.LogicalResourceId == logicalID })
@@ -131,7 +135,8 @@ func (s *Server) importOne(op *operation, cs *changeSet, logicalID string) error
 	if err := cmp.Or(err, missing, s.resolve(st, m), s.resourceFault(op, OnImport, m.awsType)); err != nil {
 		return err
 	}
-	m.thing, t.owner = t, st
+	m.thing = t
+	t.owner = st
 	s.note(Imported, st, m)
 	s.report(op, m, "IMPORT_COMPLETE", "Resource import completed.")
 	return nil
@@ -141,11 +146,13 @@ func (s *Server) rollBackImport(op *operation, previous *deployment, failed stri
 	st := op.stack
 	s.setStatus(op, types.StackStatusImportRollbackInProgress, "The following resource(s) failed to import: ["+failed+"]. ")
 	s.later(op, s.duration(st), func() {
-		final, reason := types.StackStatusImportRollbackComplete, ""
+		final := types.StackStatusImportRollbackComplete
+		reason := ""
 		for _, m := range st.removed(previous) {
 			if err := s.resourceFault(op, OnRollback, m.awsType); err != nil {
 				s.report(op, m, "IMPORT_ROLLBACK_FAILED", err.Error())
-				final, reason = types.StackStatusImportRollbackFailed, "The following resource(s) failed to roll back: ["+m.logicalID+"]. "
+				final = types.StackStatusImportRollbackFailed
+				reason = "The following resource(s) failed to roll back: [" + m.logicalID + "]. "
 				continue
 			}
 			s.release(op, m, Retained)

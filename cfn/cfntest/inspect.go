@@ -47,7 +47,8 @@ func (st *stack) inspect() Stack {
 	}
 	for _, e := range st.events {
 		if e.physicalID == st.id {
-			out.Statuses, out.Completed = append(out.Statuses, e.status), e.at
+			out.Statuses = append(out.Statuses, e.status)
+			out.Completed = e.at
 		}
 	}
 	if inProgress(st.status) {

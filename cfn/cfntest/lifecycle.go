@@ -59,7 +59,8 @@ func (s *Server) rollBackCreate(op *operation, reason string) {
 func (s *Server) runUpdate(op *operation, d *deployment, findings []event) {
 	st := op.stack
 	tagsChanged := !d.sameTags(st.deployed)
-	st.deployed, st.updated = d, s.stamp(st)
+	st.deployed = d
+	st.updated = s.stamp(st)
 	st.outdateChangeSets()
 	s.setStatus(op, types.StackStatusUpdateInProgress, userInitiated)
 	s.later(op, s.duration(st), func() {
@@ -120,7 +121,8 @@ func (s *Server) rollBackUpdate(op *operation, reason string, skip []string) {
 				stuck = slices.Insert(stuck, 0, u)
 			}
 		}
-		if st.undo = stuck; len(stuck) > 0 {
+		st.undo = stuck
+		if len(stuck) > 0 {
 			s.setStatus(op, types.StackStatusUpdateRollbackFailed, "The following resource(s) failed to update: ["+strings.Join(st.stuck(), ", ")+"]. ")
 			return
 		}
@@ -137,7 +139,8 @@ func (st *stack) stuck() (logicalIDs []string) {
 }
 
 func (s *Server) takeBack(op *operation, u undo, skip bool) bool {
-	st, m := op.stack, u.before
+	st := op.stack
+	m := u.before
 	current := st.members[m.logicalID]
 	st.members[m.logicalID] = m
 	switch {
@@ -200,7 +203,8 @@ func (s *Server) empty(op *operation, phase Phase, retain []string, force bool) 
 		case force:
 			s.release(op, m, Retained)
 		default:
-			failed, needed = append(failed, m.logicalID), append(needed, m.needs...)
+			failed = append(failed, m.logicalID)
+			needed = append(needed, m.needs...)
 		}
 	}
 	if failed == nil {

@@ -138,7 +138,8 @@ func TestAFailedRollbackCanBeContinued(t *testing.T) {
 			c.update("q", queue("q", 60))
 			must(c.ContinueUpdateRollback(t.Context(), &cfn.ContinueUpdateRollbackInput{StackName: new("q")}))
 			c.is("q", "UPDATE_ROLLBACK_FAILED")
-			if in.StackName = new("q"); name == "plain" {
+			in.StackName = new("q")
+			if name == "plain" {
 				mend()
 			}
 			must(c.ContinueUpdateRollback(t.Context(), &in))

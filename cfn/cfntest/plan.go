@@ -46,7 +46,7 @@ func (s *Server) evaluate(scope template.Scope, logicalID string) (m *member, er
 	shown := map[string]any{}
 	for key := range m.properties {
 		if shown[key], _ = scope.Eval(r.Properties[key]); shown[key] == nil {
-			shown[key] = unknown // Unknown, or a function cannot take the mask.
+			shown[key] = unknown // The value is not known yet, or a function failed on a masked NoEcho value.
 		}
 	}
 	m.shown = template.Text(shown)
@@ -84,13 +84,16 @@ func (s *Server) plan(st *stack, d *deployment, revertDrift bool) (p plan, err e
 		}
 		change := types.ResourceChange{Action: types.ChangeActionAdd}
 		if have.exists(revertDrift) {
-			if change = s.modification(st, d, have, want, revertDrift); change.Scope == nil {
+			change = s.modification(st, d, have, want, revertDrift)
+			if change.Scope == nil {
 				continue
 			}
 		} else if revertDrift && have.exists(false) {
 			change.ResourceDriftStatus = types.StackResourceDriftStatusDeleted
 		}
-		change.LogicalResourceId, change.ResourceType, change.AfterContext = &want.logicalID, &want.awsType, want.context()
+		change.LogicalResourceId = &want.logicalID
+		change.ResourceType = &want.awsType
+		change.AfterContext = want.context()
 		pending[logicalID] = change.Replacement != types.ReplacementFalse
 		p.changes = append(p.changes, change)
 		p.findings = append(p.findings, s.validate(st, want, change.Action == types.ChangeActionAdd)...)
@@ -146,7 +149,8 @@ func (m *member) baseline(revertDrift bool) map[string]any {
 func (s *Server) modification(st *stack, d *deployment, have, want *member, revertDrift bool) types.ResourceChange {
 	change := types.ResourceChange{Action: types.ChangeActionModify, PhysicalResourceId: &have.thing.id, BeforeContext: have.context()}
 	info, _ := s.typeInfo(have.awsType)
-	from, worst := have.baseline(revertDrift), never
+	from := have.baseline(revertDrift)
+	worst := never
 	for _, key := range differing(from, want.properties) {
 		level := s.previewed(have.awsType, key, from[key], want.properties[key])
 		change.Details = append(change.Details, details(st, d, have, want, key, level)...)
@@ -222,7 +226,8 @@ func details(st *stack, d *deployment, have, want *member, key string, level rec
 		case ref.Attribute == "":
 			cause.ChangeSource = types.ChangeSourceResourceReference
 		default:
-			cause.ChangeSource, cause.CausingEntity = types.ChangeSourceResourceAttribute, new(ref.Name+"."+ref.Attribute)
+			cause.ChangeSource = types.ChangeSourceResourceAttribute
+			cause.CausingEntity = new(ref.Name + "." + ref.Attribute)
 		}
 		list[0].Evaluation = types.EvaluationTypeDynamic
 		list = append(list, cause)
@@ -250,7 +255,8 @@ func (s *Server) validate(st *stack, m *member, isNew bool) []event {
 	}
 	name := s.customName(m.awsType, m.properties)
 	if other := s.world[st.region.key(m.awsType, name)]; isNew && name != "" && other != nil && other.Account == st.region.Account {
-		finding.validation, finding.path = existenceCheck, "/Resources/"+m.logicalID
+		finding.validation = existenceCheck
+		finding.path = "/Resources/" + m.logicalID
 		finding.reason = "Resource of type '" + m.awsType + "' with identifier '" + name + "' already exists."
 		return []event{finding}
 	}

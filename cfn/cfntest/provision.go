@@ -19,7 +19,8 @@ type undo struct {
 
 // provision brings the resources in line with the deployed template. Its error is the stack's reason for failing.
 func (s *Server) provision(op *operation, tagsChanged bool) error {
-	st, d := op.stack, op.stack.deployed
+	st := op.stack
+	d := op.stack.deployed
 	scope := s.scope(st, d, nil)
 	for i, logicalID := range d.order {
 		verb, err := s.provisionOne(op, scope, logicalID, tagsChanged)
@@ -128,11 +129,15 @@ func (s *Server) update(op *operation, have, want *member, tagsChanged bool) err
 	st := op.stack
 	info, _ := s.typeInfo(have.awsType)
 	from := have.baseline(op.revertDrift)
-	changed, retagged := differing(from, want.properties), tagsChanged && info.TagProperty != ""
+	changed := differing(from, want.properties)
+	retagged := tagsChanged && info.TagProperty != ""
 	if len(changed) == 0 && template.Equal(have.metadata, want.metadata) && !retagged {
 		kept := *have
-		kept.needs, kept.deletionPolicy, kept.replacePolicy = want.needs, want.deletionPolicy, want.replacePolicy
-		st.members[have.logicalID], st.undo = &kept, append(st.undo, undo{before: have})
+		kept.needs = want.needs
+		kept.deletionPolicy = want.deletionPolicy
+		kept.replacePolicy = want.replacePolicy
+		st.members[have.logicalID] = &kept
+		st.undo = append(st.undo, undo{before: have})
 		return nil
 	}
 	replaces := func(key string) bool { return s.replaces(have.awsType, key, from[key], want.properties[key]) }
@@ -150,7 +155,8 @@ func (s *Server) update(op *operation, have, want *member, tagsChanged bool) err
 	// Only what the template changes is sent, so other drift stays.
 	live := maps.Clone(have.thing.Properties)
 	for _, key := range append(changed, differing(have.applied, want.applied)...) {
-		if live[key] = want.applied[key]; live[key] == nil {
+		live[key] = want.applied[key]
+		if live[key] == nil {
 			delete(live, key)
 		}
 	}
@@ -158,7 +164,9 @@ func (s *Server) update(op *operation, have, want *member, tagsChanged bool) err
 		return err
 	}
 	s.configure(have.thing, live)
-	want.thing, want.fresh, st.members[want.logicalID] = have.thing, have.fresh, want
+	want.thing = have.thing
+	want.fresh = have.fresh
+	st.members[want.logicalID] = want
 	s.note(Updated, st, want)
 	s.report(op, want, "UPDATE_COMPLETE", "")
 	return nil
@@ -191,7 +199,9 @@ func (s *Server) replace(op *operation, have, want *member) error {
 	}
 	old := *have
 	old.superseded, old.replacePolicy = true, want.replacePolicy
-	st.members[want.logicalID], st.undo, st.obsolete = want, append(st.undo, undo{before: have}), append(st.obsolete, &old)
+	st.members[want.logicalID] = want
+	st.undo = append(st.undo, undo{before: have})
+	st.obsolete = append(st.obsolete, &old)
 	s.report(op, want, "UPDATE_COMPLETE", "")
 	return nil
 }
@@ -205,7 +215,7 @@ func checkStackPolicy(op *operation, m *member, action string) error {
 	return invalid("Action denied by stack policy: does not allow [%s] for resource [%s]", action, resource)
 }
 
-// fate returns Delete, Retain or Snapshot.
+// fate returns the policy that applies when a resource leaves its stack: Delete, Retain or Snapshot.
 func (m *member) fate(st *stack) string {
 	switch {
 	case m.superseded:
@@ -218,7 +228,8 @@ func (m *member) fate(st *stack) string {
 
 // dispose deletes, snapshots or retains a resource that leaves its stack.
 func (s *Server) dispose(op *operation, m *member, phase Phase) error {
-	st, fate := op.stack, m.fate(op.stack)
+	st := op.stack
+	fate := m.fate(op.stack)
 	if m.exists(true) && fate == "Retain" {
 		s.release(op, m, Retained)
 		s.report(op, m, "DELETE_SKIPPED", "")
@@ -240,7 +251,7 @@ func (s *Server) dispose(op *operation, m *member, phase Phase) error {
 	return nil
 }
 
-// release leaves a resource in the world without a stack.
+// release takes a resource from its stack without deleting it.
 func (s *Server) release(op *operation, m *member, why Event) {
 	if m.exists(true) {
 		m.thing.owner = nil

@@ -31,7 +31,7 @@ func optionalTime(t time.Time) *time.Time {
 	return &t
 }
 
-// ascii garbles text as DescribeStacks and GetTemplate do.
+// ascii replaces characters outside ASCII, as DescribeStacks and GetTemplate do.
 func ascii(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r > unicode.MaxASCII {
@@ -68,13 +68,14 @@ type sighting struct {
 	*state
 }
 
-// horizon is the moment up to which this read knows about a stack.
+// horizon is the moment as of which a read sees a stack: now, or earlier if the read is stale.
 func (s *Server) horizon(r *request, st *stack) time.Time {
 	if r.stale == nil {
 		return s.now
 	}
 	match := r.stale.Match
-	if match.Unnamed = false; !match.matches(st.subject(r.Action)) {
+	match.Unnamed = false
+	if !match.matches(st.subject(r.Action)) {
 		return s.now
 	}
 	return s.now.Add(-r.staleBy)
@@ -117,7 +118,8 @@ func (s *Server) sightPage(r *request, wanted func(types.StackStatus) bool) (fou
 		}
 		for i, taken := position(stacks, below)-1, 0; i >= 0 && taken <= pageSize; i-- {
 			if seen := s.sight(r, stacks[i]); seen != nil && wanted(seen.status) {
-				found, taken = append(found, sighting{stacks[i], seen}), taken+1
+				found = append(found, sighting{stacks[i], seen})
+				taken = taken + 1
 			}
 		}
 	}

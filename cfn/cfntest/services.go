@@ -30,7 +30,8 @@ func isFIFO(properties map[string]any) bool {
 
 func (s *Server) checkCreate(t *thing) error {
 	key := t.region.key(t.Type, t.Name)
-	isQueue, other := t.Type == queueType, s.world[key]
+	isQueue := t.Type == queueType
+	other := s.world[key]
 	switch {
 	case isQueue && (len(t.Name) > 80 || !queueName.MatchString(t.Name)):
 		return handlerError("InvalidRequest", "Can only include alphanumeric characters, hyphens, or underscores. 1 to 80 in length")
@@ -72,7 +73,8 @@ func addedOrRemoved(from, to map[string]any, list, key string) int {
 	inOne := map[string]bool{}
 	for _, entry := range slices.Concat(template.List(from[list]), template.List(to[list])) {
 		name := template.Text(template.At(entry, key))
-		if inOne[name] = !inOne[name]; !inOne[name] {
+		inOne[name] = !inOne[name]
+		if !inOne[name] {
 			delete(inOne, name)
 		}
 	}
@@ -106,7 +108,7 @@ func defaultDeletionPolicy(awsType string, properties map[string]any) string {
 	return "Delete"
 }
 
-// applyEffects does what a resource does beyond existing. before is nil for a new one.
+// applyEffects carries out what a resource does to others, such as setting a queue's policy. before is nil for a new one.
 func (s *Server) applyEffects(t *thing, before map[string]any) {
 	switch t.Type {
 	case "AWS::SQS::QueuePolicy", "AWS::SQS::QueueInlinePolicy":

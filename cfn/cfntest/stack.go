@@ -78,7 +78,7 @@ type stack struct {
 
 	members map[string]*member
 	policy  string
-	// stable is what a rollback returns to, and undo is how.
+	// stable is the deployment that a rollback returns to. undo lists the resource updates that it must take back.
 	stable *deployment
 	undo   []undo
 	// obsolete holds resources that have lost their logical ID and wait for the cleanup.
@@ -129,7 +129,7 @@ type event struct {
 	validation, path string
 }
 
-// newStack returns a stack that nothing knows of until it is registered.
+// newStack returns a stack that no read finds until it is registered.
 func (s *Server) newStack(r *region, name string) *stack {
 	return &stack{
 		state: state{deployed: &deployment{template: &template.Template{}}},
@@ -144,8 +144,10 @@ func (s *Server) register(st *stack) error {
 		return refuse("LimitExceededException", "Limit for stacks has been exceeded")
 	}
 	r.total++
-	st.previous, st.created = r.byName[st.name], s.stamp(st)
-	r.byName[st.name], s.stacks[st.id] = st, st
+	st.previous = r.byName[st.name]
+	st.created = s.stamp(st)
+	r.byName[st.name] = st
+	s.stacks[st.id] = st
 	return nil
 }
 
@@ -198,7 +200,9 @@ func (s *Server) begin(st *stack, kind types.OperationType, action, token string
 			entries = append(entries, st.operations[0])
 		}
 	}
-	st.operation, st.operations, st.region.operations[op.id] = op, entries, st
+	st.operation = op
+	st.operations = entries
+	st.region.operations[op.id] = st
 	return op
 }
 
@@ -208,7 +212,8 @@ func position(stacks []*stack, serial int) int {
 }
 
 func (s *Server) setStatus(op *operation, status types.StackStatus, reason string) {
-	st, index := op.stack, op.stack.region.byStatus
+	st := op.stack
+	index := op.stack.region.byStatus
 	if st.status != "" {
 		i := position(index[st.status], st.serial)
 		index[st.status] = slices.Delete(index[st.status], i, i+1)
@@ -225,13 +230,18 @@ func (s *Server) publish(st *stack) {
 }
 
 func (s *Server) log(op *operation, e event) {
-	e.id, e.at, e.stamp, e.operation = s.uuid(), s.now, s.stamp(op.stack), op
+	e.id = s.uuid()
+	e.at = s.now
+	e.stamp = s.stamp(op.stack)
+	e.operation = op
 	op.stack.events = append(op.stack.events, e)
 }
 
 func (s *Server) report(op *operation, m *member, status, reason string) {
 	s.log(op, event{logicalID: m.logicalID, physicalID: m.physicalID(), awsType: m.awsType, status: status, reason: reason, properties: m.shown, metadata: m.metadata})
-	m.status, m.reason, m.updated = status, reason, op.stack.stamped
+	m.status = status
+	m.reason = reason
+	m.updated = op.stack.stamped
 }
 
 func (m *member) physicalID() string {

@@ -30,7 +30,8 @@ func (s *Server) SetSecret(place Place, id, value string) string {
 	defer s.enter()()
 	r := s.region(place)
 	if existing := s.secretAnywhere(r, id); existing != nil {
-		existing.SecretString, existing.Version = value, s.uuid()
+		existing.SecretString = value
+		existing.Version = s.uuid()
 		return existing.ARN
 	}
 	secretARN := r.arn("secretsmanager", "secret:"+id+"-"+shape.Hex(s.uuid(), 6))
@@ -54,7 +55,8 @@ func (s *Server) RotateSecret(place Place, id, password string) error {
 	if found == nil {
 		return fmt.Errorf("no secret %s", id)
 	}
-	found.SecretString, found.Version = withKey(found.SecretString, "password", password), s.uuid()
+	found.SecretString = withKey(found.SecretString, "password", password)
+	found.Version = s.uuid()
 	return nil
 }
 
@@ -81,7 +83,8 @@ func (s *Server) secretAnywhere(r *region, id string) *secret {
 
 func (s *Server) storeSecret(r *region, name, secretARN, value string) {
 	stored := &secret{secretARN, name, value, s.uuid()}
-	r.secrets[name], r.secrets[secretARN] = stored, stored
+	r.secrets[name] = stored
+	r.secrets[secretARN] = stored
 }
 
 func (r *region) dropSecret(secretARN string) {
@@ -257,7 +260,8 @@ func (r *region) resolve(service, reference, property string) (string, error) {
 }
 
 func (r *region) resolveSecret(reference string) (string, error) {
-	parts, idLength := strings.Split(reference, ":"), 1
+	parts := strings.Split(reference, ":")
+	idLength := 1
 	if parts[0] == "arn" {
 		idLength = min(7, len(parts))
 	}

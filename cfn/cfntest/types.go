@@ -39,8 +39,8 @@ type Property struct {
 	Fields map[string]*Property
 }
 
-// DeclareReplacement makes any change of a top-level property replace its resource, whatever the type's
-// facts say. If previewed is false, change sets miss it: they go on saying what the facts say.
+// DeclareReplacement makes any change of a top-level property replace its resource, whatever its
+// TypeInfo says. If previewed is false, change sets do not show the replacement.
 func (s *Server) DeclareReplacement(awsType, property string, previewed bool) {
 	defer s.enter()()
 	s.replacements[[2]string{awsType, property}] = previewed

@@ -40,7 +40,7 @@ func (r *region) key(awsType, name string) worldKey {
 	return worldKey{r.Region + r.Account, awsType, name}
 }
 
-// keys has an ARN under no scope, since an ARN is unique everywhere.
+// keys returns the keys that find a thing: its name, its ID and its ARN. An ARN is unique everywhere, so it has no scope.
 func (t *thing) keys() []worldKey {
 	return []worldKey{t.region.key(t.Type, t.Name), t.region.key(t.Type, t.id), {"", t.Type, t.arn}}
 }
@@ -49,7 +49,7 @@ func (s *Server) lookUp(r *region, awsType, id string) *thing {
 	return cmp.Or(s.world[r.key(awsType, id)], s.world[worldKey{"", awsType, id}])
 }
 
-// shapeOf takes a type's shape from the table, or else works one out from its facts.
+// shapeOf takes a type's shape from the table, or else works one out from its TypeInfo.
 func (s *Server) shapeOf(awsType string, properties map[string]any) shape.Shape {
 	if known, found := shape.Of(awsType); found {
 		return known
@@ -111,7 +111,8 @@ func (s *Server) make(r *region, awsType, namePrefix string, properties map[stri
 	if err := s.checkCreate(t); err != nil {
 		return nil, err
 	}
-	t.id, t.arn = t.Ref(), t.ARN()
+	t.id = t.Ref()
+	t.arn = t.ARN()
 	for _, key := range t.keys() {
 		s.world[key] = t
 	}

@@ -16,7 +16,8 @@ func (s *Server) accept(r *request, st *stack, kind types.OperationType) *operat
 	op := s.begin(st, kind, r.Action, r.token())
 	st.remember(r, op.id)
 	st.role = cmp.Or(r.Input.Get("RoleARN"), st.role)
-	op.policy, op.skipValidation = st.policy, r.Input.Get("DisableValidation") == "true"
+	op.policy = st.policy
+	op.skipValidation = r.Input.Get("DisableValidation") == "true"
 	return op
 }
 
@@ -77,7 +78,8 @@ func (s *Server) createStack(r *request, in *cloudformation.CreateStackInput) (*
 	if err := s.register(st); err != nil {
 		return nil, err
 	}
-	st.policy, st.protected = aws.ToString(in.StackPolicyBody), aws.ToBool(in.EnableTerminationProtection)
+	st.policy = aws.ToString(in.StackPolicyBody)
+	st.protected = aws.ToBool(in.EnableTerminationProtection)
 	st.settings = settings{
 		disableRollback: aws.ToBool(in.DisableRollback) || in.OnFailure == types.OnFailureDoNothing,
 		deleteOnFailure: in.OnFailure == types.OnFailureDelete, retainExceptOnCreate: aws.ToBool(in.RetainExceptOnCreate),
@@ -129,7 +131,8 @@ func (s *Server) updateStack(r *request, in *cloudformation.UpdateStackInput) (*
 	// A new policy governs later updates, not the one that brings it.
 	op.policy = cmp.Or(aws.ToString(in.StackPolicyDuringUpdateBody), st.policy)
 	st.policy = cmp.Or(aws.ToString(in.StackPolicyBody), st.policy)
-	st.changeSet, st.settings = "", settings{disableRollback: disableRollback, retainExceptOnCreate: aws.ToBool(in.RetainExceptOnCreate)}
+	st.changeSet = ""
+	st.settings = settings{disableRollback: disableRollback, retainExceptOnCreate: aws.ToBool(in.RetainExceptOnCreate)}
 	s.runUpdate(op, d, preview.findings)
 	return &cloudformation.UpdateStackOutput{StackId: &st.id, OperationId: &op.id}, nil
 }
@@ -188,7 +191,8 @@ func (s *Server) continueUpdateRollback(r *request, in *cloudformation.ContinueU
 	if err != nil || earlier != nil {
 		return done, err
 	}
-	skip, force := in.ResourcesToSkip, aws.ToBool(in.ForceRollback)
+	skip := in.ResourcesToSkip
+	force := aws.ToBool(in.ForceRollback)
 	switch {
 	case !st.is(types.StackStatusUpdateRollbackFailed):
 		return nil, invalid("RollbackUpdatedStack cannot be called from current stack status")

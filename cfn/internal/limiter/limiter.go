@@ -83,7 +83,7 @@ func (l *Limiter) Throttled() {
 		from = float64(max(l.recent.current, l.recent.previous)) / l.beat.Seconds()
 	}
 	l.setRate(now, max(from*backOff, l.floor))
-	// What was saved up would only be refused too.
+	// Empty the bucket: a burst now would be throttled too.
 	l.bucket.AllowN(now, max(0, int(l.bucket.TokensAt(now))))
 }
 

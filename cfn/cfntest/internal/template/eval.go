@@ -206,7 +206,7 @@ func (s Scope) sub(text string, variables map[string]any) (any, error) {
 	return result, failure
 }
 
-// Holds reports whether a named condition is true. No name is true.
+// Holds reports whether a named condition is true. An empty name counts as true.
 func (s Scope) Holds(condition string) (bool, error) {
 	if condition == "" {
 		return true, nil

@@ -132,7 +132,8 @@ func (t *Template) visit(name string, path []string, finished map[string]bool) e
 			return err
 		}
 	}
-	finished[name], r.Needs = true, needs
+	finished[name] = true
+	r.Needs = needs
 	t.Order = append(t.Order, name)
 	return nil
 }
