@@ -21,7 +21,8 @@ func (s *Session) stage(ctx context.Context, r Request) (body, url *string, err 
 	case size > maxTemplate:
 		return nil, nil, errorf(Invalid, "the template has %d bytes and CloudFormation takes at most %d: split it", size, maxTemplate)
 	case r.TemplateBucket == "":
-		return nil, nil, errorf(Invalid, "the template has %d bytes, and one over %d must go through S3: set templateBucket", size, maxTemplateBody)
+		return nil, nil, errorf(Invalid, "the template has %d bytes, and one over %d must go through S3: set templateBucket", size,
+			maxTemplateBody)
 	}
 	key := fmt.Sprintf("cairn/%x.template", sha256.Sum256([]byte(r.Template)))
 	region, err := s.upload(ctx, r.TemplateBucket, key, r.Template)

@@ -18,7 +18,8 @@ import (
 const queueType = "AWS::SQS::Queue"
 
 func resource(name, awsType, properties string) cfn.Request {
-	return cfn.Request{Name: name, Template: `{"Resources":{"Main":{"Type":"` + awsType + `","DeletionPolicy":"Retain","Properties":{` + properties + `}}}}`}
+	return cfn.Request{Name: name,
+		Template: `{"Resources":{"Main":{"Type":"` + awsType + `","DeletionPolicy":"Retain","Properties":{` + properties + `}}}}`}
 }
 
 func (w *world) firstFailure(id string) cfn.Failure {
@@ -50,7 +51,9 @@ func TestRefusedWritesHaveTheirClass(t *testing.T) {
 
 		first.Parameters["Timeout"] = "60"
 		assert.Equal(w, cfn.TokenUsed, cfn.ClassOf(w.Update(ctx, first)))
-		assert.Equal(w, cfn.NoChanges, cfn.ClassOf(w.Update(ctx, cfn.Request{Name: "cairn-a", Template: queueTemplate, KeepParameters: []string{"Timeout"}})))
+		assert.Equal(w, cfn.NoChanges, cfn.ClassOf(w.Update(ctx, cfn.Request{
+			Name: "cairn-a", Template: queueTemplate, KeepParameters: []string{"Timeout"},
+		})))
 		assert.Equal(w, cfn.Busy, cfn.ClassOf(w.RollBack(ctx, cfn.Rollback{Name: "cairn-a"})))
 		assert.Equal(w, cfn.Invalid, cfn.ClassOf(w.Update(ctx, cfn.Request{Name: "cairn-a", Template: "{"})))
 	})
@@ -106,10 +109,12 @@ func TestAReplacementIsPreviewedDeniedAndThenAllowedOnce(t *testing.T) {
 		old := resource("cairn-a", queueType, `"QueueName":"old"`)
 		renamed := resource("cairn-a", queueType, `"QueueName":"new"`)
 		id := w.create(old, cfn.StatusCreateComplete)
-		require.NoError(w, w.SetPolicy(w.Context(), id, `{"Statement":[`+allow+`,{"Effect":"Deny","Action":"Update:Replace","Principal":"*","Resource":"*"}]}`))
+		require.NoError(w, w.SetPolicy(w.Context(), id,
+			`{"Statement":[`+allow+`,{"Effect":"Deny","Action":"Update:Replace","Principal":"*","Resource":"*"}]}`))
 
 		assert.Equal(w, &cfn.ChangeSet{Empty: true}, w.preview(cfn.ChangeSetRequest{Request: old, ChangeSet: "same"}))
-		assert.Contains(w, w.preview(cfn.ChangeSetRequest{Request: resource("cairn-a", queueType, `"Colour":"red"`), ChangeSet: "bad"}).Failure, "Colour")
+		assert.Contains(w,
+			w.preview(cfn.ChangeSetRequest{Request: resource("cairn-a", queueType, `"Colour":"red"`), ChangeSet: "bad"}).Failure, "Colour")
 		set := w.preview(cfn.ChangeSetRequest{Request: renamed, ChangeSet: "rename"})
 		require.True(w, set.Executable)
 		require.Len(w, set.Changes, 1)
@@ -170,7 +175,8 @@ func TestDriftNamesPathsOrSaysWhyItCannot(t *testing.T) {
 		r := resource("cairn-a", queueType, `"QueueName":"orders","VisibilityTimeout":30`)
 		id := w.create(r, cfn.StatusCreateComplete)
 		require.NoError(w, w.sim.EditResource(queueType, "orders", map[string]any{"VisibilityTimeout": 99}))
-		assert.Equal(w, &cfn.Drift{Resources: []cfn.DriftedResource{{LogicalID: "Main", Properties: []string{"/VisibilityTimeout"}}}}, detect(id))
+		assert.Equal(w, &cfn.Drift{Resources: []cfn.DriftedResource{{LogicalID: "Main", Properties: []string{"/VisibilityTimeout"}}}},
+			detect(id))
 
 		require.True(w, w.preview(cfn.ChangeSetRequest{Request: r, ChangeSet: "repair", RevertDrift: true}).Executable)
 		require.NoError(w, w.ExecuteChangeSet(w.Context(), "cairn-a", "repair", ""))

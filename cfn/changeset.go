@@ -127,7 +127,9 @@ func (s *Session) ExecuteChangeSet(ctx context.Context, stackName, name, token s
 // DeleteChangeSet removes a change set, if there is one and it has not been
 // executed. Busy means that AWS is still making it, and that a later try will work.
 func (s *Session) DeleteChangeSet(ctx context.Context, stackName, name string) error {
-	_, err := once(ctx, s, "DeleteChangeSet", s.stacks().DeleteChangeSet, &cloudformation.DeleteChangeSetInput{StackName: &stackName, ChangeSetName: &name})
+	_, err := once(ctx, s, "DeleteChangeSet", s.stacks().DeleteChangeSet, &cloudformation.DeleteChangeSetInput{
+		StackName: &stackName, ChangeSetName: &name,
+	})
 	if ClassOf(err) == Busy && strings.Contains(err.Error(), "EXECUTE_") {
 		return nil
 	}
@@ -140,7 +142,8 @@ func stateOf(out *cloudformation.DescribeChangeSetOutput) *ChangeSet {
 	case types.ChangeSetStatusCreateComplete:
 		return &ChangeSet{Executable: out.ExecutionStatus == types.ExecutionStatusAvailable}
 	case types.ChangeSetStatusFailed, types.ChangeSetStatusDeleteFailed:
-		if strings.HasPrefix(reason, "The submitted information didn't contain changes") || strings.HasPrefix(reason, "No updates are to be performed") {
+		if strings.HasPrefix(reason, "The submitted information didn't contain changes") ||
+			strings.HasPrefix(reason, "No updates are to be performed") {
 			return &ChangeSet{Empty: true}
 		}
 		return &ChangeSet{Failure: cmp.Or(oneLine(reason), "the change set failed and AWS gave no reason")}
@@ -151,11 +154,13 @@ func stateOf(out *cloudformation.DescribeChangeSetOutput) *ChangeSet {
 
 func newChange(raw *types.ResourceChange) Change {
 	c := Change{
-		LogicalID: aws.ToString(raw.LogicalResourceId), PhysicalID: aws.ToString(raw.PhysicalResourceId), Type: aws.ToString(raw.ResourceType),
+		LogicalID: aws.ToString(raw.LogicalResourceId), PhysicalID: aws.ToString(raw.PhysicalResourceId),
+		Type:   aws.ToString(raw.ResourceType),
 		Action: string(raw.Action), Replacement: string(raw.Replacement), PolicyAction: string(raw.PolicyAction),
 	}
 	for _, detail := range raw.Details {
-		if t := detail.Target; t != nil && (t.Attribute == types.ResourceAttributeProperties || t.Attribute == types.ResourceAttributeTags) {
+		if t := detail.Target; t != nil &&
+			(t.Attribute == types.ResourceAttributeProperties || t.Attribute == types.ResourceAttributeTags) {
 			c.note(PropertyChange{
 				Name:       cmp.Or(aws.ToString(t.Name), string(t.Attribute)),
 				Recreation: string(cmp.Or(t.RequiresRecreation, types.RequiresRecreationNever)),

@@ -116,7 +116,8 @@ func (id *identity) identify(ctx context.Context, keys aws.Credentials) (*caller
 	out, err := send(ctx, id.pool, c, id.callerIdentity, &sts.GetCallerIdentityInput{},
 		func(o *sts.Options) { o.Credentials = credentials.StaticCredentialsProvider{Value: keys} })
 	if ClassOf(err) == BadCredentials {
-		return nil, reword(err, "AWS rejects the credentials in %s (%s): %s", id.region, strings.TrimSuffix(err.Error(), "."), credentialsHint)
+		return nil, reword(err, "AWS rejects the credentials in %s (%s): %s", id.region, strings.TrimSuffix(err.Error(), "."),
+			credentialsHint)
 	}
 	if err != nil {
 		return nil, err

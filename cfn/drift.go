@@ -81,7 +81,8 @@ func concludeDrift(status *cloudformation.DescribeStackDriftDetectionStatusOutpu
 	drift := newDrift(results)
 	summary := aws.ToString(status.DetectionStatusReason)
 	// A detection that failed for one resource may still have found drift in another.
-	if status.DetectionStatus == types.StackDriftDetectionStatusDetectionFailed && status.StackDriftStatus != types.StackDriftStatusDrifted {
+	if status.DetectionStatus == types.StackDriftDetectionStatusDetectionFailed &&
+		status.StackDriftStatus != types.StackDriftStatusDrifted {
 		drift = &Drift{Unknown: cmp.Or(oneLine(summary), "drift detection failed")}
 	}
 	if drift.Unknown == "" {
@@ -112,7 +113,8 @@ func newDrift(results []types.StackResourceDrift) *Drift {
 		case types.StackResourceDriftStatusModified, types.StackResourceDriftStatusDeleted:
 			drift.Resources = append(drift.Resources, newDriftedResource(r))
 		case types.StackResourceDriftStatusUnknown:
-			drift.Unknown = oneLine(aws.ToString(r.LogicalResourceId) + ": " + cmp.Or(aws.ToString(r.DriftStatusReason), "AWS could not check it"))
+			drift.Unknown = oneLine(aws.ToString(r.LogicalResourceId) + ": " + cmp.Or(aws.ToString(r.DriftStatusReason),
+				"AWS could not check it"))
 		}
 	}
 	switch {

@@ -88,9 +88,11 @@ func TestAnUnknownOutcomeIsUnavailable(t *testing.T) {
 }
 
 func TestAMessageIsOneShortLineWithoutTheTemplate(t *testing.T) {
-	quoted := "1 validation error detected: Value '{\n\"secret\": \"' at 'x'\"}' at 'templateBody' failed to satisfy constraint: Member must have length less than or equal to 51200"
+	quoted := "1 validation error detected: Value '{\n\"secret\": \"' at 'x'\"}' at 'templateBody' failed to satisfy constraint: " +
+		"Member must have length less than or equal to 51200"
 	assert.EqualError(t, classify(refusal("ValidationError", quoted)),
-		"1 validation error detected: Value at 'templateBody' failed to satisfy constraint: Member must have length less than or equal to 51200")
+		"1 validation error detected: Value at 'templateBody' failed to satisfy constraint: Member must have length less than or equal "+
+			"to 51200")
 
 	long := classify(refusal("ValidationError", strings.Repeat("é\n", 2000))).Error()
 	assert.LessOrEqual(t, len(long), 800)
@@ -114,7 +116,8 @@ func TestReadsFailureReasons(t *testing.T) {
 
 func TestFindsTheCauseInsideADriftDetectionsSummary(t *testing.T) {
 	for cause, want := range map[string]Class{"Rate exceeded": Throttled, "Internal Failure": Unavailable, "Access denied": ""} {
-		summary := `{"Summary":"Failed to detect drift on resources [Main]","Failures":[{"Resource":"Main","FailureReason":"` + cause + `"}]}`
+		summary := `{"Summary":"Failed to detect drift on resources [Main]","Failures":[{"Resource":"Main","FailureReason":"` + cause +
+			`"}]}`
 		assert.Equal(t, want, classOfReason(summary), cause)
 	}
 }

@@ -120,7 +120,8 @@ func failuresIn(events []types.StackEvent) (failures, own []Failure) {
 	cleanup := false
 	for _, e := range events {
 		f := Failure{
-			LogicalID: aws.ToString(e.LogicalResourceId), PhysicalID: aws.ToString(e.PhysicalResourceId), Type: aws.ToString(e.ResourceType),
+			LogicalID: aws.ToString(e.LogicalResourceId), PhysicalID: aws.ToString(e.PhysicalResourceId),
+			Type:   aws.ToString(e.ResourceType),
 			Status: string(e.ResourceStatus), Reason: oneLine(aws.ToString(e.ResourceStatusReason)),
 		}
 		switch {
@@ -160,14 +161,16 @@ func (s *Session) validationFailures(ctx context.Context, in *cloudformation.Des
 	for _, e := range slices.Backward(out.OperationEvents) {
 		reason := cmp.Or(aws.ToString(e.ValidationStatusReason), aws.ToString(e.HookStatusReason))
 		earlier := aws.ToString(e.OperationId) != aws.ToString(out.OperationEvents[0].OperationId)
-		if reason == "" || earlier || e.ValidationFailureMode == types.HookFailureModeWarn || e.HookFailureMode == types.HookFailureModeWarn {
+		if reason == "" || earlier || e.ValidationFailureMode == types.HookFailureModeWarn ||
+			e.HookFailureMode == types.HookFailureModeWarn {
 			continue
 		}
 		if path := aws.ToString(e.ValidationPath); path != "" {
 			reason += " (at " + path + ")"
 		}
 		failures = append(failures, Failure{
-			LogicalID: aws.ToString(e.LogicalResourceId), PhysicalID: aws.ToString(e.PhysicalResourceId), Type: aws.ToString(e.ResourceType),
+			LogicalID: aws.ToString(e.LogicalResourceId), PhysicalID: aws.ToString(e.PhysicalResourceId),
+			Type:   aws.ToString(e.ResourceType),
 			Status: string(e.EventType), Reason: oneLine(reason),
 		})
 	}

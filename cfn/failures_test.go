@@ -37,7 +37,8 @@ func TestFailuresAreTheLatestOperationsRealCauses(t *testing.T) {
 	history := []string{
 		"stack UPDATE_IN_PROGRESS User Initiated", "A UPDATE_FAILED old news", "stack UPDATE_ROLLBACK_COMPLETE",
 		"stack UPDATE_IN_PROGRESS User Initiated", "B CREATE_FAILED Resource creation cancelled", "A UPDATE_FAILED the cause",
-		"stack UPDATE_ROLLBACK_IN_PROGRESS The following resource(s) failed", "C UPDATE_FAILED cannot go back", "stack UPDATE_ROLLBACK_FAILED",
+		"stack UPDATE_ROLLBACK_IN_PROGRESS The following resource(s) failed", "C UPDATE_FAILED cannot go back",
+		"stack UPDATE_ROLLBACK_FAILED",
 	}
 	both := []Failure{failure("A", "UPDATE_FAILED", "the cause"), failure("C", "UPDATE_FAILED", "cannot go back")}
 	failures, _ := explain(history...)
@@ -59,7 +60,8 @@ func TestCleanupReportsOnlyWhatWasLeftBehind(t *testing.T) {
 }
 
 func TestTheStacksOwnReasonStandsInForAResources(t *testing.T) {
-	failures, own := explain("stack CREATE_IN_PROGRESS User Initiated", "stack ROLLBACK_IN_PROGRESS No export named x found", "stack ROLLBACK_COMPLETE")
+	failures, own := explain("stack CREATE_IN_PROGRESS User Initiated", "stack ROLLBACK_IN_PROGRESS No export named x found",
+		"stack ROLLBACK_COMPLETE")
 	assert.Empty(t, failures)
 	assert.Equal(t, []Failure{{Type: stackType, Status: "ROLLBACK_IN_PROGRESS", Reason: "No export named x found"}}, own)
 }

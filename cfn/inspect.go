@@ -14,7 +14,9 @@ type Resource struct{ LogicalID, PhysicalID, Type, Status, Reason string }
 // Template returns the template that was last submitted for a stack. AWS may
 // give "?" in place of characters outside ASCII.
 func (s *Session) Template(ctx context.Context, stackID string) (string, error) {
-	out, err := read(ctx, s, "GetTemplate", s.stacks().GetTemplate, &cloudformation.GetTemplateInput{StackName: &stackID, TemplateStage: types.TemplateStageOriginal})
+	out, err := read(ctx, s, "GetTemplate", s.stacks().GetTemplate, &cloudformation.GetTemplateInput{
+		StackName: &stackID, TemplateStage: types.TemplateStageOriginal,
+	})
 	if err != nil {
 		return "", err
 	}
@@ -31,7 +33,8 @@ func (s *Session) Resources(ctx context.Context, stackID string) ([]Resource, er
 		}
 		for _, r := range out.StackResourceSummaries {
 			all = append(all, Resource{
-				LogicalID: aws.ToString(r.LogicalResourceId), PhysicalID: aws.ToString(r.PhysicalResourceId), Type: aws.ToString(r.ResourceType),
+				LogicalID: aws.ToString(r.LogicalResourceId), PhysicalID: aws.ToString(r.PhysicalResourceId),
+				Type:   aws.ToString(r.ResourceType),
 				Status: string(r.ResourceStatus), Reason: oneLine(aws.ToString(r.ResourceStatusReason)),
 			})
 		}

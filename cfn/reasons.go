@@ -59,5 +59,6 @@ func NameTaken(reason string) bool { return nameTakenReason.MatchString(reason) 
 
 // pointsAtValidation reports whether the detail is only to be had from DescribeEvents.
 func pointsAtValidation(reason string) bool {
-	return strings.Contains(reason, "AWS::EarlyValidation") || strings.Contains(reason, "hook(s)") || strings.Contains(reason, "DescribeEvents")
+	return strings.Contains(reason, "AWS::EarlyValidation") || strings.Contains(reason, "hook(s)") ||
+		strings.Contains(reason, "DescribeEvents")
 }

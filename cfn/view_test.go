@@ -51,7 +51,8 @@ func TestAThousandStacksCostLittleMoreThanTheirWrites(t *testing.T) {
 	simulate(t, fiveSeconds, cfn.Options{}, func(w *world) {
 		calls, _ := w.createMany(1000)
 		assert.Less(w, calls, 1.2)
-		calls, _ = w.burst(1000, cfn.StatusUpdateComplete, func(ctx context.Context, name string) error { return w.Update(ctx, queue(name, 60)) })
+		calls, _ = w.burst(1000, cfn.StatusUpdateComplete,
+			func(ctx context.Context, name string) error { return w.Update(ctx, queue(name, 60)) })
 		assert.Less(w, calls, 1.2)
 		before, _ := w.Stack(nameOf(0))
 

@@ -128,7 +128,9 @@ func (s *Session) RollBack(ctx context.Context, r Rollback) error {
 
 // SetPolicy replaces a stack's policy.
 func (s *Session) SetPolicy(ctx context.Context, stackID, policy string) error {
-	_, err := once(ctx, s, "SetStackPolicy", s.stacks().SetStackPolicy, &cloudformation.SetStackPolicyInput{StackName: &stackID, StackPolicyBody: &policy})
+	_, err := once(ctx, s, "SetStackPolicy", s.stacks().SetStackPolicy, &cloudformation.SetStackPolicyInput{
+		StackName: &stackID, StackPolicyBody: &policy,
+	})
 	return err
 }
 

@@ -45,7 +45,8 @@ func (s *Server) changeSetStack(r *request, in *cloudformation.CreateChangeSetIn
 	case st.is(types.StackStatusReviewInProgress) && in.ChangeSetType != types.ChangeSetTypeUpdate:
 		return st, nil
 	case in.ChangeSetType == types.ChangeSetTypeCreate:
-		return nil, invalid("Stack [%s] already exists and cannot be created again with the changeSet [%s].", name, aws.ToString(in.ChangeSetName))
+		return nil, invalid("Stack [%s] already exists and cannot be created again with the changeSet [%s].", name,
+			aws.ToString(in.ChangeSetName))
 	}
 	return st, st.checkUpdatable(true)
 }
@@ -64,7 +65,8 @@ func (s *Server) createChangeSet(r *request, in *cloudformation.CreateChangeSetI
 		if earlier, _ := st.repeated(r); earlier != nil {
 			return &cloudformation.CreateChangeSetOutput{Id: &existing.id, StackId: &st.id}, nil
 		}
-		return nil, refuse("AlreadyExistsException", "ChangeSet %s cannot be created due to a mismatch with existing attribute ClientToken", name)
+		return nil, refuse("AlreadyExistsException", "ChangeSet %s cannot be created due to a mismatch with existing attribute ClientToken",
+			name)
 	}
 	if len(st.changeSets) >= maxChangeSets {
 		return nil, refuse("LimitExceededException", "ChangeSet limit exceeded for stack %s", st.id)
@@ -72,7 +74,8 @@ func (s *Server) createChangeSet(r *request, in *cloudformation.CreateChangeSetI
 	cs := &changeSet{
 		id: r.region.arn(cloudFormation, "changeSet/"+name+"/"+s.uuid()), name: name, stack: st, input: in, created: s.now,
 		status: types.ChangeSetStatusCreateInProgress, execution: types.ExecutionStatusUnavailable,
-		operation: &operation{id: s.uuid(), kind: types.OperationTypeCreateChangeset, action: r.Action, stack: st, skipValidation: aws.ToBool(in.DisableValidation)},
+		operation: &operation{id: s.uuid(), kind: types.OperationTypeCreateChangeset, action: r.Action, stack: st,
+			skipValidation: aws.ToBool(in.DisableValidation)},
 	}
 	if err := s.preview(r, cs); err != nil {
 		return nil, err
@@ -93,7 +96,9 @@ func (s *Server) createChangeSet(r *request, in *cloudformation.CreateChangeSetI
 
 func (s *Server) preview(r *request, cs *changeSet) (err error) {
 	in := cs.input
-	cs.deployment, err = s.prepare(r, cs.stack, submission{in.TemplateBody, in.TemplateURL, in.RoleARN, in.UsePreviousTemplate, in.Parameters, in.Tags, in.Capabilities})
+	cs.deployment, err = s.prepare(r, cs.stack, submission{
+		in.TemplateBody, in.TemplateURL, in.RoleARN, in.UsePreviousTemplate, in.Parameters, in.Tags, in.Capabilities,
+	})
 	if err != nil {
 		return err
 	}
@@ -226,7 +231,9 @@ func withoutValues(change types.ResourceChange) types.ResourceChange {
 	change.Details = slices.Clone(change.Details)
 	for i, detail := range change.Details {
 		t := detail.Target
-		change.Details[i].Target = &types.ResourceTargetDefinition{Attribute: t.Attribute, Name: t.Name, RequiresRecreation: t.RequiresRecreation}
+		change.Details[i].Target = &types.ResourceTargetDefinition{
+			Attribute: t.Attribute, Name: t.Name, RequiresRecreation: t.RequiresRecreation,
+		}
 	}
 	return change
 }
@@ -268,7 +275,8 @@ func (cs *changeSet) checkExecutable(in *cloudformation.ExecuteChangeSetInput, d
 	case cs.status != types.ChangeSetStatusCreateComplete:
 		return refuse("InvalidChangeSetStatus", "ChangeSet [%s] cannot be executed in its current status of [%s]", cs.id, cs.status)
 	case cs.execution != types.ExecutionStatusAvailable:
-		return refuse("InvalidChangeSetStatus", "ChangeSet [%s] cannot be executed in its current execution status of [%s]", cs.id, cs.executionStatus())
+		return refuse("InvalidChangeSetStatus", "ChangeSet [%s] cannot be executed in its current execution status of [%s]", cs.id,
+			cs.executionStatus())
 	case cs.input.OnStackFailure != "" && in.DisableRollback != nil:
 		return invalid("DisableRollback cannot be specified for a change set that has OnStackFailure.")
 	case cs.stack.is(types.StackStatusReviewInProgress):

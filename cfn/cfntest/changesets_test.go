@@ -23,7 +23,9 @@ func TestAChangeSetNamesWhatReplacesAndRunsOnce(t *testing.T) {
 	assert.Equal(t, types.PolicyActionReplaceAndSnapshot, change.PolicyAction)
 	assert.Equal(t, "DBName", *change.Details[0].Target.Name)
 	assert.Nil(t, change.Details[0].Target.AfterValue)
-	detailed := must(c.DescribeChangeSet(t.Context(), &cfn.DescribeChangeSetInput{ChangeSetName: cs.ChangeSetId, IncludePropertyValues: new(true)}))
+	detailed := must(c.DescribeChangeSet(t.Context(), &cfn.DescribeChangeSetInput{
+		ChangeSetName: cs.ChangeSetId, IncludePropertyValues: new(true),
+	}))
 	assert.Equal(t, "b", *detailed.Changes[0].ResourceChange.Details[0].Target.AfterValue)
 	assert.Len(t, must(c.ListChangeSets(t.Context(), &cfn.ListChangeSetsInput{StackName: new("db")})).Summaries, 2)
 
@@ -78,9 +80,10 @@ const (
 )
 
 func (c *cloud) tryImport(stack, body string, tags []types.Tag) (*cfn.DescribeChangeSetOutput, error) {
-	return c.tryPreview(stack, body, cfn.CreateChangeSetInput{ChangeSetType: "IMPORT", Tags: tags, ResourcesToImport: []types.ResourceToImport{
-		{LogicalResourceId: new("Main"), ResourceType: new(bucketType), ResourceIdentifier: map[string]string{"BucketName": "old"}},
-	}})
+	return c.tryPreview(stack, body,
+		cfn.CreateChangeSetInput{ChangeSetType: "IMPORT", Tags: tags, ResourcesToImport: []types.ResourceToImport{
+			{LogicalResourceId: new("Main"), ResourceType: new(bucketType), ResourceIdentifier: map[string]string{"BucketName": "old"}},
+		}})
 }
 
 func TestAnImportMayDoNothingElse(t *testing.T) {
@@ -89,7 +92,8 @@ func TestAnImportMayDoNothingElse(t *testing.T) {
 	refused(t, errorOf(c.tryImport("s", withBucket, tag("a", "1"))), "ValidationError", "cannot modify or add [Tags]")
 	refused(t, errorOf(c.tryImport("s", with(withBucket, "Outputs", `{"X":{"Value":"x"}}`), nil)), "ValidationError", "[Outputs]")
 	refused(t, errorOf(c.tryImport("s", `{"Resources":{`+mainBucket+`}}`, nil)), "ValidationError", "modified resources [Handle]")
-	refused(t, errorOf(c.tryImport("s", `{"Resources":{`+handle+`,"Main":{"Type":"AWS::S3::Bucket"}}}`, nil)), "ValidationError", "must have DeletionPolicy")
+	refused(t, errorOf(c.tryImport("s", `{"Resources":{`+handle+`,"Main":{"Type":"AWS::S3::Bucket"}}}`, nil)), "ValidationError",
+		"must have DeletionPolicy")
 	assert.Contains(t, *must(c.tryImport("s", withBucket, nil)).StatusReason, "was not found")
 }
 
@@ -110,8 +114,10 @@ func TestAnImportTakesAResourceThatNoStackOwns(t *testing.T) {
 
 func (c *cloud) drift(name string) (types.StackDriftStatus, types.StackResourceDrift) {
 	id := must(c.DetectStackDrift(c.t.Context(), &cfn.DetectStackDriftInput{StackName: &name})).StackDriftDetectionId
-	status := must(c.DescribeStackDriftDetectionStatus(c.t.Context(), &cfn.DescribeStackDriftDetectionStatusInput{StackDriftDetectionId: id}))
-	return status.StackDriftStatus, must(c.DescribeStackResourceDrifts(c.t.Context(), &cfn.DescribeStackResourceDriftsInput{StackName: &name})).StackResourceDrifts[0]
+	status := must(c.DescribeStackDriftDetectionStatus(c.t.Context(),
+		&cfn.DescribeStackDriftDetectionStatusInput{StackDriftDetectionId: id}))
+	return status.StackDriftStatus, must(c.DescribeStackResourceDrifts(c.t.Context(),
+		&cfn.DescribeStackResourceDriftsInput{StackName: &name})).StackResourceDrifts[0]
 }
 
 func TestDriftIsReportedAndOnlyRevertDriftRepairsIt(t *testing.T) {
@@ -123,7 +129,9 @@ func TestDriftIsReportedAndOnlyRevertDriftRepairsIt(t *testing.T) {
 		status, _ := c.drift("b")
 		assert.Equal(t, types.StackDriftStatusInSync, status)
 	}
-	require.NoError(t, c.sim.EditResource(bucketType, "data", map[string]any{"VersioningConfiguration": map[string]any{"Status": "Suspended"}, "Tags": []any{}}))
+	require.NoError(t, c.sim.EditResource(bucketType, "data", map[string]any{
+		"VersioningConfiguration": map[string]any{"Status": "Suspended"}, "Tags": []any{},
+	}))
 	status, drift := c.drift("b")
 	assert.Equal(t, types.StackDriftStatusDrifted, status)
 	require.Len(t, drift.PropertyDifferences, 1)

@@ -59,13 +59,16 @@ func tagsAfterUpdate(tags []types.Tag) func(*cloud, string) any {
 }
 
 var contract = []clause{
-	{name: "a stack completes and has an ARN", aws: "CREATE_COMPLETE arn:aws:cloudformation:us-east-1:123456789012:stack/NAME", observe: func(c *cloud, name string) any {
-		c.create(name, queue(name, 30))
-		s := c.stack(name)
-		return string(s.StackStatus) + " " + (*s.StackId)[:strings.LastIndex(*s.StackId, "/")]
-	}},
-	{name: "outputs come from Ref, GetAtt and Sub", aws: "map[Arn:arn:aws:sqs:us-east-1:123456789012:NAME Sub:us-east-1/NAME Url:https://sqs.us-east-1.amazonaws.com/123456789012/NAME]", observe: func(c *cloud, name string) any {
-		c.create(name, with(queue(name, 30), "Outputs", `{"Url":{"Value":{"Ref":"Main"}},"Arn":{"Value":{"Fn::GetAtt":["Main","Arn"]}},"Sub":{"Value":{"Fn::Sub":"${AWS::Region}/${Main.QueueName}"}}}`))
+	{name: "a stack completes and has an ARN", aws: "CREATE_COMPLETE arn:aws:cloudformation:us-east-1:123456789012:stack/NAME",
+		observe: func(c *cloud, name string) any {
+			c.create(name, queue(name, 30))
+			s := c.stack(name)
+			return string(s.StackStatus) + " " + (*s.StackId)[:strings.LastIndex(*s.StackId, "/")]
+		}},
+	{name: "outputs come from Ref, GetAtt and Sub", aws: "map[Arn:arn:aws:sqs:us-east-1:123456789012:NAME Sub:us-east-1/NAME " +
+		"Url:https://sqs.us-east-1.amazonaws.com/123456789012/NAME]", observe: func(c *cloud, name string) any {
+		c.create(name, with(queue(name, 30), "Outputs", `{"Url":{"Value":{"Ref":"Main"}},"Arn":{"Value":{"Fn::GetAtt":["Main","Arn"]}},`+
+			`"Sub":{"Value":{"Fn::Sub":"${AWS::Region}/${Main.QueueName}"}}}`))
 		return c.outputs(name)
 	}},
 	{name: "a topic's Ref is its ARN", aws: "arn:aws:sns:us-east-1:123456789012:NAME", observe: func(c *cloud, name string) any {
@@ -73,7 +76,8 @@ var contract = []clause{
 		return c.outputs(name)["Id"]
 	}},
 	{name: "an unknown attribute is refused", aws: "ValidationError", observe: func(c *cloud, name string) any {
-		return outcome(c.tryCreate(name, with(queue(name, 30), "Outputs", `{"X":{"Value":{"Fn::GetAtt":["Main","Colour"]}}}`), cfn.CreateStackInput{}))
+		return outcome(c.tryCreate(name, with(queue(name, 30), "Outputs", `{"X":{"Value":{"Fn::GetAtt":["Main","Colour"]}}}`),
+			cfn.CreateStackInput{}))
 	}},
 	{name: "a missing stack cannot be described", aws: "Stack with id NAME does not exist", observe: func(c *cloud, name string) any {
 		api, _ := errors.AsType[smithy.APIError](c.tryDescribe(name))
@@ -102,7 +106,8 @@ var contract = []clause{
 		c.delete(name)
 		c.create(name, queue(name+"-2", 30))
 		var found []types.StackStatus
-		for _, s := range must(c.ListStacks(c.t.Context(), &cfn.ListStacksInput{StackStatusFilter: []types.StackStatus{"DELETE_COMPLETE"}})).StackSummaries {
+		for _, s := range must(c.ListStacks(c.t.Context(),
+			&cfn.ListStacksInput{StackStatusFilter: []types.StackStatus{"DELETE_COMPLETE"}})).StackSummaries {
 			if *s.StackName == name {
 				found = append(found, s.StackStatus)
 			}
@@ -112,7 +117,8 @@ var contract = []clause{
 	{name: "omitted tags are kept", aws: "[a]", observe: tagsAfterUpdate(nil)},
 	{name: "given tags replace the set", aws: "[b]", observe: tagsAfterUpdate(tag("b", "2"))},
 	{name: "an empty list removes the tags", aws: "[]", moto: "[a]", observe: tagsAfterUpdate([]types.Tag{})},
-	{name: "an empty change set fails", aws: "FAILED UNAVAILABLE The submitted information didn't contain changes. Submit different information to create a change set.", observe: func(c *cloud, name string) any {
+	{name: "an empty change set fails", aws: "FAILED UNAVAILABLE The submitted information didn't contain changes. " +
+		"Submit different information to create a change set.", observe: func(c *cloud, name string) any {
 		c.create(name, queue(name, 30))
 		cs := c.preview(name, queue(name, 30))
 		return fmt.Sprint(cs.Status, " ", cs.ExecutionStatus, " ", aws.ToString(cs.StatusReason))

@@ -141,9 +141,11 @@ func (d *deployment) bind(st *stack, parameters []types.Parameter) (err error) {
 		case !aws.ToBool(p.UsePreviousValue):
 			given[key] = aws.ToString(p.ParameterValue)
 		case aws.ToString(p.ParameterValue) != "":
-			return invalid("Invalid input for parameter key %s. Cannot specify usePreviousValue as true and non empty value for a parameter", key)
+			return invalid("Invalid input for parameter key %s. Cannot specify usePreviousValue as true and non empty value for a "+
+				"parameter", key)
 		case !existed:
-			return invalid("Invalid input for parameter key %s. Cannot specify usePreviousValue as true for a parameter key not in the previous template", key)
+			return invalid("Invalid input for parameter key %s. Cannot specify usePreviousValue as true for a parameter key not in the "+
+				"previous template", key)
 		default:
 			given[key] = previous
 		}
@@ -234,11 +236,12 @@ func (d *deployment) sameTags(other *deployment) bool { return maps.Equal(d.tags
 
 // scope evaluates against the stack's resources. In a preview, pending has those that are yet to be made.
 func (s *Server) scope(st *stack, d *deployment, pending map[string]bool) template.Scope {
-	return template.Scope{Template: d.template, Values: d.values, Exports: st.region.exports, Resource: func(ref template.Reference) (any, error) {
+	resource := func(ref template.Reference) (any, error) {
 		m := st.members[ref.Name]
 		switch {
 		case !d.has(ref.Name):
-			return nil, invalid("Template format error: Unresolved resource dependencies [%s] in the Resources block of the template", ref.Name)
+			return nil, invalid("Template format error: Unresolved resource dependencies [%s] in the Resources block of the template",
+				ref.Name)
 		case pending[ref.Name] || m == nil || m.thing == nil:
 			return nil, template.ErrUnknown
 		case ref.Attribute == "":
@@ -252,8 +255,11 @@ func (s *Server) scope(st *stack, d *deployment, pending map[string]bool) templa
 		case pending != nil:
 			return nil, template.ErrUnknown
 		case m.thing.gone:
-			return nil, invalid("Unable to retrieve %s attribute for %s, with error message %s was not found", ref.Attribute, m.awsType, m.thing.id)
+			return nil, invalid("Unable to retrieve %s attribute for %s, with error message %s was not found", ref.Attribute, m.awsType,
+				m.thing.id)
 		}
-		return nil, invalid("Unable to retrieve %s attribute for %s, with error message Attribute '%[1]s' does not exist", ref.Attribute, m.awsType)
-	}}
+		return nil, invalid("Unable to retrieve %s attribute for %s, with error message Attribute '%[1]s' does not exist",
+			ref.Attribute, m.awsType)
+	}
+	return template.Scope{Template: d.template, Values: d.values, Exports: st.region.exports, Resource: resource}
 }

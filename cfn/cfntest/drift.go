@@ -32,7 +32,8 @@ func (s *Server) detectStackDrift(r *request, _ *cloudformation.DetectStackDrift
 		return nil, invalid("Drift detection cannot be performed on stack [%s] in status %s", st.name, st.status)
 	}
 	op := &operation{id: s.uuid(), action: r.Action, stack: st}
-	result := &detection{StackDriftDetectionId: &op.id, StackId: &st.id, Timestamp: new(s.now), DetectionStatus: types.StackDriftDetectionStatusDetectionInProgress}
+	result := &detection{StackDriftDetectionId: &op.id, StackId: &st.id, Timestamp: new(s.now),
+		DetectionStatus: types.StackDriftDetectionStatusDetectionInProgress}
 	r.region.detections[op.id] = result
 	s.later(op, s.previewTime(), func() { s.finishDetection(op, result) })
 	return &cloudformation.DetectStackDriftOutput{StackDriftDetectionId: &op.id}, nil
@@ -73,7 +74,8 @@ func (s *Server) finishDetection(op *operation, result *detection) {
 func (s *Server) inspect(op *operation, m *member) types.StackResourceDrift {
 	drift := types.StackResourceDrift{
 		StackId: &op.stack.id, LogicalResourceId: &m.logicalID, PhysicalResourceId: &m.thing.id, ResourceType: &m.awsType,
-		Timestamp: new(s.now), StackResourceDriftStatus: types.StackResourceDriftStatusInSync, ExpectedProperties: new(template.Text(m.properties)),
+		Timestamp: new(s.now), StackResourceDriftStatus: types.StackResourceDriftStatusInSync,
+		ExpectedProperties: new(template.Text(m.properties)),
 	}
 	if err := s.resourceFault(op, OnDrift, m.awsType); err != nil {
 		drift.StackResourceDriftStatus = types.StackResourceDriftStatusUnknown
@@ -131,7 +133,9 @@ func (*Server) describeDriftDetection(r *request, in *cloudformation.DescribeSta
 	return nil, invalid("Drift detection with id %s does not exist", id)
 }
 
-func (s *Server) describeResourceDrifts(r *request, in *cloudformation.DescribeStackResourceDriftsInput) (*cloudformation.DescribeStackResourceDriftsOutput, error) {
+func (s *Server) describeResourceDrifts(
+	r *request, in *cloudformation.DescribeStackResourceDriftsInput,
+) (*cloudformation.DescribeStackResourceDriftsOutput, error) {
 	st, err := s.mustFind(r)
 	if err != nil {
 		return nil, err
@@ -146,7 +150,9 @@ func (s *Server) describeResourceDrifts(r *request, in *cloudformation.DescribeS
 func (st *stack) driftOf(logicalID string) *types.StackResourceDriftInformationSummary {
 	for _, d := range st.drifts {
 		if *d.LogicalResourceId == logicalID {
-			return &types.StackResourceDriftInformationSummary{StackResourceDriftStatus: d.StackResourceDriftStatus, LastCheckTimestamp: d.Timestamp}
+			return &types.StackResourceDriftInformationSummary{
+				StackResourceDriftStatus: d.StackResourceDriftStatus, LastCheckTimestamp: d.Timestamp,
+			}
 		}
 	}
 	return &types.StackResourceDriftInformationSummary{StackResourceDriftStatus: types.StackResourceDriftStatusNotChecked}

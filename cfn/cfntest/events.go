@@ -23,7 +23,9 @@ func eventPage(r *request, st *stack, wanted func(*event) bool) (found []*event,
 	return found, nil, err
 }
 
-func (s *Server) describeStackEvents(r *request, in *cloudformation.DescribeStackEventsInput) (*cloudformation.DescribeStackEventsOutput, error) {
+func (s *Server) describeStackEvents(
+	r *request, in *cloudformation.DescribeStackEventsInput,
+) (*cloudformation.DescribeStackEventsOutput, error) {
 	seen, exists := s.sightNamed(r)
 	if !exists {
 		return nil, invalid("Stack [%s] does not exist", aws.ToString(in.StackName))
@@ -37,7 +39,8 @@ func (s *Server) describeStackEvents(r *request, in *cloudformation.DescribeStac
 			EventId: &e.id, StackId: &st.id, StackName: &st.name, Timestamp: &e.stamp,
 			OperationId: &e.operation.id, ClientRequestToken: optional(e.operation.token),
 			LogicalResourceId: &e.logicalID, PhysicalResourceId: &e.physicalID, ResourceType: &e.awsType,
-			ResourceStatus: types.ResourceStatus(e.status), ResourceStatusReason: optional(e.reason), ResourceProperties: optional(e.properties),
+			ResourceStatus: types.ResourceStatus(e.status), ResourceStatusReason: optional(e.reason),
+			ResourceProperties: optional(e.properties),
 		})
 	}
 	return out, err
@@ -85,7 +88,8 @@ func (e *event) describe() types.OperationEvent {
 		EventId: &e.id, StackId: &op.stack.id, Timestamp: &e.stamp, EventType: types.EventTypeProgressEvent,
 		OperationId: &op.id, OperationType: op.kind, ClientRequestToken: optional(op.token),
 		LogicalResourceId: &e.logicalID, PhysicalResourceId: optional(e.physicalID), ResourceType: &e.awsType,
-		ResourceStatus: types.ResourceStatus(e.status), ResourceStatusReason: optional(e.reason), ResourceProperties: optional(e.properties),
+		ResourceStatus: types.ResourceStatus(e.status), ResourceStatusReason: optional(e.reason),
+		ResourceProperties: optional(e.properties),
 	}
 	switch {
 	case e.validation != "":

@@ -2,6 +2,7 @@ package cfntest
 
 import (
 	"cmp"
+	"path"
 	"strings"
 	"time"
 
@@ -114,13 +115,15 @@ func (s *Server) assumeRole(r *request, in *sts.AssumeRoleInput) (*sts.AssumeRol
 	lifetime := cmp.Or(role.SessionTime, time.Duration(aws.ToInt32(in.DurationSeconds))*time.Second, time.Hour)
 	id := &identity{
 		account: parsed.AccountID, expires: time.Now().Add(lifetime),
-		session: "arn:" + parsed.Partition + ":sts::" + parsed.AccountID + ":assumed-role" + roleARN[strings.LastIndex(roleARN, "/"):] + "/" + name,
+		session: "arn:" + parsed.Partition + ":sts::" + parsed.AccountID + ":assumed-role/" + path.Base(parsed.Resource) + "/" + name,
 	}
 	key := "ASIA" + strings.ToUpper(shape.Hex(r.id, 16))
 	s.keys[key] = id
 	return &sts.AssumeRoleOutput{
 		AssumedRoleUser: &ststypes.AssumedRoleUser{Arn: &id.session, AssumedRoleId: new(key + ":" + name)},
-		Credentials:     &ststypes.Credentials{AccessKeyId: &key, SecretAccessKey: new("simulated"), SessionToken: new("simulated"), Expiration: &id.expires},
+		Credentials: &ststypes.Credentials{
+			AccessKeyId: &key, SecretAccessKey: new("simulated"), SessionToken: new("simulated"), Expiration: &id.expires,
+		},
 	}, nil
 }
 

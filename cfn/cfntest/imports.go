@@ -30,7 +30,8 @@ func (s *Server) planImport(cs *changeSet) error {
 		change := &cs.plan.changes[i]
 		at := slices.IndexFunc(entries, func(e types.ResourceToImport) bool { return *e.LogicalResourceId == *change.LogicalResourceId })
 		if at < 0 {
-			return invalid("You have modified resources [%s] in your template that are not being imported. Update, create or delete operations cannot be executed during import operations.", *change.LogicalResourceId)
+			return invalid("You have modified resources [%s] in your template that are not being imported. "+
+				"Update, create or delete operations cannot be executed during import operations.", *change.LogicalResourceId)
 		}
 		change.Action = types.ChangeActionImport
 		if t, err := s.importable(cs.stack, entries[at]); err == nil {

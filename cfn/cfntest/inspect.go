@@ -132,7 +132,8 @@ func (s *Server) Visible() string {
 		}
 	}
 	for _, cs := range s.changeSets {
-		show(cs.id, cs.input.Description, cs.reason, cs.deployment.body, cs.deployment.shownParameters(), cs.deployment.tags, cs.plan.changes)
+		show(cs.id, cs.input.Description, cs.reason, cs.deployment.body, cs.deployment.shownParameters(), cs.deployment.tags,
+			cs.plan.changes)
 	}
 	for _, key := range template.Keys(s.objects) {
 		show(key, s.objects[key])

@@ -28,7 +28,8 @@ func (s *Server) runCreate(op *operation, d *deployment, findings []event) {
 		case st.disableRollback:
 			s.setStatus(op, types.StackStatusCreateFailed, err.Error())
 		case st.deleteOnFailure:
-			s.runDelete(s.begin(st, types.OperationTypeDeleteStack, op.action, op.token), err.Error()+" Delete requested by user.", nil, false)
+			s.runDelete(s.begin(st, types.OperationTypeDeleteStack, op.action, op.token), err.Error()+" Delete requested by user.", nil,
+				false)
 		default:
 			s.rollBackCreate(s.begin(st, types.OperationTypeRollback, op.action, op.token), err.Error())
 		}
@@ -123,7 +124,8 @@ func (s *Server) rollBackUpdate(op *operation, reason string, skip []string) {
 		}
 		st.undo = stuck
 		if len(stuck) > 0 {
-			s.setStatus(op, types.StackStatusUpdateRollbackFailed, "The following resource(s) failed to update: ["+strings.Join(st.stuck(), ", ")+"]. ")
+			s.setStatus(op, types.StackStatusUpdateRollbackFailed,
+				"The following resource(s) failed to update: ["+strings.Join(st.stuck(), ", ")+"]. ")
 			return
 		}
 		s.cleanUp(op, types.StackStatusUpdateRollbackComplete)

@@ -22,7 +22,8 @@ func TestOperationsTakeTheTimeOfTheirSlowestType(t *testing.T) {
 	c.create("db", one(dbType, ""))
 	c.sim.Advance(4 * time.Second)
 	c.is("q", "CREATE_IN_PROGRESS")
-	refused(t, c.tryUpdate("q", queue("q", 60), cfn.UpdateStackInput{}), "ValidationError", "is in CREATE_IN_PROGRESS state and can not be updated.")
+	refused(t, c.tryUpdate("q", queue("q", 60), cfn.UpdateStackInput{}), "ValidationError",
+		"is in CREATE_IN_PROGRESS state and can not be updated.")
 	c.sim.Advance(time.Minute)
 	c.is("q", "CREATE_COMPLETE")
 	c.is("db", "CREATE_IN_PROGRESS")
@@ -78,7 +79,8 @@ func TestTimesIncreaseOnAStoppedClock(t *testing.T) {
 func TestAFailedCreateRollsBackWithTheCauseOnTheResource(t *testing.T) {
 	c := simulate(t)
 	c.sim.Inject(cfntest.Fault{Match: cfntest.Match{Type: queueType}, Fail: cfntest.OnCreate, Message: "no queues today"})
-	body := `{"Resources":{"A":{"Type":"AWS::S3::Bucket","DeletionPolicy":"Retain"},"B":{"Type":"AWS::SQS::Queue"},"C":{"Type":"AWS::SNS::Topic"}}}`
+	body := `{"Resources":{"A":{"Type":"AWS::S3::Bucket","DeletionPolicy":"Retain"},"B":{"Type":"AWS::SQS::Queue"},` +
+		`"C":{"Type":"AWS::SNS::Topic"}}}`
 	require.NoError(t, c.tryCreate("s", body, cfn.CreateStackInput{ClientRequestToken: new("try-1")}))
 	c.is("s", "ROLLBACK_COMPLETE")
 	assert.Regexp(t, `(?s)failed to create: \[C, B\].*no queues today`, c.reasons("s"))
@@ -113,7 +115,8 @@ func TestWithRollbackOffFailuresWaitForRollbackStack(t *testing.T) {
 
 func TestAFailedUpdateRestoresEverything(t *testing.T) {
 	c := simulate(t)
-	before := `{"Resources":{"A":{"Type":"AWS::SQS::Queue","Properties":{"DelaySeconds":1}},"B":{"Type":"AWS::S3::Bucket","Properties":{"BucketName":"one"}}},"Outputs":{"B":{"Value":{"Ref":"B"}}}}`
+	before := `{"Resources":{"A":{"Type":"AWS::SQS::Queue","Properties":{"DelaySeconds":1}},"B":{"Type":"AWS::S3::Bucket",` +
+		`"Properties":{"BucketName":"one"}}},"Outputs":{"B":{"Value":{"Ref":"B"}}}}`
 	c.create("s", before)
 	resources := c.sim.Resources("")
 	c.sim.Inject(cfntest.Fault{Match: cfntest.Match{Type: "*Topic"}, Fail: cfntest.OnCreate})
@@ -129,7 +132,8 @@ func TestAFailedUpdateRestoresEverything(t *testing.T) {
 }
 
 func TestAFailedRollbackCanBeContinued(t *testing.T) {
-	for name, in := range map[string]cfn.ContinueUpdateRollbackInput{"skip": {ResourcesToSkip: []string{"Main"}}, "force": {ForceRollback: new(true)}, "plain": {}} {
+	for name, in := range map[string]cfn.ContinueUpdateRollbackInput{"skip": {ResourcesToSkip: []string{"Main"}},
+		"force": {ForceRollback: new(true)}, "plain": {}} {
 		t.Run(name, func(t *testing.T) {
 			c := simulate(t)
 			c.create("q", queue("q", 30))
@@ -150,7 +154,8 @@ func TestAFailedRollbackCanBeContinued(t *testing.T) {
 }
 
 func TestTheOldHalfOfAReplacementFollowsItsPolicy(t *testing.T) {
-	for policy, want := range map[string][]cfntest.Event{"Delete": {"deleted"}, "Retain": {"retained"}, "Snapshot": {"snapshotted", "deleted"}} {
+	for policy, want := range map[string][]cfntest.Event{"Delete": {"deleted"}, "Retain": {"retained"},
+		"Snapshot": {"snapshotted", "deleted"}} {
 		c := simulate(t)
 		c.create("db", one(dbType, `"DBName":"a"`))
 		c.update("db", one(dbType, `"DBName":"b"`, `"UpdateReplacePolicy":"`+policy+`"`))
@@ -171,7 +176,8 @@ func TestACleanupAbandonsWhatItCannotDelete(t *testing.T) {
 func TestAFailedDeleteCanRetainOrForce(t *testing.T) {
 	for _, in := range []cfn.DeleteStackInput{{RetainResources: []string{"Main"}}, {DeletionMode: "FORCE_DELETE_STACK"}} {
 		c := simulate(t)
-		c.create("b", `{"Resources":{"Key":{"Type":"AWS::KMS::Key"},"Main":{"Type":"AWS::S3::Bucket","DependsOn":"Key","Properties":{"BucketName":"full"}}}}`)
+		c.create("b", `{"Resources":{"Key":{"Type":"AWS::KMS::Key"},"Main":{"Type":"AWS::S3::Bucket","DependsOn":"Key",`+
+			`"Properties":{"BucketName":"full"}}}}`)
 		require.NoError(t, c.sim.SetItems(bucketType, "full", 1))
 		refused(t, c.tryDelete("b", in), "ValidationError", "DELETE_FAILED state")
 		c.delete("b")
@@ -197,7 +203,8 @@ func TestServicesRefuseWhatAWSRefuses(t *testing.T) {
 		{"", one(queueType, `"KmsMasterKeyId":"{{resolve:ssm:/absent}}"`), "cannot be found"},
 		{table(""), table(`{"IndexName":"a"},{"IndexName":"b"}`), "more than one GSI"},
 		{table(`{"IndexName":"a"}`), table(`{"IndexName":"b"}`), "more than one GSI"},
-		{one(dbType, `"DBInstanceIdentifier":"db"`), one(dbType, `"DBInstanceIdentifier":"db","DBName":"x"`), "custom-named resource requires replacing. Rename db"},
+		{one(dbType, `"DBInstanceIdentifier":"db"`), one(dbType, `"DBInstanceIdentifier":"db","DBName":"x"`),
+			"custom-named resource requires replacing. Rename db"},
 	} {
 		c := simulate(t)
 		must(c.sim.AddResource(cfntest.Place{Account: "999999999999"}, bucketType, map[string]any{"BucketName": "theirs"}))
@@ -255,7 +262,8 @@ func TestWhatCountsAsAChange(t *testing.T) {
 	c.create("q", base)
 	for _, same := range []string{
 		one(queueType, `"DelaySeconds":"1"`), one(queueType, `"DelaySeconds":1`, `"DeletionPolicy":"Retain"`),
-		with(base, "Outputs", `{"X":{"Value":"x"}}`), with(base, "Description", `"new"`), with(base, "Parameters", `{"P":{"Type":"String","Default":"x"}}`),
+		with(base, "Outputs", `{"X":{"Value":"x"}}`), with(base, "Description", `"new"`),
+		with(base, "Parameters", `{"P":{"Type":"String","Default":"x"}}`),
 	} {
 		refused(t, c.tryUpdate("q", same, cfn.UpdateStackInput{}), "ValidationError", "No updates are to be performed.")
 	}
@@ -267,14 +275,18 @@ func TestWhatCountsAsAChange(t *testing.T) {
 
 func TestAStackPolicyDeniesUntilItIsOverridden(t *testing.T) {
 	const allow = `{"Effect":"Allow","Action":"Update:*","Principal":"*","Resource":"*"}`
-	for _, target := range []string{`"Resource":"LogicalResourceId/Ma*"`, `"Resource":"*","Condition":{"StringEquals":{"ResourceType":["AWS::SQS::Queue"]}}`} {
+	for _, target := range []string{`"Resource":"LogicalResourceId/Ma*"`,
+		`"Resource":"*","Condition":{"StringEquals":{"ResourceType":["AWS::SQS::Queue"]}}`} {
 		c := simulate(t)
 		c.create("q", queue("a", 30))
-		policy := `{"Statement":[` + allow + `,{"Effect":"Deny","Action":["Update:Replace","Update:Delete"],"Principal":"*",` + target + `}]}`
+		policy := `{"Statement":[` + allow + `,{"Effect":"Deny","Action":["Update:Replace","Update:Delete"],"Principal":"*",` + target +
+			`}]}`
 		must(c.SetStackPolicy(t.Context(), &cfn.SetStackPolicyInput{StackName: new("q"), StackPolicyBody: &policy}))
 		c.update("q", queue("a", 60))
 		c.is("q", "UPDATE_COMPLETE")
-		require.NoError(t, c.tryUpdate("q", queue("b", 60), cfn.UpdateStackInput{StackPolicyDuringUpdateBody: new(`{"Statement":[` + allow + `]}`)}))
+		require.NoError(t, c.tryUpdate("q", queue("b", 60), cfn.UpdateStackInput{
+			StackPolicyDuringUpdateBody: new(`{"Statement":[` + allow + `]}`),
+		}))
 		c.is("q", "UPDATE_COMPLETE")
 		for _, body := range []string{queue("c", 60), `{"Resources":{"Other":{"Type":"AWS::CloudFormation::WaitConditionHandle"}}}`} {
 			c.update("q", body)
@@ -306,5 +318,6 @@ func TestListsArePagedAndTheQuotaHolds(t *testing.T) {
 	}
 	assert.Equal(t, []int{100, 100, 5}, sizes)
 	assert.Len(t, names, 205)
-	assert.Len(t, must(c.ListStacks(t.Context(), &cfn.ListStacksInput{StackStatusFilter: []types.StackStatus{"CREATE_IN_PROGRESS"}})).StackSummaries, 20)
+	assert.Len(t, must(c.ListStacks(t.Context(),
+		&cfn.ListStacksInput{StackStatusFilter: []types.StackStatus{"CREATE_IN_PROGRESS"}})).StackSummaries, 20)
 }

@@ -80,7 +80,8 @@ func (s *Server) plan(st *stack, d *deployment, revertDrift bool) (p plan, err e
 		}
 		have := st.members[logicalID]
 		if have != nil && have.awsType != want.awsType {
-			return p, invalid("Update of resource type is not permitted. The new template modifies resource type of the following resources: [%s]", logicalID)
+			return p, invalid("Update of resource type is not permitted. "+
+				"The new template modifies resource type of the following resources: [%s]", logicalID)
 		}
 		change := types.ResourceChange{Action: types.ChangeActionAdd}
 		if have.exists(revertDrift) {
@@ -100,8 +101,9 @@ func (s *Server) plan(st *stack, d *deployment, revertDrift bool) (p plan, err e
 	}
 	for _, m := range st.removed(d) {
 		p.changes = append(p.changes, types.ResourceChange{
-			Action: types.ChangeActionRemove, LogicalResourceId: &m.logicalID, ResourceType: &m.awsType, PhysicalResourceId: optional(m.physicalID()),
-			PolicyAction: types.PolicyAction(strings.TrimSuffix(m.deletionPolicy, "ExceptOnCreate")), BeforeContext: m.context(),
+			Action: types.ChangeActionRemove, LogicalResourceId: &m.logicalID, ResourceType: &m.awsType,
+			PhysicalResourceId: optional(m.physicalID()),
+			PolicyAction:       types.PolicyAction(strings.TrimSuffix(m.deletionPolicy, "ExceptOnCreate")), BeforeContext: m.context(),
 		})
 	}
 	if _, _, err := outputs(scope); err != nil && !errors.Is(err, template.ErrUnknown) {
@@ -169,7 +171,8 @@ func (s *Server) modification(st *stack, d *deployment, have, want *member, reve
 		}
 	}
 	also(types.ResourceAttributeMetadata, never, !template.Equal(have.metadata, want.metadata))
-	also(types.ResourceAttributeTags, s.previewed(have.awsType, info.TagProperty, nil, unknown), info.TagProperty != "" && !d.sameTags(st.deployed))
+	also(types.ResourceAttributeTags, s.previewed(have.awsType, info.TagProperty, nil, unknown),
+		info.TagProperty != "" && !d.sameTags(st.deployed))
 	also(types.ResourceAttributeDeletionPolicy, never, change.Details != nil && have.deletionPolicy != want.deletionPolicy)
 	also(types.ResourceAttributeUpdateReplacePolicy, never, change.Details != nil && have.replacePolicy != want.replacePolicy)
 	for _, detail := range change.Details {
@@ -215,7 +218,9 @@ func details(st *stack, d *deployment, have, want *member, key string, level rec
 	} else if target.AfterValue == nil {
 		target.AttributeChangeType = types.AttributeChangeTypeRemove
 	}
-	list := []types.ResourceChangeDetail{{Target: target, Evaluation: types.EvaluationTypeStatic, ChangeSource: types.ChangeSourceDirectModification}}
+	list := []types.ResourceChangeDetail{
+		{Target: target, Evaluation: types.EvaluationTypeStatic, ChangeSource: types.ChangeSourceDirectModification},
+	}
 	for _, ref := range template.References(d.template.Resources[want.logicalID].Properties[key]) {
 		cause := types.ResourceChangeDetail{Target: target, Evaluation: types.EvaluationTypeDynamic, CausingEntity: &ref.Name}
 		switch {
@@ -271,7 +276,8 @@ func (s *Server) logFindings(op *operation, findings []event) error {
 	for _, finding := range findings {
 		s.log(op, finding)
 	}
-	return invalid("The following hook(s)/validation failed: [AWS::EarlyValidation::%s]. To troubleshoot Early Validation errors, use the DescribeEvents API for detailed failure information.", findings[0].validation)
+	return invalid("The following hook(s)/validation failed: [AWS::EarlyValidation::%s]. "+
+		"To troubleshoot Early Validation errors, use the DescribeEvents API for detailed failure information.", findings[0].validation)
 }
 
 // outputs evaluates a template's outputs. notText names the first whose value is no string.

@@ -189,7 +189,8 @@ func (s *Server) replace(op *operation, have, want *member) error {
 	}
 	s.report(op, have, "UPDATE_IN_PROGRESS", "Requested update requires the creation of a new physical resource; hence creating one.")
 	if s.customName(want.awsType, want.properties) == have.thing.Name {
-		return invalid("CloudFormation cannot update a stack when a custom-named resource requires replacing. Rename %s and update the stack again.", have.thing.Name)
+		return invalid("CloudFormation cannot update a stack when a custom-named resource requires replacing. "+
+			"Rename %s and update the stack again.", have.thing.Name)
 	}
 	if err := s.resourceFault(op, OnUpdate, have.awsType); err != nil {
 		return err

@@ -153,8 +153,9 @@ func (v sighting) describe() types.Stack {
 	out := types.Stack{
 		StackId: &v.stack.id, StackName: &v.stack.name, StackStatus: v.status, StackStatusReason: optional(ascii(v.reason)),
 		CreationTime: &v.stack.created, LastUpdatedTime: optionalTime(v.updated), DeletionTime: optionalTime(v.deleted),
-		Description: optional(ascii(d.template.Description)), Parameters: d.shownParameters(), Tags: d.shownTags(), Capabilities: d.capabilities,
-		RoleARN: optional(v.role), ChangeSetId: optional(v.changeSet), LastOperations: v.operations, DriftInformation: v.drift,
+		Description: optional(ascii(d.template.Description)), Parameters: d.shownParameters(), Tags: d.shownTags(),
+		Capabilities: d.capabilities,
+		RoleARN:      optional(v.role), ChangeSetId: optional(v.changeSet), LastOperations: v.operations, DriftInformation: v.drift,
 		DisableRollback: &v.disableRollback, RetainExceptOnCreate: &v.retainExceptOnCreate,
 	}
 	if out.DriftInformation == nil {
@@ -230,7 +231,9 @@ func (s *Server) getStackPolicy(r *request, _ *cloudformation.GetStackPolicyInpu
 	return &cloudformation.GetStackPolicyOutput{StackPolicyBody: optional(st.policy)}, nil
 }
 
-func (s *Server) listStackResources(r *request, in *cloudformation.ListStackResourcesInput) (*cloudformation.ListStackResourcesOutput, error) {
+func (s *Server) listStackResources(
+	r *request, in *cloudformation.ListStackResourcesInput,
+) (*cloudformation.ListStackResourcesOutput, error) {
 	st := s.find(r.region, aws.ToString(in.StackName))
 	if st == nil {
 		return nil, invalid("Stack with id %s does not exist", aws.ToString(in.StackName))
@@ -248,7 +251,9 @@ func (s *Server) listStackResources(r *request, in *cloudformation.ListStackReso
 	return out, err
 }
 
-func (s *Server) describeStackResource(r *request, in *cloudformation.DescribeStackResourceInput) (*cloudformation.DescribeStackResourceOutput, error) {
+func (s *Server) describeStackResource(
+	r *request, in *cloudformation.DescribeStackResourceInput,
+) (*cloudformation.DescribeStackResourceOutput, error) {
 	st, err := s.mustFind(r)
 	if err != nil {
 		return nil, err
@@ -264,7 +269,9 @@ func (s *Server) describeStackResource(r *request, in *cloudformation.DescribeSt
 	}}, nil
 }
 
-func (s *Server) describeAccountLimits(*request, *cloudformation.DescribeAccountLimitsInput) (*cloudformation.DescribeAccountLimitsOutput, error) {
+func (s *Server) describeAccountLimits(
+	*request, *cloudformation.DescribeAccountLimitsInput,
+) (*cloudformation.DescribeAccountLimitsOutput, error) {
 	return &cloudformation.DescribeAccountLimitsOutput{AccountLimits: []types.AccountLimit{
 		{Name: new("StackLimit"), Value: new(int32(min(s.options.StackQuota, math.MaxInt32)))},
 		{Name: new("StackOutputsLimit"), Value: new(int32(200))},

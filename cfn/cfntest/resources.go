@@ -179,5 +179,6 @@ func (s *Server) accepts(queue, topic *thing) bool {
 	}
 	// A key that is not in the world, such as alias/aws/sqs, has no policy that admits SNS.
 	key := s.lookUp(queue.region, "AWS::KMS::Key", keyID)
-	return key != nil && allows(key.Properties["KeyPolicy"], "kms:GenerateDataKey", key.arn) && allows(key.Properties["KeyPolicy"], "kms:Decrypt", key.arn)
+	return key != nil && allows(key.Properties["KeyPolicy"], "kms:GenerateDataKey", key.arn) &&
+		allows(key.Properties["KeyPolicy"], "kms:Decrypt", key.arn)
 }

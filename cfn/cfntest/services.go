@@ -36,9 +36,11 @@ func (s *Server) checkCreate(t *thing) error {
 	case isQueue && (len(t.Name) > 80 || !queueName.MatchString(t.Name)):
 		return handlerError("InvalidRequest", "Can only include alphanumeric characters, hyphens, or underscores. 1 to 80 in length")
 	case isQueue && isFIFO(t.Properties) != strings.HasSuffix(t.Name, ".fifo"):
-		return handlerError("InvalidRequest", "The name of a FIFO queue can only include alphanumeric characters, hyphens, or underscores, must end with .fifo suffix and be 1 to 80 in length.")
+		return handlerError("InvalidRequest", "The name of a FIFO queue can only include alphanumeric characters, hyphens, or "+
+			"underscores, must end with .fifo suffix and be 1 to 80 in length.")
 	case isQueue && s.now.Before(s.deletedAt[key].Add(time.Minute)):
-		return handlerError("InvalidRequest", "You must wait 60 seconds after deleting a queue before you can create another with the same name.")
+		return handlerError("InvalidRequest",
+			"You must wait 60 seconds after deleting a queue before you can create another with the same name.")
 	case t.Type == bucketType && !bucketName.MatchString(t.Name):
 		return handlerError("InvalidRequest", "The specified bucket is not valid.")
 	case t.Shape.MaxName > 0 && len(t.Name) > t.Shape.MaxName:
@@ -48,7 +50,8 @@ func (s *Server) checkCreate(t *thing) error {
 	case other == nil:
 		return nil
 	case other.Account != t.Account:
-		return handlerError("AlreadyExists", "The requested bucket name is not available. The bucket namespace is shared by all users of the system. Please select a different name and try again.")
+		return handlerError("AlreadyExists", "The requested bucket name is not available. "+
+			"The bucket namespace is shared by all users of the system. Please select a different name and try again.")
 	case other.owner != nil:
 		return invalid("%s already exists in stack %s", t.Name, other.owner.id)
 	}
@@ -86,11 +89,14 @@ func checkDelete(t *thing, snapshot bool) error {
 	case t.items > 0 && t.Type == bucketType:
 		return handlerError("GeneralServiceException", "The bucket you tried to delete is not empty")
 	case t.items > 0 && t.Type == "AWS::ECR::Repository" && !isSet(t.Properties, "EmptyOnDelete"):
-		return handlerError("GeneralServiceException", "The repository with name '"+t.Name+"' in registry with id '"+t.Account+"' cannot be deleted because it still contains images")
+		return handlerError("GeneralServiceException",
+			"The repository with name '"+t.Name+"' in registry with id '"+t.Account+"' cannot be deleted because it still contains images")
 	case isSet(t.Properties, "DeletionProtection"), isSet(t.Properties, "DeletionProtectionEnabled"):
-		return handlerError("InvalidRequest", "Resource cannot be deleted as it is currently protected against deletion. Disable deletion protection first.")
+		return handlerError("InvalidRequest",
+			"Resource cannot be deleted as it is currently protected against deletion. Disable deletion protection first.")
 	case snapshot && isClusterMember(t.Type, t.Properties):
-		return handlerError("InvalidRequest", "DeletionPolicy:Snapshot cannot be specified for a cluster instance, use deletion policy on the cluster instead.")
+		return handlerError("InvalidRequest",
+			"DeletionPolicy:Snapshot cannot be specified for a cluster instance, use deletion policy on the cluster instead.")
 	case snapshot && strings.EqualFold(template.Text(t.Properties["Engine"]), "memcached"):
 		return handlerError("InvalidRequest", "Snapshots are not supported for the memcached engine.")
 	}

@@ -21,7 +21,9 @@ func TestAnAssumedRoleDecidesTheAccount(t *testing.T) {
 	c.sim.SetRole(role, cfntest.Role{ExternalID: "ticket"})
 	assume := func(externalID string) (*sts.AssumeRoleOutput, error) {
 		client := sts.NewFromConfig(config(c.url, "cn-north-1", "dummy"))
-		return client.AssumeRole(t.Context(), &sts.AssumeRoleInput{RoleArn: new(role), RoleSessionName: new("test"), ExternalId: &externalID})
+		return client.AssumeRole(t.Context(), &sts.AssumeRoleInput{
+			RoleArn: new(role), RoleSessionName: new("test"), ExternalId: &externalID,
+		})
 	}
 	refused(t, errorOf(assume("wrong")), "AccessDenied", "sts:AssumeRole")
 	other := &cloud{t: t, Client: cfn.NewFromConfig(config(c.url, "cn-north-1", *must(assume("ticket")).Credentials.AccessKeyId))}
@@ -46,8 +48,10 @@ func TestUnknownAndRevokedKeysAreRefused(t *testing.T) {
 
 func TestStacksMakeSecretsThatCanBeReadAndRotated(t *testing.T) {
 	for _, body := range []string{
-		with(one(dbType, `"MasterUsername":"app","ManageMasterUserPassword":true`), "Outputs", `{"Id":{"Value":{"Fn::GetAtt":"Main.MasterUserSecret.SecretArn"}}}`),
-		one("AWS::SecretsManager::Secret", `"GenerateSecretString":{"SecretStringTemplate":"{\"username\":\"app\"}","GenerateStringKey":"password","PasswordLength":28}`),
+		with(one(dbType, `"MasterUsername":"app","ManageMasterUserPassword":true`), "Outputs",
+			`{"Id":{"Value":{"Fn::GetAtt":"Main.MasterUserSecret.SecretArn"}}}`),
+		one("AWS::SecretsManager::Secret",
+			`"GenerateSecretString":{"SecretStringTemplate":"{\"username\":\"app\"}","GenerateStringKey":"password","PasswordLength":28}`),
 	} {
 		c := simulate(t)
 		c.create("s", body)
@@ -65,7 +69,8 @@ func TestASecureParameterNeedsDecryption(t *testing.T) {
 	c := simulate(t)
 	c.sim.SetParameter(here, "/shop/key", "hunter2", true)
 	read := func(decrypt bool) string {
-		return aws.ToString(must(ssm.NewFromConfig(c.config()).GetParameter(t.Context(), &ssm.GetParameterInput{Name: new("/shop/key"), WithDecryption: &decrypt})).Parameter.Value)
+		return aws.ToString(must(ssm.NewFromConfig(c.config()).GetParameter(t.Context(),
+			&ssm.GetParameterInput{Name: new("/shop/key"), WithDecryption: &decrypt})).Parameter.Value)
 	}
 	assert.Equal(t, "hunter2", read(true))
 	assert.NotEqual(t, "hunter2", read(false))
@@ -79,12 +84,14 @@ func TestDeliveryNeedsASubscriptionAQueuePolicyAndAKeyPolicy(t *testing.T) {
 		working = `{"Resources":{
 			"T":{"Type":"AWS::SNS::Topic","Properties":{"TopicName":"t"}},
 			"K":{"Type":"AWS::KMS::Key","Properties":{"KeyPolicy":{"Statement":[
-				{"Effect":"Allow","Principal":{"Service":["sns.amazonaws.com"]},"Action":["kms:GenerateDataKey*","kms:Decrypt"],"Resource":"*"}]}}},
+				{"Effect":"Allow","Principal":{"Service":["sns.amazonaws.com"]},"Action":["kms:GenerateDataKey*","kms:Decrypt"],
+				"Resource":"*"}]}}},
 			"Q":{"Type":"AWS::SQS::Queue","Properties":{"QueueName":"q","KmsMasterKeyId":{"Ref":"K"}}},
 			"S":{"Type":"AWS::SNS::Subscription","Properties":{"TopicArn":{"Ref":"T"},"Protocol":"sqs","Endpoint":{"Fn::GetAtt":"Q.Arn"}}},
 			"P":{"Type":"AWS::SQS::QueuePolicy","Properties":{"Queues":[{"Ref":"Q"}],"PolicyDocument":{"Statement":[
 				{"Effect":"Allow","Principal":{"Service":"sns.amazonaws.com"},"Action":"sqs:SendMessage","Resource":{"Fn::GetAtt":"Q.Arn"},
-				"Condition":{"ArnEquals":{"aws:SourceArn":"` + topic + `"},"StringEquals":{"aws:SourceAccount":{"Ref":"AWS::AccountId"}}}}]}}}}}`
+				"Condition":{"ArnEquals":{"aws:SourceArn":"` + topic + `"},
+				"StringEquals":{"aws:SourceAccount":{"Ref":"AWS::AccountId"}}}}]}}}}}`
 	)
 	c := simulate(t)
 	c.create("s", working)

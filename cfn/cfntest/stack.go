@@ -238,7 +238,8 @@ func (s *Server) log(op *operation, e event) {
 }
 
 func (s *Server) report(op *operation, m *member, status, reason string) {
-	s.log(op, event{logicalID: m.logicalID, physicalID: m.physicalID(), awsType: m.awsType, status: status, reason: reason, properties: m.shown, metadata: m.metadata})
+	s.log(op, event{logicalID: m.logicalID, physicalID: m.physicalID(), awsType: m.awsType, status: status, reason: reason,
+		properties: m.shown, metadata: m.metadata})
 	m.status = status
 	m.reason = reason
 	m.updated = op.stack.stamped
@@ -276,7 +277,8 @@ func (st *stack) repeated(r *request) (*receipt, error) {
 	case !used:
 		return nil, nil
 	case earlier.digest != r.digest():
-		return nil, refuse("TokenAlreadyExistsException", "The client request token %s has already been used for this stack. Retry the request with a different client request token", token)
+		return nil, refuse("TokenAlreadyExistsException", "The client request token %s has already been used for this stack. "+
+			"Retry the request with a different client request token", token)
 	}
 	return &earlier, nil
 }

@@ -20,9 +20,11 @@ func TestFunctionsAreEvaluated(t *testing.T) {
 		"Parameters": {"Env": {"Type": "String", "Default": "prod"}, "List": {"Type": "CommaDelimitedList", "Default": "a, b"}},
 		"Mappings": {"Size": {"prod": {"Nodes": 3}}},
 		"Conditions": {"Prod": {"Fn::Equals": [{"Ref": "Env"}, "prod"]}, "Dev": {"Fn::Not": [{"Condition": "Prod"}]},
-			"Any": {"Fn::Or": [{"Condition": "Dev"}, {"Condition": "Prod"}]}, "Both": {"Fn::And": [{"Condition": "Prod"}, {"Condition": "Dev"}]}},
+			"Any": {"Fn::Or": [{"Condition": "Dev"}, {"Condition": "Prod"}]}, "Both": {"Fn::And": [{"Condition": "Prod"},
+			{"Condition": "Dev"}]}},
 		"Resources": {
-			"A": {"Type": "AWS::SQS::Queue", "Properties": {"QueueName": "a", "DelaySeconds": {"Fn::If": ["Dev", 1, {"Ref": "AWS::NoValue"}]},
+			"A": {"Type": "AWS::SQS::Queue", "Properties": {"QueueName": "a", "DelaySeconds": {"Fn::If": ["Dev", 1,
+			{"Ref": "AWS::NoValue"}]},
 				"RedrivePolicy": {"arn": {"Fn::GetAtt": ["Z", "Arn"]}, "big": 9007199254740993, "text": "é"}}},
 			"Off": {"Type": "AWS::SQS::Queue", "Condition": "Both"},
 			"Z": {"Type": "AWS::SQS::Queue", "Condition": "Any", "Properties": {"QueueName": "z"}}},
@@ -33,10 +35,12 @@ func TestFunctionsAreEvaluated(t *testing.T) {
 			"Zone": {"Value": {"Fn::Select": ["0", {"Fn::GetAZs": ""}]}},
 			"Map": {"Value": {"Fn::FindInMap": ["Size", {"Ref": "Env"}, "Nodes"]}},
 			"Off": {"Condition": "Both", "Value": {"Ref": "Off"}}}}`)
-	assert.Equal(t, map[string]string{"Join": "a+b", "Sub": "prod/aGk=/${Kept}/z/s", "Select": "y", "Zone": "us-east-1a", "Map": "3"}, c.outputs("s"))
+	assert.Equal(t, map[string]string{"Join": "a+b", "Sub": "prod/aGk=/${Kept}/z/s", "Select": "y", "Zone": "us-east-1a", "Map": "3"},
+		c.outputs("s"))
 	queues := c.sim.Resources(queueType)
 	require.Len(t, queues, 2)
-	assert.Equal(t, map[string]any{"QueueName": "a", "RedrivePolicy": map[string]any{"arn": queues[0].ARN, "big": json.Number("9007199254740993"), "text": "é"}}, queues[1].Properties)
+	assert.Equal(t, map[string]any{"QueueName": "a",
+		"RedrivePolicy": map[string]any{"arn": queues[0].ARN, "big": json.Number("9007199254740993"), "text": "é"}}, queues[1].Properties)
 }
 
 func TestBadRequestsAreRefusedAndLeaveNoStack(t *testing.T) {
@@ -74,7 +78,8 @@ func TestBadRequestsAreRefusedAndLeaveNoStack(t *testing.T) {
 		refused(t, c.tryCreate("s", tc.body, tc.in), "ValidationError", tc.message)
 	}
 	named := one("AWS::IAM::Role", `"RoleName":"r","AssumeRolePolicyDocument":{}`)
-	refused(t, c.tryCreate("s", named, cfn.CreateStackInput{Capabilities: []types.Capability{"CAPABILITY_IAM"}}), "InsufficientCapabilitiesException", "CAPABILITY_NAMED_IAM")
+	refused(t, c.tryCreate("s", named, cfn.CreateStackInput{Capabilities: []types.Capability{"CAPABILITY_IAM"}}),
+		"InsufficientCapabilitiesException", "CAPABILITY_NAMED_IAM")
 	assert.Empty(t, c.sim.Stacks())
 }
 
@@ -82,12 +87,14 @@ func TestANoEchoValueIsVisibleOnlyWhereAWSLeaksIt(t *testing.T) {
 	c := simulate(t)
 	c.sim.SetSecret(here, "shop/db", `{"user":"marker-dynamic"}`)
 	body := func(extra ...string) string {
-		return with(one(dbType, `"MasterUserPassword":{"Ref":"P"},"MasterUsername":"{{resolve:secretsmanager:shop/db:SecretString:user}}"`, extra...),
+		return with(one(dbType, `"MasterUserPassword":{"Ref":"P"},"MasterUsername":"{{resolve:secretsmanager:shop/db:SecretString:user}}"`,
+			extra...),
 			"Parameters", `{"P":{"Type":"String","NoEcho":true}}`)
 	}
 	require.NoError(t, c.tryCreate("db", body(), cfn.CreateStackInput{Parameters: parameters("P", "marker-one")}))
 	must(c.tryPreview("db", body(), cfn.CreateChangeSetInput{Parameters: parameters("P", "marker-two")}))
-	assert.Equal(t, map[string]any{"MasterUserPassword": "marker-one", "MasterUsername": "marker-dynamic"}, c.sim.Resources(dbType)[0].Properties)
+	assert.Equal(t, map[string]any{"MasterUserPassword": "marker-one", "MasterUsername": "marker-dynamic"},
+		c.sim.Resources(dbType)[0].Properties)
 	assert.NotContains(t, c.sim.Visible(), "marker")
 
 	previous := []types.Parameter{{ParameterKey: new("P"), UsePreviousValue: new(true)}}
@@ -105,7 +112,8 @@ func TestALargeTemplateComesFromS3(t *testing.T) {
 	refused(t, put(), "NoSuchBucket", "does not exist")
 	must(c.sim.AddResource(here, bucketType, map[string]any{"BucketName": "templates"}))
 	require.NoError(t, put())
-	for name, url := range map[string]string{"path": c.url + "/templates/a/b.json", "host": "https://templates.s3.us-east-1.amazonaws.com/a/b.json"} {
+	for name, url := range map[string]string{"path": c.url + "/templates/a/b.json",
+		"host": "https://templates.s3.us-east-1.amazonaws.com/a/b.json"} {
 		must(c.CreateStack(t.Context(), &cfn.CreateStackInput{StackName: &name, TemplateURL: &url}))
 		c.is(name, "CREATE_COMPLETE")
 	}

@@ -69,11 +69,13 @@ var builtinTypes = map[string]string{
 	"AWS::SQS::QueuePolicy":  "Id Queues* PolicyDocument*",
 	"AWS::SNS::Topic":        "TopicArn TopicName! FifoTopic! DisplayName KmsMasterKeyId Subscription Tags",
 	"AWS::SNS::Subscription": "Arn TopicArn*! Protocol*! Endpoint! RawMessageDelivery FilterPolicy",
-	"AWS::S3::Bucket":        "BucketName BucketName! VersioningConfiguration BucketEncryption CorsConfiguration PublicAccessBlockConfiguration Tags",
+	"AWS::S3::Bucket": "BucketName BucketName! VersioningConfiguration BucketEncryption CorsConfiguration " +
+		"PublicAccessBlockConfiguration Tags",
 	"AWS::DynamoDB::Table": `TableName TableName! KeySchema*? AttributeDefinitions BillingMode ProvisionedThroughput
 		GlobalSecondaryIndexes StreamSpecification DeletionProtectionEnabled Tags`,
-	"AWS::ECR::Repository":        "RepositoryName RepositoryName! EmptyOnDelete ImageTagMutability Tags",
-	"AWS::IAM::Role":              "RoleName RoleName! Path! AssumeRolePolicyDocument* Description Policies ManagedPolicyArns PermissionsBoundary Tags",
+	"AWS::ECR::Repository": "RepositoryName RepositoryName! EmptyOnDelete ImageTagMutability Tags",
+	"AWS::IAM::Role": "RoleName RoleName! Path! AssumeRolePolicyDocument* Description Policies ManagedPolicyArns " +
+		"PermissionsBoundary Tags",
 	"AWS::KMS::Key":               "KeyId KeyPolicy Description Tags",
 	"AWS::SecretsManager::Secret": "Id Name! Description SecretString GenerateSecretString Tags",
 	"AWS::SSM::Parameter":         "Name Name! Type* Value* Description Tags",

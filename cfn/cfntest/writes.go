@@ -113,10 +113,13 @@ func (s *Server) updateStack(r *request, in *cloudformation.UpdateStackInput) (*
 		return &cloudformation.UpdateStackOutput{StackId: &st.id, OperationId: &earlier.operationID}, nil
 	}
 	disableRollback := aws.ToBool(in.DisableRollback)
-	if err := cmp.Or(st.checkUpdatable(disableRollback), checkPolicyBody(in.StackPolicyBody), checkPolicyBody(in.StackPolicyDuringUpdateBody)); err != nil {
+	if err := cmp.Or(st.checkUpdatable(disableRollback), checkPolicyBody(in.StackPolicyBody),
+		checkPolicyBody(in.StackPolicyDuringUpdateBody)); err != nil {
 		return nil, err
 	}
-	d, err := s.prepare(r, st, submission{in.TemplateBody, in.TemplateURL, in.RoleARN, in.UsePreviousTemplate, in.Parameters, in.Tags, in.Capabilities})
+	d, err := s.prepare(r, st, submission{
+		in.TemplateBody, in.TemplateURL, in.RoleARN, in.UsePreviousTemplate, in.Parameters, in.Tags, in.Capabilities,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +150,8 @@ func (s *Server) deleteStack(r *request, in *cloudformation.DeleteStackInput) (*
 		return done, err
 	}
 	force := in.DeletionMode == types.DeletionModeForceDeleteStack
-	if err := cmp.Or(st.checkDeletable(in.RetainResources, force), s.checkServiceRole(r, cmp.Or(aws.ToString(in.RoleARN), st.role))); err != nil {
+	if err := cmp.Or(st.checkDeletable(in.RetainResources, force),
+		s.checkServiceRole(r, cmp.Or(aws.ToString(in.RoleARN), st.role))); err != nil {
 		return nil, err
 	}
 	s.runDelete(s.accept(r, st, types.OperationTypeDeleteStack), userInitiated, in.RetainResources, force)
@@ -161,13 +165,16 @@ func (st *stack) checkDeletable(retain []string, force bool) error {
 	case inProgress(st.status) && !st.is(types.StackStatusCreateInProgress, types.StackStatusReviewInProgress):
 		return invalid("Stack [%s] cannot be deleted while in status %s", st.id, st.status)
 	case len(retain) > 0 && !st.is(types.StackStatusDeleteFailed):
-		return invalid("Invalid operation on stack [%s]. When you delete a stack, specify which resources to retain only when the stack is in the DELETE_FAILED state.", st.id)
+		return invalid("Invalid operation on stack [%s]. When you delete a stack, specify which resources to retain only when the "+
+			"stack is in the DELETE_FAILED state.", st.id)
 	case force && !st.is(types.StackStatusDeleteFailed):
-		return invalid("Invalid operation on stack [%s]. You can activate DeletionMode FORCE_DELETE_STACK in a delete stack operation only when the stack is in the DELETE_FAILED state.", st.id)
+		return invalid("Invalid operation on stack [%s]. You can activate DeletionMode FORCE_DELETE_STACK in a delete stack operation "+
+			"only when the stack is in the DELETE_FAILED state.", st.id)
 	}
 	for _, logicalID := range retain {
 		if m := st.members[logicalID]; m == nil || m.status == "DELETE_COMPLETE" {
-			return invalid("The specified resources to retain must be in a valid state. The following resources are not in a valid state: [%s]", logicalID)
+			return invalid("The specified resources to retain must be in a valid state. "+
+				"The following resources are not in a valid state: [%s]", logicalID)
 		}
 	}
 	return nil
@@ -185,7 +192,9 @@ func (s *Server) cancelUpdateStack(r *request, _ *cloudformation.CancelUpdateSta
 	return &cloudformation.CancelUpdateStackOutput{}, err
 }
 
-func (s *Server) continueUpdateRollback(r *request, in *cloudformation.ContinueUpdateRollbackInput) (*cloudformation.ContinueUpdateRollbackOutput, error) {
+func (s *Server) continueUpdateRollback(
+	r *request, in *cloudformation.ContinueUpdateRollbackInput,
+) (*cloudformation.ContinueUpdateRollbackOutput, error) {
 	done := &cloudformation.ContinueUpdateRollbackOutput{}
 	st, earlier, err := s.target(r)
 	if err != nil || earlier != nil {
@@ -239,7 +248,9 @@ func (s *Server) setStackPolicy(r *request, in *cloudformation.SetStackPolicyInp
 	return &cloudformation.SetStackPolicyOutput{}, nil
 }
 
-func (s *Server) updateTerminationProtection(r *request, in *cloudformation.UpdateTerminationProtectionInput) (*cloudformation.UpdateTerminationProtectionOutput, error) {
+func (s *Server) updateTerminationProtection(
+	r *request, in *cloudformation.UpdateTerminationProtectionInput,
+) (*cloudformation.UpdateTerminationProtectionOutput, error) {
 	st, err := s.mustFind(r)
 	if err != nil {
 		return nil, err

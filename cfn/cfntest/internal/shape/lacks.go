@@ -23,7 +23,8 @@ func (i Instance) lacks(attribute string) bool {
 		return i.text("EngineMode") == "serverless"
 	case "ElastiCache::ReplicationGroup ConfigurationEndPoint":
 		return !i.clusterMode()
-	case "ElastiCache::ReplicationGroup PrimaryEndPoint", "ElastiCache::ReplicationGroup ReaderEndPoint", "ElastiCache::ReplicationGroup ReadEndPoint":
+	case "ElastiCache::ReplicationGroup PrimaryEndPoint", "ElastiCache::ReplicationGroup ReaderEndPoint",
+		"ElastiCache::ReplicationGroup ReadEndPoint":
 		return i.clusterMode()
 	case "ElastiCache::CacheCluster ConfigurationEndpoint":
 		return engine != "memcached"

@@ -150,7 +150,8 @@ func (i Instance) variable(word string) (string, bool) {
 
 func (i Instance) defaultPort() string {
 	engine := strings.ToLower(i.text("Engine"))
-	for _, known := range [][2]string{{"postgres", "5432"}, {"sqlserver", "1433"}, {"oracle", "1521"}, {"db2", "50000"}, {"memcached", "11211"}} {
+	for _, known := range [][2]string{{"postgres", "5432"}, {"sqlserver", "1433"}, {"oracle", "1521"}, {"db2", "50000"},
+		{"memcached", "11211"}} {
 		if strings.Contains(engine, known[0]) {
 			return known[1]
 		}

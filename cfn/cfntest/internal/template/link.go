@@ -11,7 +11,8 @@ type Reference struct{ Name, Attribute string }
 
 var (
 	placeholder = regexp.MustCompile(`\$\{([^}]*)\}`)
-	pseudo      = strings.Fields("AWS::AccountId AWS::Region AWS::Partition AWS::StackName AWS::StackId AWS::URLSuffix AWS::NoValue AWS::NotificationARNs")
+	pseudo      = strings.Fields("AWS::AccountId AWS::Region AWS::Partition AWS::StackName AWS::StackId AWS::URLSuffix AWS::NoValue " +
+		"AWS::NotificationARNs")
 )
 
 // call returns the function that a value calls, if it is a call.

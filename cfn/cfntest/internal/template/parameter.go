@@ -89,7 +89,8 @@ func (p Parameter) problem(value string) string {
 		return "be one of AllowedValues"
 	}
 	// AWS reads patterns as Java does. One that Go cannot compile is not enforced.
-	if pattern, err := regexp.Compile("^(?:" + p.AllowedPattern + ")$"); p.AllowedPattern != "" && err == nil && !pattern.MatchString(value) {
+	pattern, err := regexp.Compile("^(?:" + p.AllowedPattern + ")$")
+	if p.AllowedPattern != "" && err == nil && !pattern.MatchString(value) {
 		return "match pattern " + p.AllowedPattern
 	}
 	length := float64(utf8.RuneCountInString(value))

@@ -58,8 +58,10 @@ func malformed(format string, args ...any) error {
 
 var (
 	logicalID = regexp.MustCompile(`^[A-Za-z0-9]{1,255}$`)
-	sections  = strings.Fields("AWSTemplateFormatVersion Description Metadata Transform Parameters Rules Mappings Conditions Resources Outputs Hooks")
-	keywords  = strings.Fields("Type Condition DeletionPolicy UpdateReplacePolicy Properties Metadata DependsOn CreationPolicy UpdatePolicy Version")
+	sections  = strings.Fields("AWSTemplateFormatVersion Description Metadata Transform Parameters Rules Mappings Conditions Resources " +
+		"Outputs Hooks")
+	keywords = strings.Fields("Type Condition DeletionPolicy UpdateReplacePolicy Properties Metadata DependsOn CreationPolicy " +
+		"UpdatePolicy Version")
 )
 
 // Decode reads one JSON value and keeps its numbers exact.
@@ -156,7 +158,8 @@ func (t *Template) checkLimits() error {
 		{"Output", Keys(t.Outputs), 200}, {"Mapping", Keys(t.Mappings), 200},
 	} {
 		if len(section.names) > section.limit {
-			return malformed("Number of %ss, %d, is greater than maximum allowed, %d", strings.ToLower(section.noun), len(section.names), section.limit)
+			return malformed("Number of %ss, %d, is greater than maximum allowed, %d", strings.ToLower(section.noun), len(section.names),
+				section.limit)
 		}
 		for _, name := range section.names {
 			if !logicalID.MatchString(name) {
