@@ -17,46 +17,44 @@ func TestAccounts(t *testing.T) {
 	e := harness.New(t, harness.Options{NoAccount: true, Operator: harness.OperatorOptions{Kinds: "SQSQueue,SNSTopic,IAMRole"}})
 	const serviceRole = "arn:aws:iam::123456789012:role/service"
 
-	teamRun(t, e, "an object waits for its Account and never falls back", "", accountHasNoFallback)
-	teamRun(t, e, "a role is assumed once with its external ID", "", accountAssumesRole)
-	teamRun(t, e, "broken accounts and regions hold up no other", "allowedRegions: [us-west-2, ap-south-1]", accountFaultsStayApart)
-	teamRun(t, e, "an Account stays until its stacks are gone", "", accountInUseStays)
-	teamRun(t, e, "defaults and tags apply to objects that set none", "defaults: {deletionPolicy: Retain, approval: Always}\ntags: {team: shop}", accountDefaultsApply)
-	teamRun(t, e, "account and region are fixed once there is a stack", "allowedRegions: [us-west-2]", accountPlaceIsFixed)
-	teamRun(t, e, "every write carries the service role", "serviceRoleARN: "+serviceRole, accountSendsServiceRole)
+	e.RunTeam(t, "an object waits for its Account and never falls back", "", accountHasNoFallback)
+	e.RunTeam(t, "a role is assumed once with its external ID", "", accountAssumesRole)
+	e.RunTeam(t, "broken accounts and regions hold up no other", "allowedRegions: [us-west-2, ap-south-1]", accountFaultsStayApart)
+	e.RunTeam(t, "an Account stays until its stacks are gone", "", accountInUseStays)
+	e.RunTeam(t, "defaults and tags apply to objects that set none", "defaults: {deletionPolicy: Retain, approval: Always}\ntags: {team: shop}", accountDefaultsApply)
+	e.RunTeam(t, "account and region are fixed once there is a stack", "allowedRegions: [us-west-2]", accountPlaceIsFixed)
+	e.RunTeam(t, "every write carries the service role", "serviceRoleARN: "+serviceRole, accountSendsServiceRole)
 	for partition, region := range map[string]string{"aws-cn": "cn-north-1", "aws-us-gov": "us-gov-west-1"} {
 		spec := fmt.Sprintf("region: %s\nassumeRoleARN: arn:%[2]s:iam::555555555555:role/cairn\npermissionsBoundary: arn:%[2]s:iam::555555555555:policy/boundary\n"+
 			"workloadIdentity: {irsa: {issuer: issuer.example}}", region, partition)
-		teamRun(t, e, "every ARN is in "+partition, spec, func(t *testing.T, e *harness.Env) { accountInPartition(t, e, partition, region) })
+		e.RunTeam(t, "every ARN is in "+partition, spec, func(t *testing.T, e *harness.Env) { accountInPartition(t, e, partition, region) })
 	}
 }
 
-func accountStatus(t *testing.T, e *harness.Env) v1alpha1.AccountStatus {
-	t.Helper()
+func accountStatus(e *harness.Env) v1alpha1.AccountStatus {
 	var account v1alpha1.Account
 	e.WaitExists(e.Account, &account)
 	return account.Status
 }
 
 func accountHasNoFallback(t *testing.T, e *harness.Env) {
-	status := accountStatus(t, e)
+	status := accountStatus(e)
 	assert.Equal(t, cfntest.DefaultAccount, status.AccountID)
 	assert.Equal(t, "aws", status.Partition)
 
-	teamCreate(t, e, "SQSQueue", "annotated", "")
-	teamCreate(t, e, "SQSQueue", "named", "account: later")
+	e.Create("SQSQueue", "annotated", "")
+	e.Create("SQSQueue", "named", "account: later")
 	assert.Equal(t, e.Account, e.WaitReady("SQSQueue", "annotated").Status.Stack.Account)
 	assert.Contains(t, harness.Message(e.WaitReason("SQSQueue", "named", v1alpha1.ReasonWaitingForAccount)), "there is no Account later")
 
-	plain := e.NewNamespace()
-	teamPatchNamespace(t, plain, `{"annotations": {"cairn.dev/account": null}}`)
-	teamAccount(t, e, "later", "assumeRoleARN: arn:aws:iam::111111111111:role/cairn")
-	assert.Equal(t, "111111111111", teamStack(t, e, e.WaitReady("SQSQueue", "named")).Account)
+	plain := e.CreateNamespace(harness.RandomName(), "")
+	e.CreateAccount("later", "assumeRoleARN: arn:aws:iam::111111111111:role/cairn")
+	assert.Equal(t, "111111111111", e.Stack(e.WaitReady("SQSQueue", "named")).Account)
 
-	teamCreate(t, plain, "SQSQueue", "orders", "")
-	teamWaitMessage(plain, "SQSQueue", "orders", "kind: Account, metadata: {name: default}")
-	assert.Empty(t, teamWrites(plain, ""))
-	teamAccount(t, e, "default", "")
+	plain.Create("SQSQueue", "orders", "")
+	plain.WaitMessage("SQSQueue", "orders", "kind: Account, metadata: {name: default}")
+	assert.Empty(t, plain.NamespaceWrites())
+	e.CreateAccount("default", "")
 	assert.Equal(t, "default", plain.WaitReady("SQSQueue", "orders").Status.Stack.Account)
 }
 
@@ -65,16 +63,16 @@ func accountAssumesRole(t *testing.T, e *harness.Env) {
 	e.Cloud.Sim.SetRole(role, cfntest.Role{ExternalID: "open-sesame"})
 	e.PatchAccount("spec: {assumeRoleARN: " + role + ", externalID: wrong}")
 	assert.Contains(t, harness.Message(e.WaitReason("Account", e.Account, v1alpha1.ReasonAccessDenied)), "external ID")
-	assert.Empty(t, accountStatus(t, e).AccountID, "it reaches no AWS account, and has no stack in the old one")
-	teamCreate(t, e, "SQSQueue", "orders", "")
+	assert.Empty(t, accountStatus(e).AccountID, "it reaches no AWS account, and has no stack in the old one")
+	e.Create("SQSQueue", "orders", "")
 	assert.Contains(t, harness.Message(e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForAccount)), role)
-	assert.Empty(t, teamWrites(e, ""))
+	assert.Empty(t, e.NamespaceWrites())
 
 	e.PatchAccount("spec: {externalID: open-sesame}")
 	assert.Equal(t, "222222222222", e.WaitReady("SQSQueue", "orders").Status.Outputs["accountId"])
 	e.WaitReady("Account", e.Account)
-	assert.Equal(t, "222222222222", accountStatus(t, e).AccountID)
-	for _, write := range teamWrites(e, "") {
+	assert.Equal(t, "222222222222", accountStatus(e).AccountID)
+	for _, write := range e.NamespaceWrites() {
 		assert.Equal(t, "arn:aws:sts::222222222222:assumed-role/cairn/cairn", write.Caller)
 	}
 	// Each new set of keys is checked with STS, as is each change of the Account.
@@ -89,8 +87,8 @@ func accountAssumesRole(t *testing.T, e *harness.Env) {
 
 func accountFaultsStayApart(t *testing.T, e *harness.Env) {
 	sim := e.Cloud.Sim
-	hung := teamNew(t, e, "assumeRoleARN: arn:aws:iam::333333333333:role/cairn")
-	denied := teamNew(t, e, "assumeRoleARN: arn:aws:iam::444444444444:role/cairn")
+	hung := e.NewTeam("assumeRoleARN: arn:aws:iam::333333333333:role/cairn")
+	denied := e.NewTeam("assumeRoleARN: arn:aws:iam::444444444444:role/cairn")
 	hung.WaitReady("Account", hung.Account)
 	mends := []func(){
 		sim.Inject(cfntest.Fault{Match: cfntest.Match{Account: "333333333333", Action: "CreateStack"}, Hang: true}),
@@ -98,21 +96,21 @@ func accountFaultsStayApart(t *testing.T, e *harness.Env) {
 		sim.Inject(cfntest.Fault{Match: cfntest.Match{Account: "444444444444"}, Code: "AccessDenied", Message: "no CloudFormation for you"}),
 		sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "*", Region: "sa-east-1"}, Hang: true}),
 	}
-	silent := teamNew(t, e, "region: sa-east-1")
-	teamCreate(t, silent, "SQSQueue", "orders", "")
-	teamCreate(t, denied, "SQSQueue", "orders", "")
-	teamCreate(t, e, "SQSQueue", "far", "region: ap-south-1")
+	silent := e.NewTeam("region: sa-east-1")
+	silent.Create("SQSQueue", "orders", "")
+	denied.Create("SQSQueue", "orders", "")
+	e.Create("SQSQueue", "far", "region: ap-south-1")
 	// More than the operator has workers.
 	const stuck = 12
 	for i := range stuck {
-		teamCreate(t, hung, "SQSQueue", fmt.Sprint("q", i), "")
+		hung.Create("SQSQueue", fmt.Sprint("q", i), "")
 	}
 	hung.WaitReason("SQSQueue", "q0", v1alpha1.ReasonCreating)
 
-	teamCreate(t, e, "SQSQueue", "home", "")
-	teamCreate(t, e, "SQSQueue", "west", "region: us-west-2")
-	assert.Equal(t, harness.Region, teamStack(t, e, e.WaitReady("SQSQueue", "home")).Region)
-	assert.Equal(t, "us-west-2", teamStack(t, e, e.WaitReady("SQSQueue", "west")).Region)
+	e.Create("SQSQueue", "home", "")
+	e.Create("SQSQueue", "west", "region: us-west-2")
+	assert.Equal(t, harness.Region, e.Stack(e.WaitReady("SQSQueue", "home")).Region)
+	assert.Equal(t, "us-west-2", e.Stack(e.WaitReady("SQSQueue", "west")).Region)
 	assert.Equal(t, "us-west-2", e.ConfigMap("west-sqsqueue")["REGION"])
 	assert.Contains(t, harness.Message(denied.WaitReason("SQSQueue", "orders", v1alpha1.ReasonAccessDenied)), "no CloudFormation for you")
 	assert.Contains(t, harness.Message(silent.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForAccount)), silent.Account)
@@ -130,12 +128,11 @@ func accountFaultsStayApart(t *testing.T, e *harness.Env) {
 }
 
 func accountInUseStays(t *testing.T, e *harness.Env) {
-	teamCreate(t, e, "SQSQueue", "orders", "")
-	queue := e.WaitReady("SQSQueue", "orders")
+	queue := e.CreateReady("SQSQueue", "orders", "")
 	e.Delete("Account", e.Account)
 	assert.Contains(t, harness.Message(e.WaitReason("Account", e.Account, v1alpha1.ReasonInUse)), e.Namespace+"/SQSQueue/orders")
 
-	teamCreate(t, e, "SQSQueue", "late", "")
+	e.Create("SQSQueue", "late", "")
 	assert.Contains(t, harness.Message(e.WaitReason("SQSQueue", "late", v1alpha1.ReasonWaitingForAccount)), "being deleted")
 	e.Patch("SQSQueue", "orders", "spec: {properties: {visibilityTimeout: 5}}")
 	e.WaitReady("SQSQueue", "orders")
@@ -144,16 +141,15 @@ func accountInUseStays(t *testing.T, e *harness.Env) {
 	e.WaitGone("Account", e.Account)
 	_, found := e.Cloud.Sim.Stack(queue.Status.Stack.Name)
 	assert.False(t, found)
-	assert.Empty(t, teamWrites(e, "late"))
-	e.Delete("SQSQueue", "late")
-	e.WaitGone("SQSQueue", "late")
+	assert.Empty(t, e.Writes("SQSQueue", "late"))
+	e.Remove("SQSQueue", "late")
 }
 
 func accountDefaultsApply(t *testing.T, e *harness.Env) {
-	teamCreate(t, e, "SQSQueue", "plain", "tags: {team: mine, app: orders}")
-	teamCreate(t, e, "SQSQueue", "own", "deletionPolicy: Delete, approval: OnReplace")
+	e.Create("SQSQueue", "plain", "tags: {team: mine, app: orders}")
+	e.Create("SQSQueue", "own", "deletionPolicy: Delete, approval: OnReplace")
 	plain, own := e.WaitReady("SQSQueue", "plain"), e.WaitReady("SQSQueue", "own")
-	assert.Subset(t, teamStack(t, e, plain).Tags, map[string]string{"team": "shop", "app": "orders"})
+	assert.Subset(t, e.Stack(plain).Tags, map[string]string{"team": "shop", "app": "orders"})
 
 	for _, name := range []string{"plain", "own"} {
 		e.Patch("SQSQueue", name, "spec: {properties: {visibilityTimeout: 5}}")
@@ -161,53 +157,50 @@ func accountDefaultsApply(t *testing.T, e *harness.Env) {
 	e.WaitReason("SQSQueue", "plain", v1alpha1.ReasonAwaitingApproval)
 	e.WaitReady("SQSQueue", "own")
 	for _, name := range []string{"plain", "own"} {
-		e.Delete("SQSQueue", name)
-		e.WaitGone("SQSQueue", name)
+		e.Remove("SQSQueue", name)
 	}
-	assert.Equal(t, "CREATE_COMPLETE", teamStack(t, e, plain).Status)
+	assert.Equal(t, "CREATE_COMPLETE", e.Stack(plain).Status)
 	_, found := e.Cloud.Sim.Stack(own.Status.Stack.Name)
 	assert.False(t, found)
 }
 
 func accountPlaceIsFixed(t *testing.T, e *harness.Env) {
-	other := teamNew(t, e, "assumeRoleARN: arn:aws:iam::666666666666:role/cairn")
-	teamCreate(t, e, "SQSQueue", "orders", "")
-	teamCreate(t, e, "SQSQueue", "elsewhere", "region: us-east-2")
+	other := e.NewTeam("assumeRoleARN: arn:aws:iam::666666666666:role/cairn")
+	e.Create("SQSQueue", "orders", "")
+	e.Create("SQSQueue", "elsewhere", "region: us-east-2")
 	before := e.WaitReady("SQSQueue", "orders")
 	assert.Contains(t, harness.Message(e.WaitReason("SQSQueue", "elsewhere", v1alpha1.ReasonNotAllowed)), "allowedRegions")
 
 	for field, value := range map[string]string{"region": "us-west-2", "account": other.Account} {
-		if err := e.TryApply(teamManifest("SQSQueue", "orders", field+": "+value)); err != nil {
+		if err := e.TryApply(harness.Queue("orders", field+": "+value)); err != nil {
 			require.ErrorContains(t, err, field)
 			continue
 		}
 		assert.Contains(t, harness.Message(e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonInvalidSpec)), "spec."+field+": it is fixed")
 		e.Patch("SQSQueue", "orders", "spec: {"+field+": null}")
 	}
-	require.ErrorContains(t, e.TryApply(teamManifest("Account", e.Account, "region: us-west-2, namespaceSelector: {}")), "region cannot change")
+	require.ErrorContains(t, e.TryApply(harness.Manifest("Account", e.Account, "region: us-west-2, namespaceSelector: {}")), "region cannot change")
 
-	teamPatchNamespace(t, e, fmt.Sprintf(`{"annotations": {"cairn.dev/account": %q}}`, other.Account))
-	teamWaitMessage(e, "SQSQueue", "elsewhere", other.Account)
-	teamReconcile(e, "SQSQueue", "orders")
+	e.PatchNamespace("metadata: {annotations: {cairn.dev/account: " + other.Account + "}}")
+	e.WaitMessage("SQSQueue", "elsewhere", other.Account)
+	e.LookAgain("SQSQueue", "orders")
 	assert.Equal(t, before.Status.Stack.ID, e.WaitReady("SQSQueue", "orders").Status.Stack.ID)
-	assert.Len(t, teamWrites(e, ""), 1)
+	assert.Len(t, e.NamespaceWrites(), 1)
 }
 
 func accountSendsServiceRole(t *testing.T, e *harness.Env) {
 	sent := make(chan cfntest.Call, 100)
 	e.Cloud.Sim.Hook(func(call cfntest.Call) {
 		ours := slices.Contains([]string{"CreateStack", "UpdateStack", "CreateChangeSet", "DeleteStack"}, call.Action)
-		if ours && teamOwns(e, call.Stack, "") {
+		if ours && e.OwnsStack(call.Stack) {
 			sent <- call
 		}
 	}, nil)
-	teamCreate(t, e, "SQSQueue", "orders", "")
-	e.WaitReady("SQSQueue", "orders")
+	e.CreateReady("SQSQueue", "orders", "")
 	e.Patch("SQSQueue", "orders", "spec: {properties: {queueName: renamed}}")
 	e.Approve("SQSQueue", "orders")
 	e.WaitReady("SQSQueue", "orders")
-	e.Delete("SQSQueue", "orders")
-	e.WaitGone("SQSQueue", "orders")
+	e.Remove("SQSQueue", "orders")
 
 	var actions []string
 	for len(sent) > 0 {
@@ -219,23 +212,22 @@ func accountSendsServiceRole(t *testing.T, e *harness.Env) {
 }
 
 func accountInPartition(t *testing.T, e *harness.Env, partition, region string) {
-	assert.Equal(t, partition, accountStatus(t, e).Partition)
-	teamCreate(t, e, "SNSTopic", "events", "properties: {topicName: events}")
-	teamCreate(t, e, "SQSQueue", "orders", "allowFrom: [{kind: SNSTopic, name: events}]")
-	teamCreate(t, e, "IAMRole", "worker", "assumedBy: {serviceAccount: worker}, grants: [{kind: SQSQueue, name: orders, access: read}]")
+	assert.Equal(t, partition, accountStatus(e).Partition)
+	e.Create("SNSTopic", "events", "properties: {topicName: events}")
+	e.Create("SQSQueue", "orders", "allowFrom: [{kind: SNSTopic, name: events}]")
+	e.Create("IAMRole", "worker", "assumedBy: {serviceAccount: worker}, grants: [{kind: SQSQueue, name: orders, access: read}]")
 	role, queue, topic := e.WaitReady("IAMRole", "worker").Status.Outputs["arn"], e.WaitReady("SQSQueue", "orders"), e.WaitReady("SNSTopic", "events")
 
 	assert.Contains(t, queue.Status.Outputs["arn"], "arn:"+partition+":sqs:"+region+":555555555555:")
-	assert.Contains(t, teamProperty(t, e, "AWS::IAM::Role", role, "Policies"), queue.Status.Outputs["arn"])
-	assert.Contains(t, teamProperty(t, e, "AWS::IAM::Role", role, "AssumeRolePolicyDocument"), "arn:"+partition+":iam::555555555555:oidc-provider/issuer.example")
-	assert.Contains(t, fmt.Sprint(teamStack(t, e, queue).Parameters), topic.Status.Outputs["arn"], "the planned ARN is the real one")
+	assert.Contains(t, e.Property("AWS::IAM::Role", role, "Policies"), queue.Status.Outputs["arn"])
+	assert.Contains(t, e.Property("AWS::IAM::Role", role, "AssumeRolePolicyDocument"), "arn:"+partition+":iam::555555555555:oidc-provider/issuer.example")
+	assert.Contains(t, fmt.Sprint(e.Stack(queue).Parameters), topic.Status.Outputs["arn"], "the planned ARN is the real one")
 }
 
 func TestAccountThatPointsElsewhereNeitherCreatesNorDeletes(t *testing.T) {
 	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue"}, Account: "assumeRoleARN: arn:aws:iam::111111111111:role/cairn"})
 	for _, name := range []string{"edited", "deleted"} {
-		teamCreate(t, e, "SQSQueue", name, "")
-		e.WaitReady("SQSQueue", name)
+		e.CreateReady("SQSQueue", name, "")
 	}
 	e.Cloud.Sim.ExpireSessions()
 	e.Patch("SQSQueue", "edited", "spec: {properties: {visibilityTimeout: 4}}")
@@ -244,23 +236,23 @@ func TestAccountThatPointsElsewhereNeitherCreatesNorDeletes(t *testing.T) {
 	e.Cloud.Sim.ResetCalls()
 	e.PatchAccount("spec: {assumeRoleARN: arn:aws:iam::222222222222:role/cairn}")
 	assert.Regexp(t, "111111111111.*222222222222", harness.Message(e.WaitReason("Account", e.Account, v1alpha1.ReasonAccountChanged)))
-	assert.Equal(t, "111111111111", accountStatus(t, e).AccountID)
+	assert.Equal(t, "111111111111", accountStatus(e).AccountID)
 
 	require.NoError(t, e.Operator.Stop())
 	e.Patch("SQSQueue", "edited", "spec: {properties: {visibilityTimeout: 5}}")
 	e.Delete("SQSQueue", "deleted")
-	teamCreate(t, e, "SQSQueue", "new", "")
+	e.Create("SQSQueue", "new", "")
 	e.Restart()
 	e.WaitReason("SQSQueue", "edited", v1alpha1.ReasonAccountChanged)
 	e.WaitReason("SQSQueue", "deleted", v1alpha1.ReasonAccountChanged)
-	teamWaitMessage(e, "SQSQueue", "new", "222222222222")
+	e.WaitMessage("SQSQueue", "new", "222222222222")
 	assert.Zero(t, e.Cloud.Sim.Writes())
 	assert.Equal(t, "111111111111", e.ConfigMap("edited-sqsqueue")["ACCOUNT_ID"])
 
 	e.PatchAccount("spec: {assumeRoleARN: arn:aws:iam::111111111111:role/cairn}")
 	e.WaitGone("SQSQueue", "deleted")
 	for _, name := range []string{"edited", "new"} {
-		assert.Equal(t, "111111111111", teamStack(t, e, e.WaitReady("SQSQueue", name)).Account)
+		assert.Equal(t, "111111111111", e.Stack(e.WaitReady("SQSQueue", name)).Account)
 	}
 	assert.Len(t, e.Cloud.Sim.Stacks(), 2)
 }

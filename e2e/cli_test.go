@@ -77,11 +77,7 @@ func TestCLIStatusFollowsObjectsUntilTheyAreReady(t *testing.T) {
 	assert.Regexp(t, `(?s)SQSQueue/orders +WaitingForReference.*└─ \S*SQSQueue/dead +Missing`, waiting.stdout)
 	assert.Contains(t, waiting.stderr, "you may not list every namespace")
 
-	log := filepath.Join(t.TempDir(), "watch.log")
-	template := cliCommand(t, developer, nil, "status", "sqsqueues/orders", "--watch", "--exit-code")
-	watch, err := harness.StartProcess(log, template.Env, template.Path, template.Args[1:]...)
-	require.NoError(t, err)
-	t.Cleanup(watch.Kill)
+	watch := e.Start(cliCommand(t, developer, nil, "status", "sqsqueues/orders", "--watch", "--exit-code"))
 	e.Eventually("the watch to start", func() bool { return strings.Contains(watch.Logs(), "Missing") })
 	e.Apply(dead)
 	e.Eventually("the watch to end", func() bool { return !watch.Running() })
@@ -133,6 +129,9 @@ func TestCLIPlanForetellsTheReplacementThatApproveLetsThrough(t *testing.T) {
 	approved := cairn("", "approve", "SQSQueue/dead", "--yes", "--id", pending.ID)
 	require.Zero(t, approved.code, approved.stderr)
 	assert.Equal(t, "letters", e.WaitReady("SQSQueue", "dead").Status.Outputs["queueName"])
+	e.Eventually("the other queue to follow", func() bool {
+		return strings.Contains(e.Property("AWS::SQS::Queue", old.Status.Outputs["id"], "RedrivePolicy"), ":letters")
+	})
 	assert.Equal(t, old.Status.Outputs["id"], e.WaitReady("SQSQueue", "orders").Status.Outputs["id"])
 }
 
@@ -161,8 +160,7 @@ func TestCLIOrphansAreReattachedWithoutAWrite(t *testing.T) {
 	assert.Empty(t, blind.stdout)
 
 	for _, name := range []string{"orders", "dead"} {
-		e.Delete("SQSQueue", name)
-		e.WaitGone("SQSQueue", name)
+		e.Remove("SQSQueue", name)
 	}
 	var found []struct{ Name, StackID string }
 	require.NoError(t, json.Unmarshal([]byte(orphans(e, "-o", "json").stdout), &found))

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -12,50 +11,62 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
+	"github.com/cairn-operator/cairn/internal/testtool"
 )
 
 func TestEverydayTroubles(t *testing.T) {
-	e := basicStart(t, "SQSQueue,S3Bucket,DynamoDBTable", harness.Options{})
-	t.Run("helm never reports success while the operator is stopped", func(t *testing.T) {
-		require.NoError(t, e.Operator.Stop())
-		defer e.For(t).Restart()
-		assert.ErrorContains(t, everydayInstallDeniedBucket(t, e.For(t).NewNamespace(), "3s"), "InProgress")
+	operator := harness.OperatorOptions{Kinds: "SQSQueue,S3Bucket,DynamoDBTable", NoPeriodicChecks: true}
+	e := harness.New(t, harness.Options{Operator: operator})
+	e.Run(t, "helm never reports success while the operator is stopped", everydayHelmWaitsForOperator)
+	e.RunParallel(t, "helm fails with the resource's own reason", func(t *testing.T, e *harness.Env) {
+		assertHelmDenied(t, e, installDeniedBucket(t, e))
 	})
-	basicRun(t, e, "helm fails with the resource's own reason", func(t *testing.T, e *harness.Env) {
-		assert.ErrorContains(t, everydayInstallDeniedBucket(t, e, "2m"), everydayDenial)
-	})
-	basicRun(t, e, "a failed create keeps its cause, backs off, and succeeds once corrected", everydayFailedCreate)
-	basicRun(t, e, "a name that AWS refuses stalls with no busy retry", everydayRefusedName)
-	basicRun(t, e, "the longest names give different, valid stacks and ConfigMaps", everydayLongestNames)
-	basicRun(t, e, "a queue waits for a dead-letter queue that comes later", everydayLateReference)
-	basicRun(t, e, "two new indexes are refused beforehand and can be added in turn", everydayTwoIndexes)
-	basicRun(t, e, "a change of extra outputs alone arrives", everydayExtraOutput)
+	e.RunParallel(t, "a failed create keeps its cause, backs off, and succeeds once corrected", everydayFailedCreate)
+	e.RunParallel(t, "a name that AWS refuses stalls with no busy retry", everydayRefusedName)
+	e.RunParallel(t, "the longest names give different, valid stacks and ConfigMaps", everydayLongestNames)
+	e.RunParallel(t, "a queue waits for a dead-letter queue that comes later", everydayLateReference)
+	e.RunParallel(t, "two new indexes are refused beforehand and can be added in turn", everydayTwoIndexes)
+	e.RunParallel(t, "a change of extra outputs alone arrives", everydayExtraOutput)
 }
 
-const everydayDenial = "not authorized to perform: s3:CreateBucket"
+const bucketDenial = "not authorized to perform: s3:CreateBucket"
 
-func everydayInstallDeniedBucket(t *testing.T, e *harness.Env, timeout string) error {
-	basicFail(e, "S3Bucket", "assets", cfntest.OnCreate, "User is "+everydayDenial)
+// installDeniedBucket starts `helm install --wait` for a chart whose bucket AWS will refuse.
+func installDeniedBucket(t *testing.T, e *harness.Env) *harness.Process {
+	e.Fail("S3Bucket", "assets", cfntest.OnCreate, "User is "+bucketDenial)
 	chart := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(chart, "templates"), 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("apiVersion: v2\nname: shop\nversion: 1.0.0\n"), 0o600))
-	bucket := "apiVersion: s3.cairn.dev/v1alpha1\nkind: S3Bucket\nmetadata: {name: assets}\n"
+	bucket := harness.Manifest("S3Bucket", "assets", "")
 	require.NoError(t, os.WriteFile(filepath.Join(chart, "templates", "bucket.yaml"), []byte(bucket), 0o600))
-	_, err := e.User.Helm(t.Context(), "install", "shop", chart, "--namespace", e.Namespace, "--wait", "--timeout", timeout)
-	assert.True(t, basicExists(t, e, "S3Bucket", "assets"), "helm failed before it made the object: %v", err)
-	return err
+	return e.Start(e.User.Command(t.Context(), testtool.Path(t, "helm"),
+		"install", "shop", chart, "--namespace="+e.Namespace, "--wait", "--timeout=1h", "--debug"))
+}
+
+func assertHelmDenied(t *testing.T, e *harness.Env, helm *harness.Process) {
+	e.Eventually("helm to end", func() bool { return !helm.Running() })
+	assert.Error(t, helm.Stop())
+	assert.Regexp(t, "INSTALLATION FAILED.*"+bucketDenial, helm.Logs())
+	assert.True(t, e.Exists("S3Bucket", "assets"), "helm failed before it made the object")
+}
+
+func everydayHelmWaitsForOperator(t *testing.T, e *harness.Env) {
+	require.NoError(t, e.Operator.Stop())
+	helm := installDeniedBucket(t, e)
+	e.Eventually("helm to judge the bucket", func() bool { return !helm.Running() || strings.Contains(helm.Logs(), "InProgress") })
+	assert.True(t, helm.Running(), helm.Logs())
+	e.Restart()
+	assertHelmDenied(t, e, helm)
 }
 
 // everydayBacksOff follows three failed creates, and checks that no retry came before the time that status gave.
 func everydayBacksOff(t *testing.T, e *harness.Env, name, manifest, cause string) {
-	seen := basicRecord(t, e, "SQSQueue")
+	seen := e.WatchVersions("SQSQueue")
 	e.Apply(manifest)
 	e.Wait("SQSQueue", name, "failed three times", func(r *v1alpha1.Resource) bool { return r.Status.Failure != nil && r.Status.Failure.Attempts >= 3 })
 	retryAt := map[int]time.Time{}
@@ -69,8 +80,8 @@ func everydayBacksOff(t *testing.T, e *harness.Env, name, manifest, cause string
 			assert.True(t, meta.IsStatusConditionTrue(version.Status.Conditions, v1alpha1.ConditionStalled))
 		}
 	}
-	creates := slices.DeleteFunc(e.Cloud.Sim.Calls(), func(call cfntest.Call) bool {
-		return call.Action != "CreateStack" || call.Stack != basicStackName(e, "SQSQueue", name)
+	creates := e.Calls(func(call cfntest.Call) bool {
+		return call.Action == "CreateStack" && call.Stack == e.StackName("SQSQueue", name)
 	})
 	require.GreaterOrEqual(t, len(creates), 3)
 	for attempt := 1; attempt < 3; attempt++ {
@@ -82,49 +93,45 @@ func everydayBacksOff(t *testing.T, e *harness.Env, name, manifest, cause string
 }
 
 func everydayFailedCreate(t *testing.T, e *harness.Env) {
-	everydayBacksOff(t, e, "jobs", basicQueue("jobs", "properties: {queueName: jobs, fifoQueue: true}"), "must end with .fifo suffix")
+	everydayBacksOff(t, e, "jobs", harness.Queue("jobs", "properties: {queueName: jobs, fifoQueue: true}"), "must end with .fifo suffix")
 	e.Patch("SQSQueue", "jobs", "spec: {properties: {queueName: jobs.fifo}}")
-	assert.Equal(t, "jobs.fifo", basicLive(t, e, "SQSQueue", "jobs").Name)
+	assert.Equal(t, "jobs.fifo", e.Live("SQSQueue", "jobs").Name)
 	assert.Nil(t, e.Get("SQSQueue", "jobs").Status.Failure)
-	writes := basicWrites(e, "SQSQueue", "jobs")
+	writes := e.Writes("SQSQueue", "jobs")
 	assert.Equal(t, []string{"DeleteStack", "CreateStack"}, writes[len(writes)-2:])
 }
 
 func everydayRefusedName(t *testing.T, e *harness.Env) {
-	everydayBacksOff(t, e, "long", basicQueue("long", "properties: {queueName: "+strings.Repeat("q", 90)+"}"), "1 to 80 in length")
-	assert.False(t, basicExists(t, e, "ConfigMap", "long-sqsqueue"))
-	e.Delete("SQSQueue", "long")
-	e.WaitGone("SQSQueue", "long")
-	_, left := e.Cloud.Sim.Stack(basicStackName(e, "SQSQueue", "long"))
+	everydayBacksOff(t, e, "long", harness.Queue("long", "properties: {queueName: "+strings.Repeat("q", 90)+"}"), "1 to 80 in length")
+	assert.False(t, e.Exists("ConfigMap", "long-sqsqueue"))
+	e.Remove("SQSQueue", "long")
+	_, left := e.Cloud.Sim.Stack(e.StackName("SQSQueue", "long"))
 	assert.False(t, left, "the dead stack")
 }
 
 func everydayLongestNames(t *testing.T, e *harness.Env) {
-	e.Namespace += strings.Repeat("n", 63-len(e.Namespace))
-	require.NoError(t, e.User.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-		Name: e.Namespace, Annotations: map[string]string{v1alpha1.AnnotationAccount: e.Account},
-	}}))
+	e = e.CreateNamespace(e.Namespace+strings.Repeat("n", 63-len(e.Namespace)), e.Account)
 	main, dead := strings.Repeat("q", 252)+"a", strings.Repeat("q", 252)+"b"
-	e.Apply(basicQueue(main, "properties: {fifoQueue: true, "+basicRedrive("$(SQSQueue/"+dead+"/arn)")+"}") + basicQueue(dead, "properties: {fifoQueue: true}"))
+	e.Apply(harness.Queue(main, "properties: {fifoQueue: true, "+harness.Redrive("$(SQSQueue/"+dead+"/arn)")+"}") + harness.Queue(dead, "properties: {fifoQueue: true}"))
 	first, second := e.WaitReady("SQSQueue", main).Status, e.WaitReady("SQSQueue", dead).Status
 	assert.NotEqual(t, first.Stack.Name, second.Stack.Name)
 	assert.NotEqual(t, first.Outputs["queueUrl"], second.Outputs["queueUrl"])
 	assert.Regexp(t, `^[a-zA-Z][-a-zA-Z0-9]{0,127}$`, first.Stack.Name)
 	published := e.Kubectl("get", "configmaps", "-l", v1alpha1.LabelPublished, "-o", "jsonpath={.items[*].data.QUEUE_URL}")
 	assert.ElementsMatch(t, []string{first.Outputs["queueUrl"], second.Outputs["queueUrl"]}, strings.Fields(published))
-	basicEvent(t, e, main, v1alpha1.ReasonAvailable)
+	e.WaitEvent(main, v1alpha1.ReasonAvailable)
 }
 
 func everydayLateReference(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("orders", "properties: {"+basicRedrive("$(SQSQueue/dead/arn)")+"}"))
-	waiting := basicSays(e, "SQSQueue", "orders", v1alpha1.ReasonWaitingForReference, "SQSQueue/dead", "does not exist", "redrivePolicy.deadLetterTargetArn")
+	e.Apply(harness.Queue("orders", "properties: {"+harness.Redrive("$(SQSQueue/dead/arn)")+"}"))
+	waiting := e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForReference, "SQSQueue/dead", "does not exist", "redrivePolicy.deadLetterTargetArn")
 	assert.True(t, meta.IsStatusConditionTrue(waiting.Status.Conditions, v1alpha1.ConditionReconciling))
-	release := basicHold(e, "SQSQueue", "dead")
-	e.Apply(basicQueue("dead", ""))
-	basicSays(e, "SQSQueue", "orders", v1alpha1.ReasonWaitingForReference, "SQSQueue/dead to be Ready")
-	assert.Empty(t, basicWrites(e, "SQSQueue", "orders"))
+	release := e.Hold("SQSQueue", "dead")
+	e.Apply(harness.Queue("dead", ""))
+	e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForReference, "SQSQueue/dead to be Ready")
+	assert.Empty(t, e.Writes("SQSQueue", "orders"))
 	release()
-	assert.Contains(t, basicJSON(t, basicLive(t, e, "SQSQueue", "orders").Properties["RedrivePolicy"]), basicLive(t, e, "SQSQueue", "dead").ARN)
+	assert.Contains(t, harness.JSON(t, e.Live("SQSQueue", "orders").Properties["RedrivePolicy"]), e.Live("SQSQueue", "dead").ARN)
 }
 
 func everydayTwoIndexes(t *testing.T, e *harness.Env) {
@@ -137,17 +144,17 @@ func everydayTwoIndexes(t *testing.T, e *harness.Env) {
 		if list != "" {
 			list = ", globalSecondaryIndexes: [" + list + "]"
 		}
-		return basicObject("DynamoDBTable", "carts", "properties: {billingMode: PAY_PER_REQUEST, keySchema: [{attributeName: id, keyType: HASH}], attributeDefinitions: ["+attributes+"]"+list+"}")
+		return harness.Manifest("DynamoDBTable", "carts", "properties: {billingMode: PAY_PER_REQUEST, keySchema: [{attributeName: id, keyType: HASH}], attributeDefinitions: ["+attributes+"]"+list+"}")
 	}
 	e.Apply(table())
-	before := basicLive(t, e, "DynamoDBTable", "carts")
+	before := e.Live("DynamoDBTable", "carts")
 	e.Apply(table("customer", "coupon"))
-	basicSays(e, "DynamoDBTable", "carts", v1alpha1.ReasonInvalidSpec, "by-customer", "by-coupon", "one at a time")
-	assert.NotContains(t, basicWrites(e, "DynamoDBTable", "carts"), "UpdateStack")
+	e.WaitReason("DynamoDBTable", "carts", v1alpha1.ReasonInvalidSpec, "by-customer", "by-coupon", "one at a time")
+	assert.NotContains(t, e.Writes("DynamoDBTable", "carts"), "UpdateStack")
 	e.Apply(table("customer"))
 	e.WaitReady("DynamoDBTable", "carts")
 	e.Apply(table("customer", "coupon"))
-	after := basicLive(t, e, "DynamoDBTable", "carts")
+	after := e.Live("DynamoDBTable", "carts")
 	assert.Equal(t, before.ID, after.ID)
 	assert.Len(t, after.Properties["GlobalSecondaryIndexes"], 2)
 	stack, _ := e.Cloud.Sim.Stack(after.Stack)
@@ -155,7 +162,7 @@ func everydayTwoIndexes(t *testing.T, e *harness.Env) {
 }
 
 func everydayExtraOutput(t *testing.T, e *harness.Env) {
-	e.Apply(basicObject("S3Bucket", "assets", ""))
+	e.Apply(harness.Manifest("S3Bucket", "assets", ""))
 	require.NotContains(t, e.WaitReady("S3Bucket", "assets").Status.Outputs, "dualStackDomainName")
 	e.Patch("S3Bucket", "assets", "spec: {outputs: {extra: [dualStackDomainName]}}")
 	value := e.WaitReady("S3Bucket", "assets").Status.Outputs["dualStackDomainName"]
@@ -185,20 +192,21 @@ func (c *everydayClock) Since(t time.Time) time.Duration { return c.Now().Sub(t)
 
 func TestThrottledQueuesAllBecomeReadyAndAnEditMadeMeanwhileIsApplied(t *testing.T) {
 	clock := &everydayClock{origin: time.Now()}
-	e := basicStart(t, "SQSQueue", harness.Options{Simulator: cfntest.Options{RateLimit: 5, Clock: clock}})
+	operator := harness.OperatorOptions{Kinds: "SQSQueue", NoPeriodicChecks: true}
+	e := harness.New(t, harness.Options{Operator: operator, Simulator: cfntest.Options{RateLimit: 5, Clock: clock}})
 	e.Cloud.Sim.Hook(nil, func(call cfntest.Call) {
 		if call.Error == "Throttling" {
 			clock.started.CompareAndSwap(nil, new(time.Now()))
 		}
 	})
-	seen, release := basicRecord(t, e, "SQSQueue"), basicHold(e, "SQSQueue", "q0")
+	seen, release := e.WatchVersions("SQSQueue"), e.Hold("SQSQueue", "q0")
 	var manifests strings.Builder
 	for i := range 200 {
-		manifests.WriteString(basicQueue(fmt.Sprint("q", i), "properties: {visibilityTimeout: 30}"))
+		manifests.WriteString(harness.Queue(fmt.Sprint("q", i), "properties: {visibilityTimeout: 30}"))
 	}
 	e.Apply(manifests.String(), "--server-side")
 	e.Eventually("the first stack to be in progress", func() bool {
-		stack, _ := e.Cloud.Sim.Stack(basicStackName(e, "SQSQueue", "q0"))
+		stack, _ := e.Cloud.Sim.Stack(e.StackName("SQSQueue", "q0"))
 		return stack.Status == "CREATE_IN_PROGRESS"
 	})
 	e.Patch("SQSQueue", "q0", "spec: {properties: {visibilityTimeout: 90}}")
@@ -207,7 +215,7 @@ func TestThrottledQueuesAllBecomeReadyAndAnEditMadeMeanwhileIsApplied(t *testing
 	for i := range 200 {
 		e.WaitReady("SQSQueue", fmt.Sprint("q", i))
 	}
-	assert.Equal(t, "90", fmt.Sprint(basicLive(t, e, "SQSQueue", "q0").Properties["VisibilityTimeout"]))
+	assert.Equal(t, "90", fmt.Sprint(e.Live("SQSQueue", "q0").Properties["VisibilityTimeout"]))
 	assert.Len(t, e.Cloud.Sim.Resources("AWS::SQS::Queue"), 200)
 	assert.NotNil(t, clock.started.Load(), "nothing was throttled")
 	for _, version := range seen() {

@@ -3,7 +3,6 @@ package e2e
 import (
 	"io"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -45,44 +44,33 @@ func helmRunPod(t *testing.T, e *harness.Env) (process *harness.Process, metrics
 	require.NoError(t, err)
 
 	cmd := user.Command(t.Context(), binary)
-	env := slices.Concat(cmd.Env, e.Cloud.Env())
+	cmd.Env = append(cmd.Env, e.Cloud.Env()...)
 	for _, variable := range pod.Containers[0].Env {
-		env = append(env, variable.Name+"="+variable.Value)
+		cmd.Env = append(cmd.Env, variable.Name+"="+variable.Value)
 	}
 	toLoopback := strings.NewReplacer("=:8080", "="+addresses[0], "=:8081", "="+addresses[1])
-	var args []string
 	for _, arg := range pod.Containers[0].Args {
-		args = append(args, toLoopback.Replace(arg))
+		cmd.Args = append(cmd.Args, toLoopback.Replace(arg))
 	}
-	require.Subset(t, args, []string{"--metrics-bind-address=" + addresses[0], "--health-probe-bind-address=" + addresses[1]})
-	process, err = harness.StartProcess(filepath.Join(t.TempDir(), "operator.log"), env, binary, args...)
-	require.NoError(t, err)
-	t.Cleanup(func() {
-		if process.Kill(); t.Failed() {
-			t.Log(process.LogTail())
-		}
-	})
-	return process, "http://" + addresses[0] + "/metrics"
+	require.Subset(t, cmd.Args, []string{"--metrics-bind-address=" + addresses[0], "--health-probe-bind-address=" + addresses[1]})
+	return e.Start(cmd), "http://" + addresses[0] + "/metrics"
 }
 
 func TestChartRunsTheOperatorWithItsOwnArgumentsAndRights(t *testing.T) {
 	e := harness.NewCluster(t)
-	e.Cloud = harness.StartSimulator(cfntest.Options{})
-	t.Cleanup(func() { require.NoError(t, e.Cloud.Stop()) })
+	e.StartCloud(harness.Options{})
 	installChart(e, "--set=kinds={SQSQueue}")
 	operator, metricsURL := helmRunPod(t, e)
 
 	e.WaitReady("Account", "default")
-	e.Kubectl("wait", "--for=condition=Established", "crd/sqsqueues.sqs.cairn.dev")
-	e.Apply(teamManifest("SQSQueue", "orders", ""))
-	queue := e.WaitReady("SQSQueue", "orders")
+	queue := e.CreateReady("SQSQueue", "orders", "")
 	assert.Equal(t, queue.Status.Outputs["queueUrl"], e.ConfigMap("orders-sqsqueue")["QUEUE_URL"])
 	metrics, err := harness.Scrape(metricsURL)
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, metrics.Sum("leader_election_master_status"))
 
 	installChart(e, "--set=kinds={SQSQueue},account.spec.tags.team=shop")
-	e.Eventually("the Account's new tag", func() bool { return teamStack(t, e, queue).Tags["team"] == "shop" })
+	e.Eventually("the Account's new tag", func() bool { return e.Stack(queue).Tags["team"] == "shop" })
 	assert.NotContains(t, operator.Logs(), "forbidden")
 
 	require.NoError(t, operator.Stop())
@@ -94,8 +82,8 @@ func TestChartRunsTheOperatorWithItsOwnArgumentsAndRights(t *testing.T) {
 
 func TestShopChart(t *testing.T) {
 	e := harness.New(t, harness.Options{NoAccount: true, Operator: harness.OperatorOptions{Kinds: shopKinds}})
-	teamRun(t, e, "install, upgrade, rollback and uninstall wait for AWS", teamIAM, shopLifecycle)
-	teamRun(t, e, "an install fails with AWS's reason", teamIAM, shopFails)
+	e.RunTeam(t, "install, upgrade, rollback and uninstall wait for AWS", harness.IAMAccount, shopLifecycle)
+	e.RunTeam(t, "an install fails with AWS's reason", harness.IAMAccount, shopFails)
 }
 
 // shopHelm runs helm with --wait, as a developer.
@@ -133,10 +121,10 @@ func shopLifecycle(t *testing.T, e *harness.Env) {
 
 	// Helm applies on the server, so a field that the operator had taken would be a conflict.
 	require.NoError(t, shopHelm(t, dev, "upgrade", "shop", shopChart, "--server-side=true", "--set=queue.visibilityTimeout=90"))
-	assert.Equal(t, "90", teamProperty(t, e, "AWS::SQS::Queue", queue, "VisibilityTimeout"))
+	assert.Equal(t, "90", e.Property("AWS::SQS::Queue", queue, "VisibilityTimeout"))
 	require.NoError(t, shopHelm(t, dev, "rollback", "shop", "1", "--server-side=true"))
-	assert.Equal(t, "60", teamProperty(t, e, "AWS::SQS::Queue", queue, "VisibilityTimeout"))
-	assert.Len(t, blueprintUpdated(e), 1, "no other stack was touched")
+	assert.Equal(t, "60", e.Property("AWS::SQS::Queue", queue, "VisibilityTimeout"))
+	assert.Len(t, e.UpdatedStacks(), 1, "no other stack was touched")
 	for kind, name := range shopObjects {
 		for _, owner := range e.Get(kind, name).ManagedFields {
 			if owner.Manager != "helm" {
@@ -146,7 +134,7 @@ func shopLifecycle(t *testing.T, e *harness.Env) {
 	}
 
 	require.NoError(t, shopHelm(t, dev, "uninstall", "shop"))
-	left := slices.DeleteFunc(sim.Stacks(), func(s cfntest.Stack) bool { return !teamOwns(e, s.Name, "") })
+	left := e.Stacks()
 	require.Len(t, left, 1)
 	assert.Equal(t, bucket.Status.Stack.Name, left[0].Name, "only the bucket holds data")
 }
@@ -155,13 +143,13 @@ func shopFails(t *testing.T, e *harness.Env) {
 	const reason = "iam:CreateRole is denied by a service control policy"
 	dev := e.AsTenant(harness.RoleEdit, harness.RoleEditIAM)
 	// Helm gives up early only when no object is still waiting, and nothing waits for the role.
-	mend := e.Cloud.Sim.Inject(cfntest.Fault{Match: cfntest.Match{Stack: "*" + e.Namespace + "-*", Type: "AWS::IAM::Role"}, Fail: cfntest.OnCreate, Message: reason})
+	mend := e.Inject(cfntest.Fault{Match: cfntest.Match{Stack: "*" + e.Namespace + "-*", Type: "AWS::IAM::Role"}, Fail: cfntest.OnCreate, Message: reason})
 	err := shopHelm(t, dev, "install", "shop", shopChart)
 	require.ErrorContains(t, err, reason)
 	assert.NotContains(t, err.Error(), "deadline exceeded")
 
 	mend()
-	teamReconcile(e, "IAMRole", "shop-worker")
+	e.LookAgain("IAMRole", "shop-worker")
 	e.WaitReady("IAMRole", "shop-worker")
 	require.NoError(t, shopHelm(t, dev, "upgrade", "shop", shopChart))
 	require.ErrorContains(t, shopHelm(t, dev, "upgrade", "shop", shopChart, "--set=queue.queueName=renamed"), "approve")
@@ -169,12 +157,12 @@ func shopFails(t *testing.T, e *harness.Env) {
 }
 
 func TestProgramsUseWhatTheOperatorMakesInMoto(t *testing.T) {
-	e := harness.New(t, harness.Options{Moto: true, Account: teamIAM, Operator: harness.OperatorOptions{Kinds: shopKinds}})
+	e := harness.New(t, harness.Options{Moto: true, Account: harness.IAMAccount, Operator: harness.OperatorOptions{Kinds: shopKinds}})
 
 	t.Run("the shop needs only its ConfigMaps", func(t *testing.T) {
 		e := e.For(t)
 		// moto's stacks can make neither a subscription nor a queue's policy.
-		e.Apply(teamManifest("S3Bucket", "receipts", "") + teamManifest("SQSQueue", "shop", ""))
+		e.Apply(harness.Manifest("S3Bucket", "receipts", "") + harness.Queue("shop", ""))
 		shop, err := harness.Build("./e2e/cmd/shop")
 		require.NoError(t, err)
 		cmd := exec.CommandContext(t.Context(), shop, "--order=three stones")
@@ -198,8 +186,8 @@ func TestProgramsUseWhatTheOperatorMakesInMoto(t *testing.T) {
 
 	t.Run("a pod gets a role and a queue with dead letters", func(t *testing.T) {
 		e := e.For(t)
-		e.Apply(accessExample)
-		queue, _ := accessCheckExample(t, e)
+		e.Apply(workerExample)
+		queue, _ := checkWorkerExample(t, e)
 		input := &sqs.GetQueueAttributesInput{QueueUrl: aws.String(queue["queueUrl"]), AttributeNames: []sqstypes.QueueAttributeName{"All"}}
 		live, err := sqs.NewFromConfig(e.Cloud.Config()).GetQueueAttributes(t.Context(), input)
 		require.NoError(t, err)

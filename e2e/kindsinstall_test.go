@@ -55,7 +55,7 @@ func kindsInstall(t *testing.T, entries []catalog.Entry) {
 	// Client-side apply is the stricter way in: it keeps a copy of the CRD in an annotation.
 	var manifests string
 	for _, definition := range definitions {
-		manifests += "---\n" + basicJSON(t, definition) + "\n"
+		manifests += "---\n" + harness.JSON(t, definition) + "\n"
 	}
 	e.Apply(manifests)
 	require.NoError(t, e.Cluster.Install(t.Context(), definitions...))
@@ -64,7 +64,7 @@ func kindsInstall(t *testing.T, entries []catalog.Entry) {
 		object := harness.Object(e.Namespace, awsType.Kind, "minimal")
 		object.Object["spec"] = map[string]any{"properties": properties}
 		if assert.NoError(t, e.User.Client.Create(t.Context(), object, client.FieldValidation("Strict")), awsType.Kind) {
-			assert.JSONEq(t, basicJSON(t, properties), string(e.Get(awsType.Kind, "minimal").Spec.Properties.Raw), awsType.Kind)
+			assert.JSONEq(t, harness.JSON(t, properties), string(e.Get(awsType.Kind, "minimal").Spec.Properties.Raw), awsType.Kind)
 		}
 	}
 }

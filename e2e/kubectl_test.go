@@ -16,22 +16,21 @@ import (
 )
 
 func TestKubectlExperience(t *testing.T) {
-	e := basicStart(t, "SQSQueue,DynamoDBTable", harness.Options{})
-	t.Run("kstatus is InProgress until the operator has seen a generation", func(t *testing.T) {
-		e := e.For(t).NewNamespace()
-		e.Apply(basicQueue("old", ""))
+	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue,DynamoDBTable", NoPeriodicChecks: true}})
+	e.Run(t, "kstatus is InProgress until the operator has seen a generation", func(t *testing.T, e *harness.Env) {
+		e.Apply(harness.Queue("old", ""))
 		e.WaitReady("SQSQueue", "old")
 		require.NoError(t, e.Operator.Stop())
 		defer e.Restart()
-		e.Apply(basicQueue("old", "properties: {delaySeconds: 1}") + basicQueue("new", ""))
+		e.Apply(harness.Queue("old", "properties: {delaySeconds: 1}") + harness.Queue("new", ""))
 		kubectlStatusIs(t, e, "old", kstatus.InProgressStatus)
 		kubectlStatusIs(t, e, "new", kstatus.InProgressStatus)
 	})
-	basicRun(t, e, "kstatus and Events follow every stage", kubectlStages)
-	basicRun(t, e, "get shows Ready, the reason, the id and the age", kubectlColumns)
-	basicRun(t, e, "apply refuses a wrong type, an unknown field and a number out of range", kubectlRefusals)
-	basicRun(t, e, "explain describes properties and the shared spec", kubectlExplain)
-	basicRun(t, e, "an object waits for a missing Account and says what to apply", kubectlMissingAccount)
+	e.RunParallel(t, "kstatus and Events follow every stage", kubectlStages)
+	e.RunParallel(t, "get shows Ready, the reason, the id and the age", kubectlColumns)
+	e.RunParallel(t, "apply refuses a wrong type, an unknown field and a number out of range", kubectlRefusals)
+	e.RunParallel(t, "explain describes properties and the shared spec", kubectlExplain)
+	e.RunParallel(t, "an object waits for a missing Account and says what to apply", kubectlMissingAccount)
 }
 
 func kubectlStatusIs(t *testing.T, e *harness.Env, name string, want kstatus.Status) (message string) {
@@ -52,20 +51,20 @@ func kubectlStages(t *testing.T, e *harness.Env) {
 		if want == kstatus.FailedStatus {
 			eventType = corev1.EventTypeWarning
 		}
-		assert.Equal(t, eventType, basicEvent(t, e, "orders", reason).Type, reason)
+		assert.Equal(t, eventType, e.WaitEvent("orders", reason).Type, reason)
 		return kubectlStatusIs(t, e, "orders", want)
 	}
-	release := basicHold(e, "SQSQueue", "orders")
-	e.Apply(basicQueue("orders", `properties: {delaySeconds: "$(ConfigMap/settings/delay)"}`))
+	release := e.Hold("SQSQueue", "orders")
+	e.Apply(harness.Queue("orders", `properties: {delaySeconds: "$(ConfigMap/settings/delay)"}`))
 	stage(v1alpha1.ReasonWaitingForReference, kstatus.InProgressStatus)
-	e.Apply(basicData("ConfigMap", "settings", `delay: "5"`))
+	e.Apply(harness.Data("ConfigMap", "settings", `delay: "5"`))
 	stage(v1alpha1.ReasonCreating, kstatus.InProgressStatus)
-	assert.False(t, basicExists(t, e, "ConfigMap", "orders-sqsqueue"), "the ConfigMap came before the queue")
+	assert.False(t, e.Exists("ConfigMap", "orders-sqsqueue"), "the ConfigMap came before the queue")
 	release()
 	stage(v1alpha1.ReasonAvailable, kstatus.CurrentStatus)
 	published := e.ConfigMap("orders-sqsqueue")
 
-	release, mend := basicHold(e, "SQSQueue", "orders"), basicFail(e, "SQSQueue", "orders", cfntest.OnUpdate, "that delay will not do")
+	release, mend := e.Hold("SQSQueue", "orders"), e.Fail("SQSQueue", "orders", cfntest.OnUpdate, "that delay will not do")
 	e.Patch("SQSQueue", "orders", "spec: {properties: {delaySeconds: 6}}")
 	stage(v1alpha1.ReasonUpdating, kstatus.InProgressStatus)
 	assert.Equal(t, published, e.ConfigMap("orders-sqsqueue"))
@@ -79,17 +78,17 @@ func kubectlStages(t *testing.T, e *harness.Env) {
 	e.Patch("SQSQueue", "orders", "spec: {properties: {queueName: renamed}}")
 	stage(v1alpha1.ReasonAwaitingApproval, kstatus.FailedStatus)
 
-	release = basicHold(e, "SQSQueue", "orders")
+	release = e.Hold("SQSQueue", "orders")
 	e.Delete("SQSQueue", "orders")
 	stage(v1alpha1.ReasonDeleting, kstatus.TerminatingStatus)
-	assert.True(t, basicExists(t, e, "ConfigMap", "orders-sqsqueue"), "the ConfigMap went before the queue")
+	assert.True(t, e.Exists("ConfigMap", "orders-sqsqueue"), "the ConfigMap went before the queue")
 	release()
 	e.WaitGone("SQSQueue", "orders")
-	assert.False(t, basicExists(t, e, "ConfigMap", "orders-sqsqueue"))
+	assert.False(t, e.Exists("ConfigMap", "orders-sqsqueue"))
 }
 
 func kubectlColumns(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("orders", ""))
+	e.Apply(harness.Queue("orders", ""))
 	queue := e.WaitReady("SQSQueue", "orders")
 	header, row, _ := strings.Cut(e.Kubectl("get", "sqsqueues"), "\n")
 	assert.Equal(t, []string{"NAME", "READY", "REASON", "ID", "AGE"}, strings.Fields(header))
@@ -102,11 +101,11 @@ func kubectlColumns(t *testing.T, e *harness.Env) {
 
 func kubectlRefusals(t *testing.T, e *harness.Env) {
 	refusals := map[string]string{
-		basicQueue("a", `properties: {fifoQueue: "yes"}`):         "spec.properties.fifoQueue in body must be of type boolean",
-		basicQueue("b", "properties: {visibilityTimout: 60}"):     `unknown field "spec.properties.visibilityTimout"`,
-		basicQueue("c", "properties: {visibilityTimeout: 43201}"): "spec.properties.visibilityTimeout in body should be less than or equal to 43200",
-		basicQueue("d", "deletionPolicy: Keep"):                   `spec.deletionPolicy: Unsupported value: "Keep"`,
-		basicObject("DynamoDBTable", "e", "properties: {}"):       "spec.properties.keySchema: Required value",
+		harness.Queue("a", `properties: {fifoQueue: "yes"}`):         "spec.properties.fifoQueue in body must be of type boolean",
+		harness.Queue("b", "properties: {visibilityTimout: 60}"):     `unknown field "spec.properties.visibilityTimout"`,
+		harness.Queue("c", "properties: {visibilityTimeout: 43201}"): "spec.properties.visibilityTimeout in body should be less than or equal to 43200",
+		harness.Queue("d", "deletionPolicy: Keep"):                   `spec.deletionPolicy: Unsupported value: "Keep"`,
+		harness.Manifest("DynamoDBTable", "e", "properties: {}"):     "spec.properties.keySchema: Required value",
 	}
 	for manifest, want := range refusals {
 		assert.ErrorContains(t, e.TryApply(manifest), want)
@@ -115,6 +114,9 @@ func kubectlRefusals(t *testing.T, e *harness.Env) {
 }
 
 func kubectlExplain(t *testing.T, e *harness.Env) {
+	e.Eventually("the API server to publish the schema", func() bool {
+		return strings.Contains(e.Kubectl("get", "--raw", "/openapi/v3"), "apis/sqs.cairn.dev/v1alpha1")
+	})
 	for field, want := range map[string]string{
 		"sqsqueue.spec.properties.visibilityTimeout": "from 0 to 43200",
 		"sqsqueue.spec.properties.queueName":         "replaces the resource",
@@ -127,12 +129,12 @@ func kubectlExplain(t *testing.T, e *harness.Env) {
 }
 
 func kubectlMissingAccount(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("orders", "account: "+e.Namespace))
-	waiting := basicSays(e, "SQSQueue", "orders", v1alpha1.ReasonWaitingForAccount, "there is no Account "+e.Namespace)
-	assert.Empty(t, basicWrites(e, "SQSQueue", "orders"))
+	e.Apply(harness.Queue("orders", "account: "+e.Namespace))
+	waiting := e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForAccount, "there is no Account "+e.Namespace)
+	assert.Empty(t, e.Writes("SQSQueue", "orders"))
 	// The message holds the very manifest to apply.
 	_, advice, found := strings.Cut(harness.Message(waiting), "can apply ")
 	require.True(t, found)
 	e.Apply("---\n" + strings.Replace(advice, "REGION", "eu-north-1", 1))
-	assert.Equal(t, "eu-north-1", basicLive(t, e, "SQSQueue", "orders").Region)
+	assert.Equal(t, "eu-north-1", e.Live("SQSQueue", "orders").Region)
 }

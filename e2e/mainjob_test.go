@@ -67,16 +67,14 @@ func mainJobStart(t *testing.T) (*harness.Env, *mainJobTap) {
 	}}), tap
 }
 
-const mainJobTable = `billingMode: PAY_PER_REQUEST, keySchema: [{attributeName: id, keyType: HASH}], attributeDefinitions: [{attributeName: id, attributeType: S}]`
-
 func TestMainJobAgainstMoto(t *testing.T) {
 	e, tap := mainJobStart(t)
 	ctx, queues := t.Context(), sqs.NewFromConfig(e.Cloud.Config())
 	orders := func(timeout string) string {
-		return basicQueue("orders", "properties: {visibilityTimeout: "+timeout+", "+basicRedrive("$(SQSQueue/orders-dead/arn)")+"}")
+		return harness.Queue("orders", "properties: {visibilityTimeout: "+timeout+", "+harness.Redrive("$(SQSQueue/orders-dead/arn)")+"}")
 	}
-	others := basicQueue("orders-dead", "") + basicObject("S3Bucket", "assets", "") + basicObject("SNSTopic", "news", "") +
-		basicObject("DynamoDBTable", "carts", "properties: {"+mainJobTable+"}") + basicObject("ECRRepository", "images", "properties: {repositoryName: images}")
+	others := harness.Queue("orders-dead", "") + harness.Manifest("S3Bucket", "assets", "") + harness.Manifest("SNSTopic", "news", "") +
+		harness.Manifest("DynamoDBTable", "carts", "properties: {"+harness.TableProperties+"}") + harness.Manifest("ECRRepository", "images", "properties: {repositoryName: images}")
 	objects := []struct {
 		kind, name, key string
 		retained        bool
@@ -86,7 +84,7 @@ func TestMainJobAgainstMoto(t *testing.T) {
 	}
 
 	e.Apply(orders("60") + others)
-	e.Kubectl("wait", "--for=condition=Ready", "--timeout=2m", "aws", "--all")
+	e.Kubectl("wait", "--for=condition=Ready", "--timeout="+harness.Timeout.String(), "aws", "--all")
 	for _, o := range objects {
 		data := e.ConfigMap(o.name + "-" + strings.ToLower(o.kind))
 		assert.NotEmpty(t, data[o.key], "%s of %s", o.key, o.name)
@@ -117,12 +115,12 @@ func TestMainJobAgainstMoto(t *testing.T) {
 	require.Equal(t, written, tap.writes())
 	e.Restart()
 	for _, o := range objects {
-		assert.Equal(t, "Available", harness.Reason(basicLookAgain(e, o.kind, o.name)), o.name)
+		assert.Equal(t, "Available", harness.Reason(e.LookAgain(o.kind, o.name)), o.name)
 	}
 	assert.Equal(t, written, tap.writes(), "the restart wrote to CloudFormation")
 
 	bucket := e.ConfigMap("assets-s3bucket")["BUCKET_NAME"]
-	e.Kubectl("delete", "--timeout=2m", "aws", "--all")
+	e.Kubectl("delete", "--timeout="+harness.Timeout.String(), "aws", "--all")
 	// Describing a deleted stack would make moto create its resources again.
 	listed, err := cloudformation.NewFromConfig(e.Cloud.Config()).ListStacks(ctx, &cloudformation.ListStacksInput{})
 	require.NoError(t, err)
@@ -135,8 +133,8 @@ func TestMainJobAgainstMoto(t *testing.T) {
 		if o.retained {
 			want = cfntypes.StackStatusCreateComplete
 		}
-		assert.Equal(t, want, statuses[basicStackName(e, o.kind, o.name)], o.name)
-		assert.False(t, basicExists(t, e, "ConfigMap", o.name+"-"+strings.ToLower(o.kind)), "the ConfigMap of %s", o.name)
+		assert.Equal(t, want, statuses[e.StackName(o.kind, o.name)], o.name)
+		assert.False(t, e.Exists("ConfigMap", o.name+"-"+strings.ToLower(o.kind)), "the ConfigMap of %s", o.name)
 	}
 	left, err := queues.ListQueues(ctx, &sqs.ListQueuesInput{})
 	require.NoError(t, err)

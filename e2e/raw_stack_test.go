@@ -14,20 +14,19 @@ import (
 )
 
 func rawStackInline(t *testing.T, e *harness.Env) {
-	template := blueprintQueue("Delay: {Type: Number}, Dead: {Type: String}", "DelaySeconds: !Ref Delay, RedrivePolicy: {deadLetterTargetArn: !Ref Dead, maxReceiveCount: 3}")
-	e.Apply(teamManifest("Stack", "raw", fmt.Sprintf("template: %q, parameters: {Delay: 4, Dead: $(SQSQueue/dead/arn)}", template)) + teamManifest("SQSQueue", "dead", ""))
+	template := harness.QueueTemplate("Delay: {Type: Number}, Dead: {Type: String}", "DelaySeconds: !Ref Delay, RedrivePolicy: {deadLetterTargetArn: !Ref Dead, maxReceiveCount: 3}")
+	e.Apply(harness.Manifest("Stack", "raw", fmt.Sprintf("template: %q, parameters: {Delay: 4, Dead: $(SQSQueue/dead/arn)}", template)) + harness.Queue("dead", ""))
 	stack := e.WaitReady("Stack", "raw")
 	assert.Equal(t, stack.Status.Outputs["arn"], e.ConfigMap("raw-stack")["ARN"])
-	assert.Contains(t, blueprintQueueProperty(t, e, "Stack", "raw", "RedrivePolicy"), e.Get("SQSQueue", "dead").Status.Outputs["arn"])
+	assert.Contains(t, queueProperty(e, "Stack", "raw", "RedrivePolicy"), e.Get("SQSQueue", "dead").Status.Outputs["arn"])
 
 	e.Patch("Stack", "raw", "spec: {parameters: {Delay: 5}}")
 	e.WaitReady("Stack", "raw")
-	assert.Equal(t, "5", blueprintQueueProperty(t, e, "Stack", "raw", "DelaySeconds"))
+	assert.Equal(t, "5", queueProperty(e, "Stack", "raw", "DelaySeconds"))
 	e.Patch("Stack", "raw", "spec: {parameters: {Dealy: 5}}")
 	assert.Contains(t, harness.Message(e.WaitReason("Stack", "raw", v1alpha1.ReasonInvalidSpec)), "spec.parameters.Dealy")
 
-	e.Delete("Stack", "raw")
-	e.WaitGone("Stack", "raw")
+	e.Remove("Stack", "raw")
 	_, found := e.Cloud.Sim.Resource("AWS::SQS::Queue", stack.Status.Outputs["arn"])
 	assert.False(t, found)
 }
@@ -36,18 +35,17 @@ func rawStackFromConfigMap(t *testing.T, e *harness.Env) {
 	write := func(template string) {
 		e.Apply(fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: templates}, data: {queue.yaml: %q}}", template))
 	}
-	teamCreate(t, e, "Stack", "raw", "template: $(ConfigMap/templates/queue.yaml)")
+	e.Create("Stack", "raw", "template: $(ConfigMap/templates/queue.yaml)")
 	assert.Contains(t, harness.Message(e.WaitReason("Stack", "raw", v1alpha1.ReasonWaitingForReference)), "ConfigMap/templates")
-	write(blueprintQueue("", "DelaySeconds: 1"))
+	write(harness.QueueTemplate("", "DelaySeconds: 1"))
 	stack := e.WaitReady("Stack", "raw")
-	write(blueprintQueue("", "DelaySeconds: 2"))
-	e.Eventually("the queue to follow", func() bool { return blueprintQueueProperty(t, e, "Stack", "raw", "DelaySeconds") == "2" })
+	write(harness.QueueTemplate("", "DelaySeconds: 2"))
+	e.Eventually("the queue to follow", func() bool { return queueProperty(e, "Stack", "raw", "DelaySeconds") == "2" })
 
 	e.Delete("ConfigMap", "templates")
 	e.WaitReason("Stack", "raw", v1alpha1.ReasonWaitingForReference)
 	assert.Equal(t, stack.Status.Outputs["arn"], e.ConfigMap("raw-stack")["ARN"])
-	e.Delete("Stack", "raw")
-	e.WaitGone("Stack", "raw")
+	e.Remove("Stack", "raw")
 	_, found := e.Cloud.Sim.Stack(stack.Status.Stack.Name)
 	assert.False(t, found, "deleting needs no template")
 }
@@ -55,22 +53,22 @@ func rawStackFromConfigMap(t *testing.T, e *harness.Env) {
 func rawStackThroughBucket(t *testing.T, e *harness.Env) {
 	padding := strings.Repeat("x", 60_000)
 	large := func(properties string) string {
-		return fmt.Sprintf("template: %q", "Metadata: {Padding: "+padding+"}\n"+blueprintQueue("", properties))
+		return fmt.Sprintf("template: %q", "Metadata: {Padding: "+padding+"}\n"+harness.QueueTemplate("", properties))
 	}
-	teamCreate(t, e, "Stack", "large", large("DelaySeconds: 1"))
-	teamCreate(t, e, "IAMRole", "large", `properties: {assumeRolePolicyDocument: {Statement: [{Sid: `+padding+`}]}}`)
-	e.PatchAccount("spec: {permissionsBoundary: " + teamBoundary + "}")
+	e.Create("Stack", "large", large("DelaySeconds: 1"))
+	e.Create("IAMRole", "large", `properties: {assumeRolePolicyDocument: {Statement: [{Sid: `+padding+`}]}}`)
+	e.PatchAccount("spec: {permissionsBoundary: " + harness.Boundary + "}")
 	for _, kind := range []string{"Stack", "IAMRole"} {
-		teamWaitMessage(e, kind, "large", "templateBucket")
+		e.WaitMessage(kind, "large", "templateBucket")
 		e.WaitCondition(kind, "large", v1alpha1.ConditionStalled, "True")
 	}
-	assert.Empty(t, teamWrites(e, ""))
+	assert.Empty(t, e.NamespaceWrites())
 
 	_, err := e.Cloud.Sim.AddResource(cfntest.Place{}, "AWS::S3::Bucket", map[string]any{"BucketName": "templates"})
 	require.NoError(t, err)
 	e.PatchAccount("spec: {templateBucket: templates}")
 	for _, kind := range []string{"Stack", "IAMRole"} {
-		assert.Greater(t, len(teamStack(t, e, e.WaitReady(kind, "large")).Template), len(padding))
+		assert.Greater(t, len(e.Stack(e.WaitReady(kind, "large")).Template), len(padding))
 	}
 
 	e.Patch("Stack", "large", "spec: {"+large("QueueName: renamed")+"}")

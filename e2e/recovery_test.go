@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,12 +17,13 @@ import (
 )
 
 func TestRecovery(t *testing.T) {
-	run := safetyEnv(t, "")
+	operator := harness.OperatorOptions{Kinds: "SQSQueue,SNSTopic,DynamoDBTable", Resync: time.Second}
+	e := harness.New(t, harness.Options{Operator: operator})
 
-	run("a refused update keeps the outputs, and a revert makes it Ready", func(t *testing.T, e *harness.Env) {
-		safetyCreate(e, "SQSQueue", "jobs", `properties: {visibilityTimeout: 30}`)
+	e.Run(t, "a refused update keeps the outputs, and a revert makes it Ready", func(t *testing.T, e *harness.Env) {
+		e.CreateReady("SQSQueue", "jobs", `properties: {visibilityTimeout: 30}`)
 		before := e.ConfigMap("jobs-sqsqueue")
-		safetyFail(t, e, "jobs", cfntest.OnUpdate, "the timeout is not to our liking "+strings.Repeat("x", 5000))
+		e.Fail("SQSQueue", "jobs", cfntest.OnUpdate, "the timeout is not to our liking "+strings.Repeat("x", 5000))
 		e.Patch("SQSQueue", "jobs", `spec: {properties: {visibilityTimeout: 60}}`)
 		failed := e.WaitReason("SQSQueue", "jobs", v1alpha1.ReasonUpdateFailed)
 		assert.Contains(t, harness.Message(failed), "not to our liking")
@@ -32,105 +34,114 @@ func TestRecovery(t *testing.T) {
 		assert.Nil(t, e.WaitReady("SQSQueue", "jobs").Status.Failure)
 	})
 
-	run("a failed rollback is continued", func(t *testing.T, e *harness.Env) {
-		queue := safetyCreate(e, "SQSQueue", "jobs", ``)
+	e.Run(t, "a failed rollback is continued", func(t *testing.T, e *harness.Env) {
+		queue := e.CreateReady("SQSQueue", "jobs", "")
 		match := cfntest.Match{Stack: queue.Status.Stack.Name}
-		e.Cloud.Sim.Inject(cfntest.Fault{Match: match, Fail: cfntest.OnUpdate, Times: 1, Message: "once"})
-		e.Cloud.Sim.Inject(cfntest.Fault{Match: match, Fail: cfntest.OnRollback, Times: 1, Message: "once more"})
+		e.Inject(cfntest.Fault{Match: match, Fail: cfntest.OnUpdate, Times: 1, Message: "once"})
+		e.Inject(cfntest.Fault{Match: match, Fail: cfntest.OnRollback, Times: 1, Message: "once more"})
 		e.Patch("SQSQueue", "jobs", `spec: {properties: {visibilityTimeout: 60}}`)
 		e.WaitReady("SQSQueue", "jobs")
-		assert.Equal(t, []string{"CreateStack", "UpdateStack", "ContinueUpdateRollback", "UpdateStack"}, safetyWrites(e, queue))
+		assert.Equal(t, []string{"CreateStack", "UpdateStack", "ContinueUpdateRollback", "UpdateStack"}, e.WritesTo(queue))
 	})
 
-	run("skipping a resource in a rollback needs approval", func(t *testing.T, e *harness.Env) {
-		queue := safetyCreate(e, "SQSQueue", "jobs", ``)
-		stopFailing := safetyFail(t, e, "jobs", cfntest.OnUpdate, "cannot go forward")
-		safetyFail(t, e, "jobs", cfntest.OnRollback, "cannot go back")
+	e.Run(t, "skipping a resource in a rollback needs approval", func(t *testing.T, e *harness.Env) {
+		queue := e.CreateReady("SQSQueue", "jobs", "")
+		stopFailing := e.Fail("SQSQueue", "jobs", cfntest.OnUpdate, "cannot go forward")
+		e.Fail("SQSQueue", "jobs", cfntest.OnRollback, "cannot go back")
 		e.Patch("SQSQueue", "jobs", `spec: {properties: {visibilityTimeout: 60}}`)
-		stuck := e.Wait("SQSQueue", "jobs", "a plan", func(r *v1alpha1.Resource) bool { return r.Status.Plan != nil })
+		stuck := e.WaitPlan("SQSQueue", "jobs")
 		assert.Equal(t, v1alpha1.PlanSkipRollback, stuck.Status.Plan.Purpose)
 		assert.Contains(t, harness.Message(stuck), "cannot go back")
 		assert.Contains(t, harness.Message(stuck), stuck.Status.Plan.ID)
-		assert.NotContains(t, safetyStack(t, e, queue).Statuses, "UPDATE_ROLLBACK_COMPLETE")
+		assert.NotContains(t, e.Stack(queue).Statuses, "UPDATE_ROLLBACK_COMPLETE")
 
 		stopFailing()
 		e.Patch("SQSQueue", "jobs", `metadata: {annotations: {cairn.dev/approve: `+stuck.Status.Plan.ID+`}}`)
 		e.WaitReady("SQSQueue", "jobs")
 	})
 
-	run("a resource that a cleanup leaves behind is reported", func(t *testing.T, e *harness.Env) {
-		old := safetyCreate(e, "SNSTopic", "events", `approval: Never, properties: {topicName: cleanup-one}`).Status.Outputs["id"]
-		safetyFail(t, e, "events", cfntest.OnCleanup, "still has subscribers")
+	e.Run(t, "a resource that a cleanup leaves behind is reported", func(t *testing.T, e *harness.Env) {
+		old := e.CreateReady("SNSTopic", "events", `approval: Never, properties: {topicName: cleanup-one}`).Status.Outputs["id"]
+		e.Fail("SNSTopic", "events", cfntest.OnCleanup, "still has subscribers")
 		e.Patch("SNSTopic", "events", `spec: {properties: {topicName: cleanup-two}}`)
 		left := e.WaitReady("SNSTopic", "events").Status.LeftBehind
 		require.Len(t, left, 1)
 		assert.Equal(t, old, left[0].ID)
 		assert.Contains(t, left[0].Reason, "still has subscribers")
-		safetyWaitEvent(t, e, e.Namespace, "LeftBehind", old)
+		e.WaitEvent("events", "LeftBehind", old)
 	})
 
-	run("early validation's own detail reaches status", func(t *testing.T, e *harness.Env) {
-		e.Apply(safetyManifest("SQSQueue", "jobs", `overrides: {NoSuchProperty: 1}`))
+	e.Run(t, "early validation's own detail reaches status", func(t *testing.T, e *harness.Env) {
+		e.Apply(harness.Queue("jobs", `overrides: {NoSuchProperty: 1}`))
 		assert.Contains(t, harness.Message(e.WaitReason("SQSQueue", "jobs", v1alpha1.ReasonCreateFailed)), "NoSuchProperty")
 	})
 
-	run("a lost reply makes no second request", func(t *testing.T, e *harness.Env) {
+	e.Run(t, "a lost reply makes no second request", func(t *testing.T, e *harness.Env) {
 		for _, action := range []string{"CreateStack", "UpdateStack", "DeleteStack"} {
-			e.Cloud.Sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: action, Stack: "*-" + e.Namespace + "-*"}, LoseReply: true, Times: 1})
+			e.Inject(cfntest.Fault{Match: cfntest.Match{Action: action, Stack: "*-" + e.Namespace + "-*"}, LoseReply: true, Times: 1})
 		}
-		queue := safetyCreate(e, "SQSQueue", "jobs", ``)
+		queue := e.CreateReady("SQSQueue", "jobs", "")
 		e.Patch("SQSQueue", "jobs", `spec: {properties: {visibilityTimeout: 60}}`)
 		e.WaitReady("SQSQueue", "jobs")
-		e.Delete("SQSQueue", "jobs")
-		e.WaitGone("SQSQueue", "jobs")
-		assert.Equal(t, []string{"CreateStack", "UpdateStack", "DeleteStack"}, safetyWrites(e, queue))
+		e.Remove("SQSQueue", "jobs")
+		assert.Equal(t, []string{"CreateStack", "UpdateStack", "DeleteStack"}, e.WritesTo(queue))
 	})
 
-	run("a vanished stack with data is made again only after approval", func(t *testing.T, e *harness.Env) {
-		table := safetyCreate(e, "DynamoDBTable", "orders", `properties: {`+safetyTable+`}`)
-		topic := safetyCreate(e, "SNSTopic", "events", ``)
+	e.Run(t, "a vanished stack with data is made again only after approval", func(t *testing.T, e *harness.Env) {
+		table := e.CreateReady("DynamoDBTable", "orders", `properties: {`+harness.TableProperties+`}`)
+		topic := e.CreateReady("SNSTopic", "events", "")
 		require.NoError(t, e.Cloud.Sim.DeleteStack(table.Status.Stack.Name))
 		require.NoError(t, e.Cloud.Sim.DeleteStack(topic.Status.Stack.Name))
 		missing := e.WaitReason("DynamoDBTable", "orders", v1alpha1.ReasonStackMissing)
 		e.Wait("SNSTopic", "events", "a new stack", func(r *v1alpha1.Resource) bool {
 			return harness.Reason(r) == v1alpha1.ReasonAvailable && r.Status.Stack.ID != topic.Status.Stack.ID
 		})
-		assert.False(t, safetyHasStack(e, table))
-		assert.Equal(t, []cfntest.Event{cfntest.Created, cfntest.Retained}, safetyFate(e, table), "the template itself retains the table")
+		assert.False(t, e.HasStack(table))
+		assert.Equal(t, []cfntest.Event{cfntest.Created, cfntest.Retained}, e.Fate(table), "the template itself retains the table")
 
 		e.Patch("DynamoDBTable", "orders", `metadata: {annotations: {cairn.dev/approve: `+missing.Status.Plan.ID+`}}`)
 		assert.NotEqual(t, table.Status.Stack.ID, e.WaitReady("DynamoDBTable", "orders").Status.Stack.ID)
 	})
 
-	run("an object that is denied for ever takes no turn from the others", func(t *testing.T, e *harness.Env) {
-		t.Cleanup(e.Cloud.Sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "CreateStack", Stack: "*-denied-*"}, Code: "AccessDenied", Message: "no"}))
-		e.Apply(safetyManifest("SQSQueue", "denied", ``))
-		e.Wait("SQSQueue", "denied", "a long back-off", func(r *v1alpha1.Resource) bool { return r.Status.Failure != nil && r.Status.Failure.Attempts >= 2 })
+	e.Run(t, "an object that is denied for ever takes no turn from the others", func(t *testing.T, e *harness.Env) {
+		e.Inject(cfntest.Fault{Match: cfntest.Match{Action: "CreateStack", Stack: "*-denied-*"}, Code: "AccessDenied", Message: "no"})
+		e.Apply(harness.Queue("denied", ""))
+		e.Wait("SQSQueue", "denied", "a long back-off", func(r *v1alpha1.Resource) bool { return r.Status.Failure != nil && r.Status.Failure.Attempts >= 4 })
 		var manifests strings.Builder
 		for i := range 100 {
-			manifests.WriteString(safetyManifest("SQSQueue", fmt.Sprint("healthy-", i), ``))
+			manifests.WriteString(harness.Queue(fmt.Sprint("healthy-", i), ""))
 		}
 		e.Apply(manifests.String(), "--server-side")
 		for i := range 100 {
-			assert.Equal(t, []string{"CreateStack"}, safetyWrites(e, e.WaitReady("SQSQueue", fmt.Sprint("healthy-", i))))
+			assert.Equal(t, []string{"CreateStack"}, e.WritesTo(e.WaitReady("SQSQueue", fmt.Sprint("healthy-", i))))
 		}
 		denied := e.WaitReason("SQSQueue", "denied", v1alpha1.ReasonAccessDenied)
-		assert.Less(t, len(safetyWrites(e, denied)), 10, "each retry waits twice as long as the last")
+		tries := e.Calls(func(call cfntest.Call) bool { return call.Write && call.Stack == denied.Status.Stack.Name })
+		require.GreaterOrEqual(t, len(tries), 4)
+		// The first wait is 15 seconds, less up to a quarter, at the harness's twentieth of real time.
+		// Status holds whole seconds, which can take up to one off any wait.
+		wait := 15 * time.Second * 3 / 4 / 20
+		for i := 1; i < len(tries); i++ {
+			assert.Greater(t, tries[i].Time.Sub(tries[i-1].Time), wait-time.Second, "each retry waits twice as long as the last")
+			wait = min(2*wait, time.Minute)
+		}
 	})
 }
 
 func TestAReconcileRequestEndsABackOff(t *testing.T) {
 	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue", RealTime: true}})
-	defer e.Cloud.Sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "CreateStack"}, Code: "AccessDenied", Message: "no"})()
-	e.Apply(safetyManifest("SQSQueue", "jobs", ``))
+	e.Inject(cfntest.Fault{Match: cfntest.Match{Action: "CreateStack"}, Code: "AccessDenied", Message: "no"})
+	e.Apply(harness.Queue("jobs", ""))
 	first := e.WaitReason("SQSQueue", "jobs", v1alpha1.ReasonAccessDenied).Status.Failure
-	safetyNudge(e, "SQSQueue", "jobs")
-	second := e.Wait("SQSQueue", "jobs", "a try with the new inputs", func(r *v1alpha1.Resource) bool { return r.Status.Failure.Inputs != first.Inputs })
+	e.LookAgain("SQSQueue", "jobs")
+	second := e.Wait("SQSQueue", "jobs", "a try with the new inputs", func(r *v1alpha1.Resource) bool {
+		return r.Status.Failure != nil && r.Status.Failure.Inputs != first.Inputs
+	})
 	assert.EqualValues(t, 1, second.Status.Failure.Attempts, "the back-off starts over")
 }
 
 func TestAStandbyFinishesWhatAKilledLeaderBegan(t *testing.T) {
-	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: safetyKinds, ClusterName: "failover", LeaderElect: true}})
+	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "DynamoDBTable", ClusterName: "failover", LeaderElect: true}})
 	leader := e.Operator
 	standby := e.StartOperator(leader.Options)
 	holder := func() string {
@@ -142,7 +153,7 @@ func TestAStandbyFinishesWhatAKilledLeaderBegan(t *testing.T) {
 		}
 		return strings.Join(holders, ",")
 	}
-	table := safetyCreate(e, "DynamoDBTable", "orders", `properties: {`+safetyTable+`}`)
+	table := e.CreateReady("DynamoDBTable", "orders", `properties: {`+harness.TableProperties+`}`)
 	firstHolder := holder()
 	require.NotContains(t, standby.Logs(), "acquired lease")
 
@@ -159,6 +170,6 @@ func TestAStandbyFinishesWhatAKilledLeaderBegan(t *testing.T) {
 	release()
 
 	assert.Equal(t, table.Status.Outputs, e.WaitReady("DynamoDBTable", "orders").Status.Outputs)
-	assert.Equal(t, []string{"CreateStack", "UpdateStack"}, safetyWrites(e, table))
-	assert.Equal(t, "UPDATE_COMPLETE", safetyStack(t, e, table).Status)
+	assert.Equal(t, []string{"CreateStack", "UpdateStack"}, e.WritesTo(table))
+	assert.Equal(t, "UPDATE_COMPLETE", e.Stack(table).Status)
 }

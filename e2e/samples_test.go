@@ -49,7 +49,7 @@ func (s *sampleSet) add(t *testing.T, document *unstructured.Unstructured) {
 	into := &s.manifests
 	switch kind := document.GetKind(); kind {
 	case v1alpha1.KindAccount:
-		s.account = basicJSON(t, document.Object["spec"])
+		s.account = harness.JSON(t, document.Object["spec"])
 		return
 	case v1alpha1.KindBlueprint:
 		s.blueprints = append(s.blueprints, document.GetName())
@@ -62,7 +62,7 @@ func (s *sampleSet) add(t *testing.T, document *unstructured.Unstructured) {
 			into = &s.instances
 		}
 	}
-	*into += "---\n" + basicJSON(t, document.Object) + "\n"
+	*into += "---\n" + harness.JSON(t, document.Object) + "\n"
 }
 
 func TestEverySampleIsCreatedUpdatedAndDeleted(t *testing.T) {
@@ -73,7 +73,8 @@ func TestEverySampleIsCreatedUpdatedAndDeleted(t *testing.T) {
 		require.True(t, slices.ContainsFunc(set.objects, func(o v1alpha1.ObjectReference) bool { return o.Kind == entry.Kind }), "no sample has a %s", entry.Kind)
 	}
 	// Eighty CRDs would slow every later test in the shared cluster.
-	e := basicStart(t, "default", harness.Options{Account: set.account, OwnCluster: true})
+	operator := harness.OperatorOptions{Kinds: "default", NoPeriodicChecks: true}
+	e := harness.New(t, harness.Options{Operator: operator, Account: set.account, OwnCluster: true})
 	e.Apply(set.manifests, "--server-side")
 	for _, name := range set.blueprints {
 		e.WaitReady(v1alpha1.KindBlueprint, name)
@@ -82,7 +83,7 @@ func TestEverySampleIsCreatedUpdatedAndDeleted(t *testing.T) {
 
 	created := map[v1alpha1.ObjectReference]*v1alpha1.Resource{}
 	for _, o := range set.objects {
-		created[o] = e.Wait(o.Kind, o.Name, "Ready or Stalled", basicAtRest)
+		created[o] = e.WaitAtRest(o.Kind, o.Name)
 		require.Equal(t, v1alpha1.ReasonAvailable, harness.Reason(created[o]), "%s: %s", o, harness.Message(created[o]))
 		samplesCheckOutputs(t, e, created[o])
 	}
@@ -95,7 +96,7 @@ func samplesCheckOutputs(t *testing.T, e *harness.Env, object *v1alpha1.Resource
 	stack, _ := e.Cloud.Sim.Stack(object.Status.Stack.ID)
 	assert.Equal(t, []string{"CREATE_IN_PROGRESS", "CREATE_COMPLETE"}, stack.Statuses[:2], name)
 	assert.Nil(t, object.Status.Failure, name)
-	assert.NotContains(t, basicWrites(e, object.Kind, object.Name), "DeleteStack", "%s needed a second try", name)
+	assert.NotContains(t, e.Writes(object.Kind, object.Name), "DeleteStack", "%s needed a second try", name)
 	assert.True(t, strings.HasPrefix(harness.Message(object), "AWS runs this spec"), "%s: %s", name, harness.Message(object))
 	if awsType, inCatalog := catalog.ByKind(object.Kind); inCatalog {
 		for _, output := range templates.DefaultOutputs(awsType) {
@@ -119,12 +120,12 @@ func samplesCheckOutputs(t *testing.T, e *harness.Env, object *v1alpha1.Resource
 		}
 	}
 	if wanted.Secret != nil {
-		data := basicSecret(e, wanted.Secret.Name)
+		data := e.Secret(wanted.Secret.Name)
 		assert.NotEmpty(t, data, name)
 		assert.NotContains(t, slices.Collect(maps.Values(data)), "", name)
 	}
 	if wanted.Service != nil {
-		assert.True(t, basicExists(t, e, "Service", wanted.Service.Name), name)
+		assert.True(t, e.Exists("Service", wanted.Service.Name), name)
 	}
 }
 
@@ -134,7 +135,7 @@ func samplesUpdate(t *testing.T, e *harness.Env, created map[v1alpha1.ObjectRefe
 		e.Patch(o.Kind, o.Name, "spec: {tags: {stage: two}}")
 	}
 	for o, before := range created {
-		after := e.Wait(o.Kind, o.Name, "Ready or Stalled", basicAtRest)
+		after := e.WaitAtRest(o.Kind, o.Name)
 		if harness.Reason(after) == v1alpha1.ReasonAwaitingApproval {
 			awsType, inCatalog := catalog.ByKind(o.Kind)
 			assert.True(t, inCatalog && awsType.Tags != nil && awsType.Tags.Replaces, "%s: %s", o, harness.Message(after))

@@ -26,11 +26,11 @@ func scaleName(i int) string { return fmt.Sprint("queue-", i) }
 
 // scaleApply applies the queues numbered from first up to end.
 func scaleApply(e *harness.Env, first, end, visibilityTimeout int) {
-	var manifests []string
+	var manifests strings.Builder
 	for i := first; i < end; i++ {
-		manifests = append(manifests, fmt.Sprintf("apiVersion: sqs.cairn.dev/v1alpha1\nkind: SQSQueue\nmetadata: {name: %s}\nspec: {properties: {visibilityTimeout: %d}}\n", scaleName(i), visibilityTimeout))
+		manifests.WriteString(harness.Queue(scaleName(i), fmt.Sprintf("properties: {visibilityTimeout: %d}", visibilityTimeout)))
 	}
-	e.Apply(strings.Join(manifests, "---\n"))
+	e.Apply(manifests.String())
 }
 
 func scaleWait(e *harness.Env, first, end int, reason string) {
@@ -52,8 +52,8 @@ func scaleWrites(t *testing.T, e *harness.Env, resource string) (writes float64)
 }
 
 // scaleStackCalls counts the calls to CloudFormation that match.
-func scaleStackCalls(sim *cfntest.Server, matches func(cfntest.Call) bool) int {
-	return len(slices.DeleteFunc(sim.Calls(), func(call cfntest.Call) bool { return call.Service != "cloudformation" || !matches(call) }))
+func scaleStackCalls(e *harness.Env, matches func(cfntest.Call) bool) int {
+	return len(e.Calls(func(call cfntest.Call) bool { return call.Service == "cloudformation" && matches(call) }))
 }
 
 func scaleAnyCall(cfntest.Call) bool { return true }
@@ -73,7 +73,7 @@ func TestManyQueuesCostFewCallsAndWrites(t *testing.T) {
 		scaleApply(e, 0, scaleSize, 30)
 		scaleWait(e, 0, scaleSize, v1alpha1.ReasonAvailable)
 		assert.Equal(t, scaleSize, sim.Writes())
-		assert.LessOrEqual(t, float64(scaleStackCalls(sim, scaleAnyCall))/scaleSize, 2.2)
+		assert.LessOrEqual(t, float64(scaleStackCalls(e, scaleAnyCall))/scaleSize, 2.2)
 
 		configMaps = scaleWrites(t, e, "configmaps") - configMaps
 		byOperator := scaleWrites(t, e, "sqsqueues") - queues - scaleSize
@@ -87,7 +87,7 @@ func TestManyQueuesCostFewCallsAndWrites(t *testing.T) {
 		scaleWait(e, 0, scaleSize, v1alpha1.ReasonAvailable)
 		assert.Equal(t, scaleSize, sim.Counts()["UpdateStack"])
 		assert.Equal(t, scaleSize, sim.Writes())
-		assert.LessOrEqual(t, float64(scaleStackCalls(sim, scaleAnyCall))/scaleSize, 2.2)
+		assert.LessOrEqual(t, float64(scaleStackCalls(e, scaleAnyCall))/scaleSize, 2.2)
 	})
 
 	step("stacks that end together are read together", func(t *testing.T, e *harness.Env) {
@@ -97,7 +97,7 @@ func TestManyQueuesCostFewCallsAndWrites(t *testing.T) {
 		release()
 		sim.ResetCalls()
 		scaleWait(e, 0, scaleSize, v1alpha1.ReasonAvailable)
-		assert.Less(t, scaleStackCalls(sim, scaleAnyCall), scaleSize/3)
+		assert.Less(t, scaleStackCalls(e, scaleAnyCall), scaleSize/3)
 	})
 
 	step("restart", func(t *testing.T, e *harness.Env) {
@@ -107,7 +107,7 @@ func TestManyQueuesCostFewCallsAndWrites(t *testing.T) {
 		e.Apply(`{apiVersion: sns.cairn.dev/v1alpha1, kind: SNSTopic, metadata: {name: last}}`)
 		last := e.WaitReady("SNSTopic", "last").Status.Stack.Name
 		assert.Equal(t, 1, sim.Writes(), "only the topic's")
-		assert.LessOrEqual(t, scaleStackCalls(sim, func(call cfntest.Call) bool { return call.Stack != last }), 3)
+		assert.LessOrEqual(t, scaleStackCalls(e, func(call cfntest.Call) bool { return call.Stack != last }), 3)
 		assert.Equal(t, queues, scaleWrites(t, e, "sqsqueues"))
 		assert.Equal(t, configMaps+1, scaleWrites(t, e, "configmaps"), "only the topic's")
 	})
@@ -119,10 +119,10 @@ func TestManyQueuesCostFewCallsAndWrites(t *testing.T) {
 		scaleWait(e, 0, scaleSize+1, v1alpha1.ReasonAvailable)
 		e.Eventually("each stack to be read by name", func() bool {
 			return !slices.ContainsFunc(sim.Stacks(), func(stack cfntest.Stack) bool {
-				return scaleStackCalls(sim, func(call cfntest.Call) bool { return call.Stack == stack.Name && !call.Write }) == 0
+				return scaleStackCalls(e, func(call cfntest.Call) bool { return call.Stack == stack.Name && !call.Write }) == 0
 			})
 		})
-		assert.Positive(t, scaleStackCalls(sim, func(call cfntest.Call) bool { return call.Error == "AccessDenied" }))
+		assert.Positive(t, scaleStackCalls(e, func(call cfntest.Call) bool { return call.Error == "AccessDenied" }))
 		assert.Equal(t, []int{1, 1, 2}, []int{sim.Counts()["CreateStack"], sim.Counts()["UpdateStack"], sim.Writes()})
 	})
 }

@@ -29,10 +29,12 @@ const secretMarker = "m4rk3rv4lu3"
 var secretInStackEvents = regexp.MustCompile(`The value .{1,60} is not valid|(?m)^\{"Description":"clientSecret of [^"]+","SecretString":"\w+"`)
 
 func TestSecretsInAndOut(t *testing.T) {
-	e := basicStart(t, "RDSDBInstance,SecretsManagerSecret,SSMParameter,SQSQueue,CognitoUserPoolClient", harness.Options{
-		Account: `allow: {secretPrefixes: ["/teams/{namespace}"]}`, Operator: harness.OperatorOptions{Args: []string{"--log-level=debug"}},
+	const kinds = "RDSDBInstance,SecretsManagerSecret,SSMParameter,SQSQueue,CognitoUserPoolClient"
+	e := harness.New(t, harness.Options{
+		Account:  `allow: {secretPrefixes: ["/teams/{namespace}"]}`,
+		Operator: harness.OperatorOptions{Kinds: kinds, NoPeriodicChecks: true, Args: []string{"--log-level=debug"}},
 	})
-	for name, test := range map[string]func(*testing.T, *harness.Env){
+	for name, test := range map[string]harness.Scenario{
 		"a managed password gives a working URL that follows rotation":           secretManagedPassword,
 		"a changed Secret updates promptly, also while AWS fails and quotes it":  secretChangedWhileStalled,
 		"plans, drift reports and failed deletions do not show a Secret":         secretInReports,
@@ -42,13 +44,13 @@ func TestSecretsInAndOut(t *testing.T) {
 		"a password that the database was not given is not published":            secretUndeployedLogin,
 		"an output that would echo a secret is refused":                          secretEchoes,
 	} {
-		basicRun(t, e, name, test)
+		e.RunParallel(t, name, test)
 	}
 }
 
 // secretWatch returns a check that no secret has appeared, or is now, anywhere that Cairn writes outside a Secret's data.
 func secretWatch(t *testing.T, e *harness.Env, kind string) (assertHidden func(values ...string)) {
-	seen := basicRecord(t, e, kind)
+	seen := e.WatchVersions(kind)
 	return func(values ...string) {
 		t.Helper()
 		metrics, err := e.Operator.Metrics()
@@ -56,7 +58,7 @@ func secretWatch(t *testing.T, e *harness.Env, kind string) (assertHidden func(v
 		visible, logs := secretInStackEvents.ReplaceAllString(e.Cloud.Sim.Visible(), ""), e.Operator.Logs()
 		require.Contains(t, logs, `"level":"DEBUG`)
 		places := map[string]string{
-			"CloudFormation": visible, "the log": logs, "metrics": fmt.Sprint(metrics), "a version of the object": basicJSON(t, seen()),
+			"CloudFormation": visible, "the log": logs, "metrics": fmt.Sprint(metrics), "a version of the object": harness.JSON(t, seen()),
 			"an Event or a ConfigMap": e.Kubectl("get", "events,configmaps,services", "-o", "json"),
 			"a Secret's metadata":     e.Kubectl("get", "secrets", "-l", v1alpha1.LabelPublished, "-o", "jsonpath={.items[*].metadata}"),
 		}
@@ -75,14 +77,14 @@ func secretWatch(t *testing.T, e *harness.Env, kind string) (assertHidden func(v
 
 func secretManagedPassword(t *testing.T, e *harness.Env) {
 	assertHidden := secretWatch(t, e, "RDSDBInstance")
-	e.Apply(basicObject("RDSDBInstance", "db", targetPostgres+`, outputs: {secret: {name: db, data: {PGPASS: "*:*:*:$(self/username):$(self/password)"}}}`))
+	e.Apply(harness.Manifest("RDSDBInstance", "db", postgres+`, outputs: {secret: {name: db, data: {PGPASS: "*:*:*:$(self/username):$(self/password)"}}}`))
 	outputs := e.WaitReady("RDSDBInstance", "db").Status.Outputs
 	stored, found := e.Cloud.Sim.Secret(cfntest.Place{}, outputs["masterUserSecretArn"])
 	require.True(t, found)
 	var login struct{ Username, Password string }
 	require.NoError(t, json.Unmarshal([]byte(stored), &login))
 	assertWorks := func(password string) {
-		data := basicSecret(e, "db")
+		data := e.Secret("db")
 		assert.Subset(t, data, map[string]string{
 			"USERNAME": "shop", "PASSWORD": password, "HOST": outputs["endpointAddress"], "PORT": outputs["endpointPort"], "PGPASS": "*:*:*:shop:" + password,
 		})
@@ -94,34 +96,34 @@ func secretManagedPassword(t *testing.T, e *harness.Env) {
 
 	const rotated = secretMarker + " p@ss/w:rd?#[]%41+&$(aws:region)é"
 	require.NoError(t, e.Cloud.Sim.RotateSecret(cfntest.Place{}, outputs["masterUserSecretArn"], rotated))
-	e.Eventually("the new password", func() bool { return basicSecret(e, "db")["PASSWORD"] != login.Password })
+	e.Eventually("the new password", func() bool { return e.Secret("db")["PASSWORD"] != login.Password })
 	assertWorks(rotated)
-	assert.Equal(t, []string{"CreateStack"}, basicWrites(e, "RDSDBInstance", "db"))
+	assert.Equal(t, []string{"CreateStack"}, e.Writes("RDSDBInstance", "db"))
 	assertHidden(login.Password, rotated)
 }
 
 func secretChangedWhileStalled(t *testing.T, e *harness.Env) {
 	const first, refused, last = "first-" + secretMarker, "refused\"-" + secretMarker, "last-" + secretMarker
 	assertHidden := secretWatch(t, e, "SecretsManagerSecret")
-	set := func(value string) { e.Apply(basicData("Secret", "input", fmt.Sprintf("token: %q", value))) }
+	set := func(value string) { e.Apply(harness.Data("Secret", "input", fmt.Sprintf("token: %q", value))) }
 	inAWS := func(value string) func() bool {
 		return func() bool {
 			stored, _ := e.Cloud.Sim.Secret(cfntest.Place{}, e.Namespace)
 			return stored == "Bearer "+value
 		}
 	}
-	mend := basicFail(e, "SecretsManagerSecret", "api", cfntest.OnCreate, "The value Bearer "+first+" is not valid")
+	mend := e.Fail("SecretsManagerSecret", "api", cfntest.OnCreate, "The value Bearer "+first+" is not valid")
 	set(first)
-	e.Apply(basicObject("SecretsManagerSecret", "api", `properties: {name: `+e.Namespace+`, secretString: "Bearer $(Secret/input/token)"}`))
-	basicSays(e, "SecretsManagerSecret", "api", v1alpha1.ReasonCreateFailed, "is not valid")
+	e.Apply(harness.Manifest("SecretsManagerSecret", "api", `properties: {name: `+e.Namespace+`, secretString: "Bearer $(Secret/input/token)"}`))
+	e.WaitReason("SecretsManagerSecret", "api", v1alpha1.ReasonCreateFailed, "is not valid")
 	mend()
 	e.Eventually("the first value in AWS", inAWS(first))
 	e.WaitReady("SecretsManagerSecret", "api")
 
-	mend = basicFail(e, "SecretsManagerSecret", "api", cfntest.OnUpdate, fmt.Sprintf("The value %q is not valid", refused))
+	mend = e.Fail("SecretsManagerSecret", "api", cfntest.OnUpdate, fmt.Sprintf("The value %q is not valid", refused))
 	set(refused)
-	basicSays(e, "SecretsManagerSecret", "api", v1alpha1.ReasonUpdateFailed, "is not valid")
-	basicEvent(t, e, "api", v1alpha1.ReasonUpdateFailed)
+	e.WaitReason("SecretsManagerSecret", "api", v1alpha1.ReasonUpdateFailed, "is not valid")
+	e.WaitEvent("api", v1alpha1.ReasonUpdateFailed)
 	// With the next retry out of reach, only the change of the Secret can bring an update.
 	e.Eventually("a distant retry", func() bool {
 		e.Kubectl("patch", "secretsmanagersecret", "api", "--subresource=status", "--type=merge", "-p", `{"status": {"failure": {"retryAt": "2999-01-01T00:00:00Z"}}}`)
@@ -138,23 +140,23 @@ func secretChangedWhileStalled(t *testing.T, e *harness.Env) {
 func secretInReports(t *testing.T, e *harness.Env) {
 	const first, second = "alias/first-" + secretMarker, "alias/second-" + secretMarker
 	assertHidden := secretWatch(t, e, "SQSQueue")
-	e.Apply(basicData("Secret", "input", "key: "+first) + basicQueue("orders", `approval: Always, properties: {kmsMasterKeyId: "$(Secret/input/key)"}`))
+	e.Apply(harness.Data("Secret", "input", "key: "+first) + harness.Queue("orders", `approval: Always, properties: {kmsMasterKeyId: "$(Secret/input/key)"}`))
 	e.Wait("SQSQueue", "orders", "Ready or planned", func(r *v1alpha1.Resource) bool { return r.Status.Plan != nil || r.Status.Outputs != nil })
-	queue := basicLive(t, e, "SQSQueue", "orders")
+	queue := e.Live("SQSQueue", "orders")
 	require.Equal(t, first, queue.Properties["KmsMasterKeyId"])
 
-	e.Apply(basicData("Secret", "input", "key: "+second))
-	assert.Contains(t, basicJSON(t, e.Approve("SQSQueue", "orders")), "kmsMasterKeyId")
-	require.Equal(t, second, basicLive(t, e, "SQSQueue", "orders").Properties["KmsMasterKeyId"])
+	e.Apply(harness.Data("Secret", "input", "key: "+second))
+	assert.Contains(t, harness.JSON(t, e.Approve("SQSQueue", "orders")), "kmsMasterKeyId")
+	require.Equal(t, second, e.Live("SQSQueue", "orders").Properties["KmsMasterKeyId"])
 
 	require.NoError(t, e.Cloud.Sim.EditResource(queue.Type, queue.ID, map[string]any{"KmsMasterKeyId": first}))
-	basicLookAgain(e, "SQSQueue", "orders")
+	e.LookAgain("SQSQueue", "orders")
 	e.WaitCondition("SQSQueue", "orders", v1alpha1.ConditionDrifted, metav1.ConditionTrue)
 
-	basicFail(e, "SQSQueue", "orders", cfntest.OnDelete, "The value "+second+" is not valid")
+	e.Fail("SQSQueue", "orders", cfntest.OnDelete, "The value "+second+" is not valid")
 	e.Delete("SQSQueue", "orders")
 	e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonDeleteFailed)
-	basicEvent(t, e, "orders", v1alpha1.ReasonDeleteFailed)
+	e.WaitEvent("orders", v1alpha1.ReasonDeleteFailed)
 	assertHidden(first, second)
 }
 
@@ -164,23 +166,23 @@ func secretPrefixes(t *testing.T, e *harness.Env) {
 	e.Cloud.Sim.SetSecret(cfntest.Place{}, prefix+"/db", `{"password":"`+stored+`"}`)
 	e.Cloud.Sim.SetParameter(cfntest.Place{}, "/"+prefix+"/note", "plain", false)
 	copyOf := func(name, value string) string {
-		return basicObject("SecretsManagerSecret", name, fmt.Sprintf("properties: {secretString: %q}", value))
+		return harness.Manifest("SecretsManagerSecret", name, fmt.Sprintf("properties: {secretString: %q}", value))
 	}
-	e.Apply(basicObject("SecretsManagerSecret", "copy", fmt.Sprintf(`properties: {description: "$(ssm:/%[1]s/note)", secretString: "$(secretsmanager:%[1]s/db#password)"},
+	e.Apply(harness.Manifest("SecretsManagerSecret", "copy", fmt.Sprintf(`properties: {description: "$(ssm:/%[1]s/note)", secretString: "$(secretsmanager:%[1]s/db#password)"},
 		outputs: {secret: {name: out, data: {DB: "$(secretsmanager:%[1]s/db#password)", KEY: "$(ssm-secure:/%[1]s/key)"}}}`, prefix)) +
 		copyOf("neighbour", "$(secretsmanager:"+prefix+"-admin/db#password)") + copyOf("outside", "$(ssm:/admin/key)") +
-		basicQueue("reader", `outputs: {secret: {data: {KEY: "$(secretsmanager:admin/db)"}}}`))
-	basicRefused(t, e, "SecretsManagerSecret", "neighbour", v1alpha1.ReasonNotAllowed, "secretPrefixes")
-	basicRefused(t, e, "SecretsManagerSecret", "outside", v1alpha1.ReasonNotAllowed, "secretPrefixes")
-	basicRefused(t, e, "SQSQueue", "reader", v1alpha1.ReasonNotAllowed, "spec.outputs.secret.data.KEY", "secretPrefixes")
+		harness.Queue("reader", `outputs: {secret: {data: {KEY: "$(secretsmanager:admin/db)"}}}`))
+	e.AssertRefused("SecretsManagerSecret", "neighbour", v1alpha1.ReasonNotAllowed, "secretPrefixes")
+	e.AssertRefused("SecretsManagerSecret", "outside", v1alpha1.ReasonNotAllowed, "secretPrefixes")
+	e.AssertRefused("SQSQueue", "reader", v1alpha1.ReasonNotAllowed, "spec.outputs.secret.data.KEY", "secretPrefixes")
 
-	basicSays(e, "SecretsManagerSecret", "copy", v1alpha1.ReasonWaitingForReference, prefix+"/key")
-	assert.False(t, basicExists(t, e, "Secret", "out"), "the Secret appeared before it was complete")
+	e.WaitReason("SecretsManagerSecret", "copy", v1alpha1.ReasonWaitingForReference, prefix+"/key")
+	assert.False(t, e.Exists("Secret", "out"), "the Secret appeared before it was complete")
 	e.Cloud.Sim.SetParameter(cfntest.Place{}, "/"+prefix+"/key", secure, true)
-	assert.Equal(t, "plain", basicLive(t, e, "SecretsManagerSecret", "copy").Properties["Description"])
-	assert.Equal(t, map[string]string{"VALUE": stored, "DB": stored, "KEY": secure}, basicSecret(e, "out"))
+	assert.Equal(t, "plain", e.Live("SecretsManagerSecret", "copy").Properties["Description"])
+	assert.Equal(t, map[string]string{"VALUE": stored, "DB": stored, "KEY": secure}, e.Secret("out"))
 	require.NoError(t, e.Cloud.Sim.RotateSecret(cfntest.Place{}, prefix+"/db", rotated))
-	e.Eventually("the new password", func() bool { return basicSecret(e, "out")["DB"] == rotated })
+	e.Eventually("the new password", func() bool { return e.Secret("out")["DB"] == rotated })
 	assertHidden(stored, secure, rotated)
 }
 
@@ -188,10 +190,10 @@ func secretStoredAndQuoted(t *testing.T, e *harness.Env) {
 	const stored = "quoted-" + secretMarker
 	assertHidden, name := secretWatch(t, e, "SecretsManagerSecret"), "teams/"+e.Namespace+"/db"
 	e.Cloud.Sim.SetSecret(cfntest.Place{}, name, `{"password":"`+stored+`"}`)
-	basicFail(e, "SecretsManagerSecret", "copy", cfntest.OnCreate, "The value "+stored+" is not valid")
-	e.Apply(basicObject("SecretsManagerSecret", "copy", `properties: {secretString: "$(secretsmanager:`+name+`#password)"}`))
-	basicSays(e, "SecretsManagerSecret", "copy", v1alpha1.ReasonCreateFailed, "is not valid")
-	basicEvent(t, e, "copy", v1alpha1.ReasonCreateFailed)
+	e.Fail("SecretsManagerSecret", "copy", cfntest.OnCreate, "The value "+stored+" is not valid")
+	e.Apply(harness.Manifest("SecretsManagerSecret", "copy", `properties: {secretString: "$(secretsmanager:`+name+`#password)"}`))
+	e.WaitReason("SecretsManagerSecret", "copy", v1alpha1.ReasonCreateFailed, "is not valid")
+	e.WaitEvent("copy", v1alpha1.ReasonCreateFailed)
 	assertHidden(stored)
 }
 
@@ -201,41 +203,41 @@ func secretUndeployedLogin(t *testing.T, e *harness.Env) {
 	e.Cloud.Sim.SetSecret(cfntest.Place{}, prefix+"/new", `{"password":"new-`+secretMarker+`"}`)
 	database := func(secret string) string {
 		stored := fmt.Sprintf(`masterUserPassword: "$(secretsmanager:%s/%s#password)"`, prefix, secret)
-		return basicObject("RDSDBInstance", "db", strings.Replace(targetPostgres, "manageMasterUserPassword: true", stored, 1)+", outputs: {secret: {name: db}}")
+		return harness.Manifest("RDSDBInstance", "db", strings.Replace(postgres, "manageMasterUserPassword: true", stored, 1)+", outputs: {secret: {name: db}}")
 	}
 	e.Apply(database("old"))
 	e.WaitReady("RDSDBInstance", "db")
-	mend := basicFail(e, "RDSDBInstance", "db", cfntest.OnUpdate, "The database is busy")
+	mend := e.Fail("RDSDBInstance", "db", cfntest.OnUpdate, "The database is busy")
 	e.Apply(database("new"))
-	basicSays(e, "RDSDBInstance", "db", v1alpha1.ReasonUpdateFailed, "The database is busy")
-	basicLookAgain(e, "RDSDBInstance", "db")
-	assert.Equal(t, "old-"+secretMarker, basicSecret(e, "db")["PASSWORD"])
+	e.WaitReason("RDSDBInstance", "db", v1alpha1.ReasonUpdateFailed, "The database is busy")
+	e.LookAgain("RDSDBInstance", "db")
+	assert.Equal(t, "old-"+secretMarker, e.Secret("db")["PASSWORD"])
 	mend()
 	e.WaitReady("RDSDBInstance", "db")
-	assert.Equal(t, "new-"+secretMarker, basicSecret(e, "db")["PASSWORD"])
+	assert.Equal(t, "new-"+secretMarker, e.Secret("db")["PASSWORD"])
 }
 
 func secretGenerated(t *testing.T, e *harness.Env) {
 	assertHidden := secretWatch(t, e, "CognitoUserPoolClient")
-	e.Apply(basicObject("CognitoUserPoolClient", "web", "properties: {userPoolId: eu-west-1_pool, generateSecret: true}, outputs: {secret: {name: web}}") +
-		basicObject("SecretsManagerSecret", "key", "properties: {generateSecretString: {passwordLength: 40}}, outputs: {secret: {name: key}}"))
+	e.Apply(harness.Manifest("CognitoUserPoolClient", "web", "properties: {userPoolId: eu-west-1_pool, generateSecret: true}, outputs: {secret: {name: web}}") +
+		harness.Manifest("SecretsManagerSecret", "key", "properties: {generateSecretString: {passwordLength: 40}}, outputs: {secret: {name: key}}"))
 	generated, _ := e.Cloud.Sim.Secret(cfntest.Place{}, e.WaitReady("SecretsManagerSecret", "key").Status.Outputs["arn"])
-	assert.Equal(t, map[string]string{"VALUE": generated}, basicSecret(e, "key"))
+	assert.Equal(t, map[string]string{"VALUE": generated}, e.Secret("key"))
 	carried, _ := e.Cloud.Sim.Secret(cfntest.Place{}, e.WaitReady("CognitoUserPoolClient", "web").Status.Outputs["clientSecretArn"])
-	assert.Equal(t, carried, basicSecret(e, "web")["CLIENT_SECRET"])
+	assert.Equal(t, carried, e.Secret("web")["CLIENT_SECRET"])
 	require.NotEmpty(t, generated)
 	require.NotEmpty(t, carried)
 	assertHidden(generated, carried)
 }
 
 func secretEchoes(t *testing.T, e *harness.Env) {
-	e.Apply(basicData("Secret", "input", "token: "+secretMarker) +
-		basicQueue("name", `properties: {queueName: "$(Secret/input/token)"}`) +
-		basicQueue("key", `outputs: {configMap: {data: {TOKEN: "$(Secret/input/token)"}}}`) +
-		basicObject("SSMParameter", "extra", `properties: {type: String, value: "$(Secret/input/token)"}, outputs: {extra: [value]}`) +
-		basicObject("RDSDBInstance", "password", targetPostgres+`, outputs: {secret: {}, configMap: {data: {PASSWORD: "$(self/password)"}}}`))
-	basicRefused(t, e, "SQSQueue", "name", v1alpha1.ReasonInvalidSpec, "spec.properties.queueName", "would show a secret")
-	basicRefused(t, e, "SQSQueue", "key", v1alpha1.ReasonInvalidSpec, "spec.outputs.configMap.data.TOKEN", "echo a secret")
-	basicRefused(t, e, "SSMParameter", "extra", v1alpha1.ReasonInvalidSpec, "would show a secret")
-	basicRefused(t, e, "RDSDBInstance", "password", v1alpha1.ReasonInvalidSpec, "cannot go in a ConfigMap")
+	e.Apply(harness.Data("Secret", "input", "token: "+secretMarker) +
+		harness.Queue("name", `properties: {queueName: "$(Secret/input/token)"}`) +
+		harness.Queue("key", `outputs: {configMap: {data: {TOKEN: "$(Secret/input/token)"}}}`) +
+		harness.Manifest("SSMParameter", "extra", `properties: {type: String, value: "$(Secret/input/token)"}, outputs: {extra: [value]}`) +
+		harness.Manifest("RDSDBInstance", "password", postgres+`, outputs: {secret: {}, configMap: {data: {PASSWORD: "$(self/password)"}}}`))
+	e.AssertRefused("SQSQueue", "name", v1alpha1.ReasonInvalidSpec, "spec.properties.queueName", "would show a secret")
+	e.AssertRefused("SQSQueue", "key", v1alpha1.ReasonInvalidSpec, "spec.outputs.configMap.data.TOKEN", "echo a secret")
+	e.AssertRefused("SSMParameter", "extra", v1alpha1.ReasonInvalidSpec, "would show a secret")
+	e.AssertRefused("RDSDBInstance", "password", v1alpha1.ReasonInvalidSpec, "cannot go in a ConfigMap")
 }

@@ -12,31 +12,32 @@ import (
 )
 
 func TestSharedSpec(t *testing.T) {
-	e := basicStart(t, "SQSQueue,SSMParameter", harness.Options{Account: "tags: {owner: platform}"})
-	basicRun(t, e, "dependsOn orders creation and deletion", sharedSpecDependsOn)
-	basicRun(t, e, "suspend changes nothing in AWS and keeps publishing", sharedSpecSuspend)
-	basicRun(t, e, "overrides are merged last and take references", sharedSpecOverrides)
-	basicRun(t, e, "tags reach the resource in its own shape, and the Account's win", sharedSpecTags)
+	operator := harness.OperatorOptions{Kinds: "SQSQueue,SSMParameter", NoPeriodicChecks: true}
+	e := harness.New(t, harness.Options{Operator: operator, Account: "tags: {owner: platform}"})
+	e.RunParallel(t, "dependsOn orders creation and deletion", sharedSpecDependsOn)
+	e.RunParallel(t, "suspend changes nothing in AWS and keeps publishing", sharedSpecSuspend)
+	e.RunParallel(t, "overrides are merged last and take references", sharedSpecOverrides)
+	e.RunParallel(t, "tags reach the resource in its own shape, and the Account's win", sharedSpecTags)
 }
 
 func sharedSpecDependsOn(t *testing.T, e *harness.Env) {
-	release := basicHold(e, "SQSQueue", "first")
-	e.Apply(basicQueue("second", "dependsOn: [{kind: SQSQueue, name: first}]") + basicQueue("first", ""))
-	basicSays(e, "SQSQueue", "second", v1alpha1.ReasonWaitingForReference, "spec.dependsOn[0]", "SQSQueue/first to be Ready")
-	assert.Empty(t, basicWrites(e, "SQSQueue", "second"))
+	release := e.Hold("SQSQueue", "first")
+	e.Apply(harness.Queue("second", "dependsOn: [{kind: SQSQueue, name: first}]") + harness.Queue("first", ""))
+	e.WaitReason("SQSQueue", "second", v1alpha1.ReasonWaitingForReference, "spec.dependsOn[0]", "SQSQueue/first to be Ready")
+	assert.Empty(t, e.Writes("SQSQueue", "second"))
 	release()
 	e.WaitReady("SQSQueue", "second")
 
 	e.Delete("SQSQueue", "first")
-	basicSays(e, "SQSQueue", "first", v1alpha1.ReasonInUse, "SQSQueue/second")
+	e.WaitReason("SQSQueue", "first", v1alpha1.ReasonInUse, "SQSQueue/second")
 	e.Patch("SQSQueue", "second", "spec: {dependsOn: null}")
 	e.WaitGone("SQSQueue", "first")
-	assert.Equal(t, []string{"CreateStack"}, basicWrites(e, "SQSQueue", "second"))
+	assert.Equal(t, []string{"CreateStack"}, e.Writes("SQSQueue", "second"))
 }
 
 func sharedSpecSuspend(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("orders", "properties: {delaySeconds: 1}") + basicQueue("unborn", "suspend: true"))
-	basicRefused(t, e, "SQSQueue", "unborn", v1alpha1.ReasonSuspended)
+	e.Apply(harness.Queue("orders", "properties: {delaySeconds: 1}") + harness.Queue("unborn", "suspend: true"))
+	e.AssertRefused("SQSQueue", "unborn", v1alpha1.ReasonSuspended)
 	e.WaitReady("SQSQueue", "orders")
 	published := e.ConfigMap("orders-sqsqueue")
 
@@ -47,19 +48,19 @@ func sharedSpecSuspend(t *testing.T, e *harness.Env) {
 	assert.True(t, meta.IsStatusConditionFalse(held.Status.Conditions, v1alpha1.ConditionReady))
 	e.Delete("ConfigMap", "orders-sqsqueue")
 	assert.Equal(t, published, e.ConfigMap("orders-sqsqueue"))
-	assert.Equal(t, []string{"CreateStack"}, basicWrites(e, "SQSQueue", "orders"))
+	assert.Equal(t, []string{"CreateStack"}, e.Writes("SQSQueue", "orders"))
 
 	e.Patch("SQSQueue", "orders", "spec: {suspend: false}")
-	assert.Equal(t, "2", fmt.Sprint(basicLive(t, e, "SQSQueue", "orders").Properties["DelaySeconds"]))
+	assert.Equal(t, "2", fmt.Sprint(e.Live("SQSQueue", "orders").Properties["DelaySeconds"]))
 }
 
 func sharedSpecOverrides(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("orders", `properties: {delaySeconds: 1, visibilityTimeout: 30}, overrides: {DelaySeconds: 2, KmsMasterKeyId: "alias/$(cairn:namespace)"}`) +
-		basicQueue("unknown", "overrides: {NotYetInvented: true}"))
-	sent := basicLive(t, e, "SQSQueue", "orders").Properties
+	e.Apply(harness.Queue("orders", `properties: {delaySeconds: 1, visibilityTimeout: 30}, overrides: {DelaySeconds: 2, KmsMasterKeyId: "alias/$(cairn:namespace)"}`) +
+		harness.Queue("unknown", "overrides: {NotYetInvented: true}"))
+	sent := e.Live("SQSQueue", "orders").Properties
 	assert.Equal(t, "2 30 alias/"+e.Namespace, fmt.Sprint(sent["DelaySeconds"], " ", sent["VisibilityTimeout"], " ", sent["KmsMasterKeyId"]))
 	// Only AWS knows whether a property that is newer than the catalog exists.
-	basicSays(e, "SQSQueue", "unknown", v1alpha1.ReasonCreateFailed, "NotYetInvented")
+	e.WaitReason("SQSQueue", "unknown", v1alpha1.ReasonCreateFailed, "NotYetInvented")
 
 	e.Patch("SQSQueue", "orders", "spec: {overrides: {QueueName: renamed}}")
 	e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonAwaitingApproval)
@@ -67,20 +68,20 @@ func sharedSpecOverrides(t *testing.T, e *harness.Env) {
 
 func sharedSpecTags(t *testing.T, e *harness.Env) {
 	const tags = "tags: {team: shop, owner: me, cairn.dev/name: other}"
-	e.Apply(basicQueue("tagged", tags+", properties: {tags: [{key: own, value: kept}]}") + basicObject("SSMParameter", "tagged", tags+", properties: {type: String, value: v}"))
+	e.Apply(harness.Queue("tagged", tags+", properties: {tags: [{key: own, value: kept}]}") + harness.Manifest("SSMParameter", "tagged", tags+", properties: {type: String, value: v}"))
 	want := map[string]string{"team": "shop", "owner": "platform", v1alpha1.TagName: "tagged", v1alpha1.TagNamespace: e.Namespace}
-	queue, parameter := basicLive(t, e, "SQSQueue", "tagged"), basicLive(t, e, "SSMParameter", "tagged")
+	queue, parameter := e.Live("SQSQueue", "tagged"), e.Live("SSMParameter", "tagged")
 	stack, _ := e.Cloud.Sim.Stack(queue.Stack)
 	assert.Subset(t, stack.Tags, want)
-	assert.Contains(t, basicJSON(t, queue.Properties["Tags"]), `{"Key":"own","Value":"kept"}`)
+	assert.Contains(t, harness.JSON(t, queue.Properties["Tags"]), `{"Key":"own","Value":"kept"}`)
 	for key, value := range want {
 		// The simulator also propagates a stack's tags, so the template must be looked at too.
-		for _, text := range []string{stack.Template, basicJSON(t, queue.Properties["Tags"])} {
+		for _, text := range []string{stack.Template, harness.JSON(t, queue.Properties["Tags"])} {
 			assert.Contains(t, text, fmt.Sprintf(`{"Key":%q,"Value":%q}`, key, value))
 		}
-		assert.Contains(t, basicJSON(t, parameter.Properties["Tags"]), fmt.Sprintf("%q:%q", key, value))
+		assert.Contains(t, harness.JSON(t, parameter.Properties["Tags"]), fmt.Sprintf("%q:%q", key, value))
 	}
 
 	e.Patch("SQSQueue", "tagged", "spec: {tags: {team: null}}")
-	assert.NotContains(t, basicJSON(t, basicLive(t, e, "SQSQueue", "tagged").Properties["Tags"]), "team")
+	assert.NotContains(t, harness.JSON(t, e.Live("SQSQueue", "tagged").Properties["Tags"]), "team")
 }

@@ -19,13 +19,14 @@ import (
 
 func TestCRDsKeptInGitAreServedAsTheyAppear(t *testing.T) {
 	e := harness.NewCluster(t)
-	e.Cloud = harness.StartSimulator(cfntest.Options{})
-	t.Cleanup(func() { require.NoError(t, e.Cloud.Stop()) })
-	install := func(kinds string) {
-		definitions, err := e.Cairn("crds", "--kinds", kinds)
+	e.StartCloud(harness.Options{})
+	install := func(kind string) {
+		definitions, err := e.Cairn("crds", "--kinds", kind)
 		require.NoError(t, err)
 		e.Apply(definitions)
-		e.Kubectl("wait", "--for=condition=Established", "crd", "--all")
+		for _, served := range []string{v1alpha1.KindAccount, v1alpha1.KindBlueprint, v1alpha1.KindStack, kind} {
+			e.WaitServed(served)
+		}
 	}
 	_, err := e.Cairn("run", "--cluster-name=test", "--install-crds=false")
 	require.ErrorContains(t, err, "is not installed: run `cairn crds")
@@ -34,14 +35,14 @@ func TestCRDsKeptInGitAreServedAsTheyAppear(t *testing.T) {
 	install("SSMParameter")
 	definitions := e.Kubectl("get", "crd", "-o", "name")
 	e.StartOperator(harness.OperatorOptions{Args: []string{"--install-crds=false"}})
-	e.Apply(basicObject(v1alpha1.KindAccount, "default", "region: eu-west-1, namespaceSelector: {}") + basicParameter("topic", "$(SNSTopic/news/arn)"))
-	basicSays(e, "SSMParameter", "topic", v1alpha1.ReasonWaitingForReference, "SNSTopic is not installed", "cairn crds --kinds SNSTopic")
+	e.Apply(harness.Manifest(v1alpha1.KindAccount, "default", "region: eu-west-1, namespaceSelector: {}") + harness.Parameter("topic", "$(SNSTopic/news/arn)"))
+	e.WaitReason("SSMParameter", "topic", v1alpha1.ReasonWaitingForReference, "SNSTopic is not installed", "cairn crds --kinds SNSTopic")
 	assert.Equal(t, definitions, e.Kubectl("get", "crd", "-o", "name"))
 
 	install("SNSTopic")
-	basicSays(e, "SSMParameter", "topic", v1alpha1.ReasonWaitingForReference, "SNSTopic/news, which does not exist")
-	e.Apply(basicObject("SNSTopic", "news", ""))
-	assert.Equal(t, basicLive(t, e, "SNSTopic", "news").ARN, basicLive(t, e, "SSMParameter", "topic").Properties["Value"])
+	e.WaitReason("SSMParameter", "topic", v1alpha1.ReasonWaitingForReference, "SNSTopic/news, which does not exist")
+	e.Apply(harness.Manifest("SNSTopic", "news", ""))
+	assert.Equal(t, e.Live("SNSTopic", "news").ARN, e.Live("SSMParameter", "topic").Properties["Value"])
 
 	// With --install-crds, an outdated CRD is upgraded, and one that --kinds leaves out is kept and served.
 	const parameters = "ssmparameters.ssm.cairn.dev"
@@ -56,11 +57,11 @@ func TestCRDsKeptInGitAreServedAsTheyAppear(t *testing.T) {
 	e.Operator.Options.Kinds, e.Operator.Options.Args = "SSMParameter", nil
 	e.Restart()
 	assert.Contains(t, e.Kubectl("get", "crd", parameters, "-o", "jsonpath={.spec.versions[0].additionalPrinterColumns[*].name}"), "Reason")
-	assert.Equal(t, v1alpha1.ReasonAvailable, harness.Reason(basicLookAgain(e, "SNSTopic", "news")))
+	assert.Equal(t, v1alpha1.ReasonAvailable, harness.Reason(e.LookAgain("SNSTopic", "news")))
 }
 
 func TestOperatorProcess(t *testing.T) {
-	e := basicStart(t, "SQSQueue", harness.Options{Operator: harness.OperatorOptions{LeaderElect: true}})
+	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue", NoPeriodicChecks: true, LeaderElect: true}})
 	t.Run("probes answer", func(t *testing.T) { startupProbes(t, e.Operator) })
 	t.Run("SIGTERM during a call exits cleanly, frees the lease and loses nothing", func(t *testing.T) { startupShutdown(t, e.For(t)) })
 	t.Run("missing and refused credentials give one clear line", func(t *testing.T) { startupCredentials(t, e.For(t)) })
@@ -83,8 +84,8 @@ func startupShutdown(t *testing.T, e *harness.Env) {
 	}
 	var called atomic.Bool
 	e.Cloud.Sim.Hook(func(call cfntest.Call) { called.CompareAndSwap(false, call.Action == "CreateStack") }, nil)
-	answer := e.Cloud.Sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "CreateStack"}, Hang: true})
-	e.Apply(basicQueue("orders", ""))
+	answer := e.Inject(cfntest.Fault{Match: cfntest.Match{Action: "CreateStack"}, Hang: true})
+	e.Apply(harness.Queue("orders", ""))
 	e.Eventually("the call", called.Load)
 	held := len(holders())
 
@@ -110,10 +111,10 @@ func startupCredentials(t *testing.T, e *harness.Env) {
 	} {
 		e.Operator.Options.Env = c.env
 		e.Restart()
-		line := harness.Message(basicSays(e, v1alpha1.KindAccount, e.Account, v1alpha1.ReasonAccessDenied, c.want))
+		line := harness.Message(e.WaitReason(v1alpha1.KindAccount, e.Account, v1alpha1.ReasonAccessDenied, c.want))
 		assert.Regexp(t, `^[^\n]{20,300}$`, line)
 		assert.NotRegexp(t, "operation error|RequestID|StatusCode", line)
-		basicSays(e, "SQSQueue", "orders", v1alpha1.ReasonWaitingForAccount, line)
+		e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForAccount, line)
 		logged := func() int {
 			return len(slices.DeleteFunc(strings.Split(e.Operator.Logs(), "\n"), func(entry string) bool { return !strings.Contains(entry, c.want) }))
 		}

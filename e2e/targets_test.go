@@ -15,26 +15,26 @@ import (
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
 )
 
-const targetPostgres = `properties: {engine: postgres, dbInstanceClass: db.t4g.micro, allocatedStorage: "20", dbName: shop, masterUsername: shop, manageMasterUserPassword: true}`
+const postgres = "properties: {" + harness.PostgresProperties + "}"
 
 func TestTargets(t *testing.T) {
-	e := basicStart(t, "SQSQueue,RDSDBInstance", harness.Options{})
-	t.Run("what changed while the operator was stopped is repaired and pruned", func(t *testing.T) { targetAfterRestart(t, e.For(t).NewNamespace()) })
-	basicRun(t, e, "a ConfigMap takes a name, keys, labels and annotations, and leaves other tools' alone", targetOptions)
-	basicRun(t, e, "a ConfigMap is renamed and disabled", targetRenamed)
-	basicRun(t, e, "each target is repaired when edited or deleted", targetRepaired)
-	basicRun(t, e, "targets are repaired while the object is stalled", targetRepairedWhileStalled)
-	basicRun(t, e, "a foreign target is untouched until it is out of the way", targetForeign)
-	basicRun(t, e, "two objects cannot share a ConfigMap", targetContested)
-	basicRun(t, e, "a target that cannot be built is refused", targetRefused)
+	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue,RDSDBInstance", NoPeriodicChecks: true}})
+	e.Run(t, "what changed while the operator was stopped is repaired and pruned", targetAfterRestart)
+	e.RunParallel(t, "a ConfigMap takes a name, keys, labels and annotations, and leaves other tools' alone", targetOptions)
+	e.RunParallel(t, "a ConfigMap is renamed and disabled", targetRenamed)
+	e.RunParallel(t, "each target is repaired when edited or deleted", targetRepaired)
+	e.RunParallel(t, "targets are repaired while the object is stalled", targetRepairedWhileStalled)
+	e.RunParallel(t, "a foreign target is untouched until it is out of the way", targetForeign)
+	e.RunParallel(t, "two objects cannot share a ConfigMap", targetContested)
+	e.RunParallel(t, "a target that cannot be built is refused", targetRefused)
 }
 
 func targetOptions(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("orders", `outputs: {configMap: {name: app, labels: {tier: web, old: x}, annotations: {note: hello},
+	e.Apply(harness.Queue("orders", `outputs: {configMap: {name: app, labels: {tier: web, old: x}, annotations: {note: hello},
 		data: {JOBS: "sqs+$(self/queueUrl)", DEAD: "$(SQSQueue/dead/queueName)", MODE: "$(ConfigMap/settings/mode) in $(aws:region)", REGION: mine}}}`))
-	basicSays(e, "SQSQueue", "orders", v1alpha1.ReasonWaitingForReference, "spec.outputs.configMap.data.DEAD")
-	assert.False(t, basicExists(t, e, "ConfigMap", "app"), "the ConfigMap appeared before it was complete")
-	e.Apply(basicQueue("dead", "") + basicData("ConfigMap", "settings", "mode: fast"))
+	e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForReference, "spec.outputs.configMap.data.DEAD")
+	assert.False(t, e.Exists("ConfigMap", "app"), "the ConfigMap appeared before it was complete")
+	e.Apply(harness.Queue("dead", "") + harness.Data("ConfigMap", "settings", "mode: fast"))
 	queue := e.WaitReady("SQSQueue", "orders")
 	var app corev1.ConfigMap
 	e.WaitExists("app", &app)
@@ -44,7 +44,7 @@ func targetOptions(t *testing.T, e *harness.Env) {
 	})
 	assert.True(t, metav1.IsControlledBy(&app, queue))
 	assert.Equal(t, "hello", app.Annotations["note"])
-	assert.False(t, basicExists(t, e, "ConfigMap", "orders-sqsqueue"))
+	assert.False(t, e.Exists("ConfigMap", "orders-sqsqueue"))
 
 	e.Patch("ConfigMap", "app", "metadata: {labels: {backup: nightly}, annotations: {reloader: watched}}")
 	e.Patch("SQSQueue", "orders", "spec: {outputs: {configMap: {labels: {old: null, tier: api}, annotations: null, data: {JOBS: null}}}}")
@@ -57,16 +57,16 @@ func targetOptions(t *testing.T, e *harness.Env) {
 	assert.Equal(t, "watched", edited.Annotations["reloader"])
 	assert.NotContains(t, edited.Annotations, "note")
 	assert.NotContains(t, edited.Data, "JOBS")
-	assert.Equal(t, []string{"CreateStack"}, basicWrites(e, "SQSQueue", "orders"))
+	assert.Equal(t, []string{"CreateStack"}, e.Writes("SQSQueue", "orders"))
 
-	defer basicHold(e, "SQSQueue", "dead")()
+	defer e.Hold("SQSQueue", "dead")()
 	e.Patch("SQSQueue", "dead", "spec: {properties: {delaySeconds: 1}}")
 	e.WaitReason("SQSQueue", "dead", v1alpha1.ReasonUpdating)
-	assert.Equal(t, v1alpha1.ReasonAvailable, harness.Reason(basicLookAgain(e, "SQSQueue", "orders")), "another object's update")
+	assert.Equal(t, v1alpha1.ReasonAvailable, harness.Reason(e.LookAgain("SQSQueue", "orders")), "another object's update")
 }
 
 func targetRenamed(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("orders", ""))
+	e.Apply(harness.Queue("orders", ""))
 	published := e.ConfigMap("orders-sqsqueue")
 	e.Patch("SQSQueue", "orders", "spec: {outputs: {configMap: {name: app}}}")
 	e.WaitReady("SQSQueue", "orders")
@@ -75,21 +75,21 @@ func targetRenamed(t *testing.T, e *harness.Env) {
 	e.Patch("SQSQueue", "orders", "spec: {outputs: {configMap: {name: null, disabled: true}}}")
 	assert.NotEmpty(t, e.WaitReady("SQSQueue", "orders").Status.Outputs["queueUrl"])
 	e.WaitGone("ConfigMap", "app")
-	assert.False(t, basicExists(t, e, "ConfigMap", "orders-sqsqueue"))
+	assert.False(t, e.Exists("ConfigMap", "orders-sqsqueue"))
 }
 
 // targetDatabase makes a database whose three targets are all called db, and returns a wait for them to be as they are now.
 func targetDatabase(t *testing.T, e *harness.Env) (waitRepaired func(after string)) {
-	e.Apply(basicObject("RDSDBInstance", "db", targetPostgres+", outputs: {configMap: {name: db}, secret: {name: db}, service: {name: db}}"))
+	e.Apply(harness.Manifest("RDSDBInstance", "db", postgres+", outputs: {configMap: {name: db}, secret: {name: db}, service: {name: db}}"))
 	outputs := e.WaitReady("RDSDBInstance", "db").Status.Outputs
-	configMap, secret := e.ConfigMap("db"), basicSecret(e, "db")
+	configMap, secret := e.ConfigMap("db"), e.Secret("db")
 	require.NotEmpty(t, secret["PASSWORD"])
 	return func(after string) {
 		e.Eventually("the repair after "+after, func() bool {
 			var service corev1.Service
 			e.WaitExists("db", &service)
 			spec := service.Spec
-			return maps.Equal(configMap, e.ConfigMap("db")) && maps.Equal(secret, basicSecret(e, "db")) &&
+			return maps.Equal(configMap, e.ConfigMap("db")) && maps.Equal(secret, e.Secret("db")) &&
 				spec.Type == corev1.ServiceTypeExternalName && spec.ExternalName == outputs["endpointAddress"] &&
 				len(spec.Ports) == 1 && strconv.Itoa(int(spec.Ports[0].Port)) == outputs["endpointPort"]
 		})
@@ -115,12 +115,12 @@ func targetRepaired(t *testing.T, e *harness.Env) {
 	e.Patch("RDSDBInstance", "db", "spec: {outputs: {secret: null, service: {name: other}}}")
 	e.WaitGone("Secret", "db")
 	e.WaitGone("Service", "db")
-	assert.True(t, basicExists(t, e, "Service", "other"))
+	assert.True(t, e.Exists("Service", "other"))
 }
 
 func targetRepairedWhileStalled(t *testing.T, e *harness.Env) {
 	waitRepaired := targetDatabase(t, e)
-	basicFail(e, "RDSDBInstance", "db", cfntest.OnUpdate, "no room")
+	e.Fail("RDSDBInstance", "db", cfntest.OnUpdate, "no room")
 	for _, step := range [][2]string{
 		{`spec: {properties: {allocatedStorage: "30"}}`, v1alpha1.ReasonUpdateFailed},
 		{`spec: {properties: {allocatedStorage: "$(ConfigMap/absent/size)"}}`, v1alpha1.ReasonWaitingForReference},
@@ -134,33 +134,32 @@ func targetRepairedWhileStalled(t *testing.T, e *harness.Env) {
 }
 
 func targetForeign(t *testing.T, e *harness.Env) {
-	e.Apply(basicData("ConfigMap", "db", "mine: kept") + basicData("Secret", "db", "mine: kept") +
+	e.Apply(harness.Data("ConfigMap", "db", "mine: kept") + harness.Data("Secret", "db", "mine: kept") +
 		"---\n{apiVersion: v1, kind: Service, metadata: {name: db}, spec: {type: ExternalName, externalName: mine.example.com}}\n")
 	versions := func() string {
 		return e.Kubectl("get", "configmap,secret,service", "db", "-o", "jsonpath={.items[*].metadata.resourceVersion}")
 	}
 	before := versions()
-	database := basicObject("RDSDBInstance", "db", targetPostgres+", deletionPolicy: Retain, outputs: {configMap: {name: db}, secret: {name: db}, service: {name: db}}")
+	database := harness.Manifest("RDSDBInstance", "db", postgres+", deletionPolicy: Retain, outputs: {configMap: {name: db}, secret: {name: db}, service: {name: db}}")
 	e.Apply(database)
 	e.WaitReason("RDSDBInstance", "db", v1alpha1.ReasonOutputConflict)
-	e.Delete("RDSDBInstance", "db")
-	e.WaitGone("RDSDBInstance", "db")
+	e.Remove("RDSDBInstance", "db")
 	assert.Equal(t, before, versions())
 
 	e.Apply(database)
 	for _, kind := range []string{"ConfigMap", "Service", "Secret"} {
-		basicSays(e, "RDSDBInstance", "db", v1alpha1.ReasonOutputConflict, "the "+kind+" db exists")
+		e.WaitReason("RDSDBInstance", "db", v1alpha1.ReasonOutputConflict, "the "+kind+" db exists")
 		e.Delete(kind, "db")
 	}
 	e.WaitReady("RDSDBInstance", "db")
 	assert.NotContains(t, e.ConfigMap("db"), "mine")
-	assert.Contains(t, basicSecret(e, "db"), "URL")
+	assert.Contains(t, e.Secret("db"), "URL")
 }
 
 func targetContested(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("first", "outputs: {configMap: {name: app}}"))
+	e.Apply(harness.Queue("first", "outputs: {configMap: {name: app}}"))
 	published := e.ConfigMap("app")
-	e.Apply(basicQueue("second", "outputs: {configMap: {name: app}}"))
+	e.Apply(harness.Queue("second", "outputs: {configMap: {name: app}}"))
 	second := e.WaitReason("SQSQueue", "second", v1alpha1.ReasonOutputConflict)
 	assert.Equal(t, published, e.ConfigMap("app"))
 	e.Delete("SQSQueue", "first")
@@ -169,16 +168,16 @@ func targetContested(t *testing.T, e *harness.Env) {
 }
 
 func targetRefused(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("service", "outputs: {service: {}}") + basicQueue("secret", "outputs: {secret: {}}") +
-		basicQueue("key", `outputs: {configMap: {data: {URL: "$(self/queueUrll)"}}}`) + basicQueue("extra", "outputs: {extra: [queueNam]}"))
-	basicRefused(t, e, "SQSQueue", "service", v1alpha1.ReasonInvalidSpec, "spec.outputs.service", "no endpoint")
-	basicRefused(t, e, "SQSQueue", "secret", v1alpha1.ReasonInvalidSpec, "spec.outputs.secret", "no secret of its own")
-	basicRefused(t, e, "SQSQueue", "key", v1alpha1.ReasonInvalidSpec, "spec.outputs.configMap.data.URL", "queueUrl?")
-	basicRefused(t, e, "SQSQueue", "extra", v1alpha1.ReasonInvalidSpec, "spec.outputs.extra[0]", "queueName?")
+	e.Apply(harness.Queue("service", "outputs: {service: {}}") + harness.Queue("secret", "outputs: {secret: {}}") +
+		harness.Queue("key", `outputs: {configMap: {data: {URL: "$(self/queueUrll)"}}}`) + harness.Queue("extra", "outputs: {extra: [queueNam]}"))
+	e.AssertRefused("SQSQueue", "service", v1alpha1.ReasonInvalidSpec, "spec.outputs.service", "no endpoint")
+	e.AssertRefused("SQSQueue", "secret", v1alpha1.ReasonInvalidSpec, "spec.outputs.secret", "no secret of its own")
+	e.AssertRefused("SQSQueue", "key", v1alpha1.ReasonInvalidSpec, "spec.outputs.configMap.data.URL", "queueUrl?")
+	e.AssertRefused("SQSQueue", "extra", v1alpha1.ReasonInvalidSpec, "spec.outputs.extra[0]", "queueName?")
 }
 
 func targetAfterRestart(t *testing.T, e *harness.Env) {
-	e.Apply(basicQueue("edited", "") + basicQueue("renamed", "") + basicQueue("same", ""))
+	e.Apply(harness.Queue("edited", "") + harness.Queue("renamed", "") + harness.Queue("same", ""))
 	published := e.ConfigMap("edited-sqsqueue")
 	e.ConfigMap("renamed-sqsqueue")
 	var before, after corev1.ConfigMap
@@ -189,7 +188,7 @@ func targetAfterRestart(t *testing.T, e *harness.Env) {
 	e.Restart()
 	e.Eventually("the repair", func() bool { return maps.Equal(published, e.ConfigMap("edited-sqsqueue")) })
 	e.WaitGone("ConfigMap", "renamed-sqsqueue")
-	basicLookAgain(e, "SQSQueue", "same")
+	e.LookAgain("SQSQueue", "same")
 	e.WaitExists("same-sqsqueue", &after)
 	assert.Equal(t, before.ResourceVersion, after.ResourceVersion)
 }

@@ -27,17 +27,17 @@ func TestTenants(t *testing.T) {
 	e := harness.New(t, harness.Options{NoAccount: true, Operator: harness.OperatorOptions{Kinds: "SQSQueue,SNSTopic,IAMRole,IAMUser,CloudFormationStack"}})
 	const prefixes = "secretPrefixes: [\"/teams/{namespace}\"]"
 
-	teamRun(t, e, "what is not allowed writes nothing and reveals nothing", "allow: {"+prefixes+"}", tenantIsRefused)
-	teamRun(t, e, "withdrawing permission deletes nothing", teamIAM+"allowedRegions: [us-west-2]\nallow: {stacks: true, adopt: true, "+prefixes+"}", tenantLosesPermission)
-	teamRun(t, e, "the boundary is forced on every way to a role", teamIAM+"allow: {stacks: true}", tenantGetsBoundary)
+	e.RunTeam(t, "what is not allowed writes nothing and reveals nothing", "allow: {"+prefixes+"}", tenantIsRefused)
+	e.RunTeam(t, "withdrawing permission deletes nothing", harness.IAMAccount+"allowedRegions: [us-west-2]\nallow: {stacks: true, adopt: true, "+prefixes+"}", tenantLosesPermission)
+	e.RunTeam(t, "the boundary is forced on every way to a role", harness.IAMAccount+"allow: {stacks: true}", tenantGetsBoundary)
 }
 
 func tenantIsRefused(t *testing.T, e *harness.Env) {
 	sim, dev := e.Cloud.Sim, e.AsTenant(harness.RoleEdit, harness.RoleEditIAM)
-	other := teamNew(t, e, "")
+	other := e.NewTeam("")
 	other.PatchAccount("spec: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: " + other.Namespace + "}}}")
-	teamCreate(t, other, "SQSQueue", "real", "sharedWith: [someone-else]")
-	other.WaitReady("SQSQueue", "real")
+	other.WaitReady("Account", other.Account)
+	other.CreateReady("SQSQueue", "real", "sharedWith: [someone-else]")
 	sim.SetParameter(cfntest.Place{}, "/teams/"+e.Namespace+"-not/real", "theirs", false)
 	sim.SetSecret(cfntest.Place{}, "theirs/real", "theirs")
 	_, err := sim.AddResource(cfntest.Place{}, "AWS::SNS::Topic", map[string]any{"TopicName": "real"})
@@ -54,7 +54,7 @@ func tenantIsRefused(t *testing.T, e *harness.Env) {
 	} {
 		var messages []string
 		for _, target := range []string{"real", "imagined"} {
-			teamCreate(t, dev, "SNSTopic", name+"-"+target, strings.ReplaceAll(attempt.spec, "TARGET", target))
+			dev.Create("SNSTopic", name+"-"+target, strings.ReplaceAll(attempt.spec, "TARGET", target))
 			messages = append(messages, strings.ReplaceAll(harness.Message(dev.WaitReason("SNSTopic", name+"-"+target, v1alpha1.ReasonNotAllowed)), target, "TARGET"))
 		}
 		assert.Contains(t, messages[0], attempt.advice, name)
@@ -68,24 +68,23 @@ func tenantIsRefused(t *testing.T, e *harness.Env) {
 		"raw":      {"Stack", fmt.Sprintf("template: %q", tenantQueueTemplate), "allow.stacks"},
 		"nested":   {"CloudFormationStack", "properties: {templateURL: \"https://templates.example/t.json\"}", "allow.stacks"},
 	} {
-		teamCreate(t, dev, attempt.kind, name, attempt.spec)
+		dev.Create(attempt.kind, name, attempt.spec)
 		assert.Contains(t, harness.Message(dev.WaitReason(attempt.kind, name, v1alpha1.ReasonNotAllowed)), attempt.advice, name)
 	}
 	assert.Nil(t, dev.Get("SQSQueue", "account").Status.Stack, "not even the other team's AWS account is shown")
-	assert.Empty(t, teamWrites(e, ""))
+	assert.Empty(t, e.NamespaceWrites())
 
 	_, err = dev.User.Resource(t.Context(), other.Namespace, "SQSQueue", "real")
 	assert.True(t, apierrors.IsForbidden(err), err)
 	other.Patch("SQSQueue", "real", "spec: {sharedWith: [test-*]}")
 	dev.WaitReady("SNSTopic", "reference-real")
-	dev.Delete("SQSQueue", "account")
-	dev.WaitGone("SQSQueue", "account")
+	dev.Remove("SQSQueue", "account")
 }
 
 func tenantLosesPermission(t *testing.T, e *harness.Env) {
-	dev, platform := e.AsTenant(harness.RoleEdit, harness.RoleEditIAM), teamNew(t, e, "")
+	dev, platform := e.AsTenant(harness.RoleEdit, harness.RoleEditIAM), e.NewTeam("")
 	e.Cloud.Sim.SetParameter(cfntest.Place{}, "/teams/"+e.Namespace+"/token", "ours", true)
-	teamCreate(t, platform, "SQSQueue", "shared", "sharedWith: ["+e.Namespace+"]")
+	platform.Create("SQSQueue", "shared", "sharedWith: ["+e.Namespace+"]")
 	objects := []struct{ kind, name, spec string }{
 		{"SNSTopic", "refers", "properties: {displayName: $(" + platform.Namespace + "/SQSQueue/shared/region)}"},
 		{"SNSTopic", "reads", "outputs: {secret: {data: {TOKEN: \"$(ssm-secure:/teams/" + e.Namespace + "/token)\"}}}"},
@@ -94,20 +93,20 @@ func tenantLosesPermission(t *testing.T, e *harness.Env) {
 		{"Stack", "raw", fmt.Sprintf("template: %q", tenantQueueTemplate)},
 	}
 	for _, o := range objects {
-		teamCreate(t, dev, o.kind, o.name, o.spec)
+		dev.Create(o.kind, o.name, o.spec)
 	}
 	for _, o := range objects {
 		dev.WaitReady(o.kind, o.name)
 	}
-	writes := len(teamWrites(e, ""))
+	writes := len(e.NamespaceWrites())
 	allIntact := func() {
 		for _, o := range objects {
-			assert.Equal(t, "CREATE_COMPLETE", teamStack(t, e, dev.Get(o.kind, o.name)).Status, o.name)
+			assert.Equal(t, "CREATE_COMPLETE", e.Stack(dev.Get(o.kind, o.name)).Status, o.name)
 			assert.NoError(t, dev.User.Client.Get(t.Context(), client.ObjectKey{Namespace: e.Namespace, Name: o.name + "-" + strings.ToLower(o.kind)}, &corev1.ConfigMap{}))
 		}
 		assert.NoError(t, dev.User.Client.Get(t.Context(), client.ObjectKey{Namespace: e.Namespace, Name: "reads-snstopic"}, &corev1.Secret{}))
 		assert.NoError(t, dev.User.Client.Get(t.Context(), client.ObjectKey{Namespace: e.Namespace, Name: "worker"}, &corev1.ServiceAccount{}))
-		assert.Len(t, teamWrites(e, ""), writes)
+		assert.Len(t, e.NamespaceWrites(), writes)
 	}
 
 	platform.Patch("SQSQueue", "shared", "spec: {sharedWith: null}")
@@ -119,13 +118,13 @@ func tenantLosesPermission(t *testing.T, e *harness.Env) {
 
 	e.PatchAccount("spec: {namespaceSelector: {matchLabels: {welcome: here}}}")
 	for _, o := range objects {
-		teamWaitMessage(dev, o.kind, o.name, "may not use the Account")
+		dev.WaitMessage(o.kind, o.name, "may not use the Account")
 	}
 	dev.Delete("SNSTopic", "refers")
-	teamWaitMessage(dev, "SNSTopic", "refers", "set spec.deletionPolicy to Retain")
+	dev.WaitMessage("SNSTopic", "refers", "set spec.deletionPolicy to Retain")
 	allIntact()
 
-	teamPatchNamespace(t, e, `{"labels": {"welcome": "here"}}`)
+	e.PatchNamespace("metadata: {labels: {welcome: here}}")
 	dev.WaitGone("SNSTopic", "refers")
 }
 
@@ -134,50 +133,50 @@ func tenantGetsBoundary(t *testing.T, e *harness.Env) {
 	const trust = "assumedBy: {services: [lambda.amazonaws.com]}"
 	plain, loose := fmt.Sprintf(tenantRoleTemplate, ""), fmt.Sprintf(tenantRoleTemplate, `PermissionsBoundary: "`+tenantOtherBoundary+`",`)
 	for kind, template := range map[string]string{"PlainRole": plain, "LooseRole": loose} {
-		blueprintServe(t, e, kind, template, "")
-		teamCreate(t, e, kind, strings.ToLower(kind), "")
+		e.ServeBlueprint(kind, template, "")
+		e.Create(kind, strings.ToLower(kind), "")
 	}
-	teamCreate(t, dev, "IAMRole", "plain", trust)
-	teamCreate(t, dev, "IAMUser", "plain", "")
-	teamCreate(t, dev, "Stack", "plain", fmt.Sprintf("template: %q", plain))
-	teamCreate(t, dev, "IAMRole", "loose-property", trust+", properties: {permissionsBoundary: \""+tenantOtherBoundary+"\"}")
-	teamCreate(t, dev, "IAMRole", "loose-override", trust+", overrides: {PermissionsBoundary: \""+tenantOtherBoundary+"\"}")
-	teamCreate(t, dev, "IAMRole", "loose-path", trust+", overrides: {Path: /}")
-	teamCreate(t, dev, "Stack", "loose", fmt.Sprintf("template: %q", loose))
+	dev.Create("IAMRole", "plain", trust)
+	dev.Create("IAMUser", "plain", "")
+	dev.Create("Stack", "plain", fmt.Sprintf("template: %q", plain))
+	dev.Create("IAMRole", "loose-property", trust+", properties: {permissionsBoundary: \""+tenantOtherBoundary+"\"}")
+	dev.Create("IAMRole", "loose-override", trust+", overrides: {PermissionsBoundary: \""+tenantOtherBoundary+"\"}")
+	dev.Create("IAMRole", "loose-path", trust+", overrides: {Path: /}")
+	dev.Create("Stack", "loose", fmt.Sprintf("template: %q", loose))
 
 	viewer := e.AsTenant(harness.RoleView)
 	for _, o := range [][3]string{{"IAMRole", "plain", "Role"}, {"IAMUser", "plain", "User"}, {"Stack", "plain", "Role"}, {"PlainRole", "plainrole", "Role"}} {
 		arn := viewer.WaitReady(o[0], o[1]).Status.Outputs["arn"]
 		assert.Equal(t, arn, viewer.ConfigMap(o[1] + "-" + strings.ToLower(o[0]))["ARN"], "a developer can read the ARN")
-		assert.Subset(t, teamResource(t, e, "AWS::IAM::"+o[2], arn).Properties, map[string]any{"PermissionsBoundary": teamBoundary, "Path": "/cairn/"}, o[0])
+		assert.Subset(t, e.Resource("AWS::IAM::"+o[2], arn).Properties, map[string]any{"PermissionsBoundary": harness.Boundary, "Path": "/cairn/"}, o[0])
 	}
 	for _, o := range [][2]string{{"IAMRole", "loose-property"}, {"IAMRole", "loose-override"}, {"Stack", "loose"}, {"LooseRole", "looserole"}} {
-		assert.Contains(t, harness.Message(dev.WaitReason(o[0], o[1], v1alpha1.ReasonNotAllowed)), teamBoundary)
+		assert.Contains(t, harness.Message(dev.WaitReason(o[0], o[1], v1alpha1.ReasonNotAllowed)), harness.Boundary)
 	}
 	assert.Contains(t, harness.Message(dev.WaitReason("IAMRole", "loose-path", v1alpha1.ReasonNotAllowed)), "rolePath")
-	assert.Empty(t, teamWrites(e, "loose"))
+	for _, write := range e.NamespaceWrites() {
+		assert.NotContains(t, write.Stack, "-loose")
+	}
 
 	dev.Patch("IAMRole", "plain", "spec: {overrides: {PermissionsBoundary: null}, properties: {description: changed}}")
 	role := dev.WaitReady("IAMRole", "plain")
-	assert.Equal(t, teamBoundary, teamProperty(t, e, "AWS::IAM::Role", role.Status.Outputs["arn"], "PermissionsBoundary"))
+	assert.Equal(t, harness.Boundary, e.Property("AWS::IAM::Role", role.Status.Outputs["arn"], "PermissionsBoundary"))
 }
 
 func TestOperatorWithRolesServesOnlyItsNamespaces(t *testing.T) {
-	e := harness.New(t, harness.Options{Namespaced: true, Account: teamIAM, Operator: harness.OperatorOptions{Kinds: "SQSQueue,IAMRole", Namespaces: []string{"second"}}})
-	outside, second := e.NewNamespace(), e.For(t)
-	second.Namespace = "second"
-	teamCreate(t, outside, "SQSQueue", "orders", "sharedWith: ['*']")
-	teamCreate(t, second, "SQSQueue", "orders", "sharedWith: ['*'], account: "+e.Account)
-	teamCreate(t, e, "IAMRole", "worker", "assumedBy: {serviceAccount: worker}, grants: [{kind: SQSQueue, name: orders, namespace: second, access: read}]")
-	teamCreate(t, e, "IAMRole", "nosy", "assumedBy: {serviceAccount: nosy}, grants: [{kind: SQSQueue, name: orders, namespace: "+outside.Namespace+", access: read}]")
-	blueprintServe(t, e, "JobQueue", tenantQueueTemplate, "")
-	teamCreate(t, e, "JobQueue", "jobs", "")
+	e := harness.New(t, harness.Options{Namespaced: true, Account: harness.IAMAccount, Operator: harness.OperatorOptions{Kinds: "SQSQueue,IAMRole", Namespaces: []string{"second"}}})
+	outside, second := e.NewNamespace(), e.In("second")
+	outside.Create("SQSQueue", "orders", "sharedWith: ['*']")
+	second.Create("SQSQueue", "orders", "sharedWith: ['*'], account: "+e.Account)
+	e.Create("IAMRole", "worker", "assumedBy: {serviceAccount: worker}, grants: [{kind: SQSQueue, name: orders, namespace: second, access: read}]")
+	e.Create("IAMRole", "nosy", "assumedBy: {serviceAccount: nosy}, grants: [{kind: SQSQueue, name: orders, namespace: "+outside.Namespace+", access: read}]")
+	e.ServeBlueprint("JobQueue", tenantQueueTemplate, "")
+	e.Create("JobQueue", "jobs", "")
 
 	assert.Equal(t, e.WaitReady("IAMRole", "worker").Status.Outputs["arn"], e.ConfigMap("worker-iamrole")["ARN"])
 	e.WaitReady("JobQueue", "jobs")
 	e.WaitReason("IAMRole", "nosy", v1alpha1.ReasonNotAllowed)
-	e.Delete("IAMRole", "worker")
-	e.WaitGone("IAMRole", "worker")
+	e.Remove("IAMRole", "worker")
 	e.WaitGone("ServiceAccount", "worker")
 
 	ignored := outside.Get("SQSQueue", "orders")

@@ -10,30 +10,64 @@
 //
 //	func TestQueueTurnsReady(t *testing.T) {
 //		e := harness.New(t, harness.Options{})
-//		e.Apply(`{apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: orders}}`)
-//		queue := e.WaitReady("SQSQueue", "orders")
+//		queue := e.CreateReady("SQSQueue", "orders", "properties: {delaySeconds: 5}")
 //		assert.Equal(t, queue.Status.Outputs["queueUrl"], e.ConfigMap("orders-sqsqueue")["QUEUE_URL"])
 //
 //		e.Patch("SQSQueue", "orders", `spec: {suspend: true}`)
 //		e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonSuspended)
 //
-//		e.Delete("SQSQueue", "orders")
-//		e.WaitGone("SQSQueue", "orders")
+//		e.Remove("SQSQueue", "orders")
 //	}
 //
 // The Account has the namespace's name, and the namespace's annotation points to it. [Env.PatchAccount] edits it.
 // Every operator writes the status of every Account, so tests that call New must not be parallel.
 //
-//	Inject faults, count calls      e.Cloud.Sim, a cfntest simulator in this process
+// Subtests can share one operator. Each gets a namespace of its own:
+//
+//	e.Run           One at a time, so it may restart the operator or edit the Account
+//	e.RunParallel   Beside its siblings
+//	e.RunTeam       Beside its siblings, and with an Account of its own
+//
+// # One name for each job
+//
+// In Kubernetes:
+//
+//	Write a manifest                Manifest, Queue, Parameter, Data, QueueTemplate
+//	Make an object                  e.Create, e.CreateReady, or e.Apply and e.TryApply through kubectl
+//	Change it                       e.Patch, e.PatchAccount, e.PatchNamespace, e.Approve, e.LookAgain
+//	Delete it                       e.Delete, or e.Remove to wait until it is gone
+//	Read it now                     e.Get, e.Exists
+//	Wait for its status             e.WaitReady, e.WaitReason, e.WaitMessage, e.WaitPlan, e.WaitDrifted, e.WaitAtRest, e.Wait
+//	Wait for a target or an Event   e.ConfigMap, e.Secret, e.ServiceAccount, e.WaitExists, e.WaitGone, e.WaitEvent
+//	Check a refusal                 e.AssertRefused
+//	Check all that it ever said     e.WatchVersions
+//	Serve a Blueprint               e.ServeBlueprint, e.EditBlueprint, e.Blueprint
+//	Use a second namespace          e.NewNamespace, or e.NewTeam for one with its own Account
+//	Act as a developer              dev := e.AsTenant(harness.RoleEdit), then dev.Apply(...)
+//	Run kubectl, helm or cairn      e.Kubectl, e.Helm, e.Cairn, or e.Start for one that goes on running
+//
+// In AWS, where e.Cloud.Sim is a cfntest simulator in this process:
+//
+//	Find a stack                    e.Stack, e.HasStack, e.Stacks, e.StackName
+//	Find a resource                 e.Live, e.Resource, e.Property, e.Fate
+//	See what was asked              e.Writes, e.WritesTo, e.NamespaceWrites, e.UpdatedStacks, e.Calls
+//	Make it fail or wait            e.Fail, e.Hold, e.Inject
+//	Make someone else's stack       e.CreateStack
 //	Use real queues and buckets     Options{Moto: true}, then sqs.NewFromConfig(e.Cloud.Config())
+//
+// The operator and the cluster:
+//
 //	Crash or restart the operator   e.Operator.Kill(), e.Operator.Stop(), e.Restart()
 //	Read its log and metrics        e.Operator.Logs(), e.Operator.Metric(name, label, value)
 //	Run a second replica            e.StartOperator(e.Operator.Options)
-//	Use a second namespace          other := e.NewNamespace(), then other.Apply(...)
-//	Act as a developer              dev := e.AsTenant(harness.RoleEdit), then dev.Apply(...)
-//	Run kubectl, helm or cairn      e.Kubectl(...), e.Helm(...), e.Cairn(...), or e.TryApply for a refusal
 //	Test with no operator           e := harness.NewBare(t), then e.InstallCRDs(...)
 //	Have a cluster of its own       Options{OwnCluster: true}
+//
+// # Waits
+//
+// A status counts only at the object's present generation. A change to anything else, such as a ConfigMap, an Account or
+// a Blueprint, leaves that generation as it is, so WaitReady would accept the status from before: wait for the effect itself.
+// To show that something does not happen, first wait for a sign that the operator has had its chance, as LookAgain does.
 //
 // A wait that times out prints the object and the end of the operator's log.
 //

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/yaml"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -91,20 +92,28 @@ func New(t testing.TB, options Options) *Env {
 		newEnv = NewCluster
 	}
 	e := newEnv(t)
-	if e.Cloud = options.Cloud; e.Cloud == nil {
-		e.startCloud(options)
+	e.Cloud = options.Cloud
+	if e.Cloud == nil {
+		e.StartCloud(options)
+	}
+	if !options.NoAccount {
+		// This comes before the operator starts, so that its cache never holds the namespace without it.
+		e.Account = e.Namespace
+		e.PatchNamespace(fmt.Sprintf("metadata: {annotations: {%s: %s}}", v1alpha1.AnnotationAccount, e.Account))
 	}
 	if options.Namespaced {
 		options.Operator.Namespaces = append([]string{e.Namespace}, options.Operator.Namespaces...)
 	}
 	e.StartOperator(options.Operator)
 	if !options.NoAccount {
-		e.createAccount(options.Account)
+		e.CreateAccount(e.Account, options.Account)
+		e.WaitReady(v1alpha1.KindAccount, e.Account)
 	}
 	return e
 }
 
-func (e *Env) startCloud(options Options) {
+// StartCloud starts the simulator or moto as e.Cloud, for a test that does not call New. It ends with the test.
+func (e *Env) StartCloud(options Options) {
 	e.t.Helper()
 	if options.Moto {
 		var err error
@@ -117,16 +126,13 @@ func (e *Env) startCloud(options Options) {
 	e.t.Cleanup(func() { require.NoError(e.t, cloud.Stop()) })
 }
 
-func (e *Env) createAccount(spec string) {
+// CreateAccount makes an Account in Region, with YAML merged into its spec. It does not wait for it.
+func (e *Env) CreateAccount(name, spec string) {
 	e.t.Helper()
-	account := &v1alpha1.Account{ObjectMeta: metav1.ObjectMeta{Name: e.Namespace}, Spec: v1alpha1.AccountSpec{Region: Region}}
+	account := &v1alpha1.Account{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: v1alpha1.AccountSpec{Region: Region}}
 	require.NoError(e.t, yaml.UnmarshalStrict([]byte(spec), &account.Spec))
+	e.WaitServed(v1alpha1.KindAccount)
 	require.NoError(e.t, e.Cluster.Admin.Client.Create(e.t.Context(), account))
-	e.Account = account.Name
-
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: e.Namespace}}
-	e.patch(namespace, fmt.Sprintf("metadata: {annotations: {%s: %s}}", v1alpha1.AnnotationAccount, e.Account))
-	e.WaitReady(v1alpha1.KindAccount, e.Account)
 }
 
 // StartOperator starts an operator that ends with the test. The first becomes e.Operator.
@@ -155,13 +161,37 @@ func (e *Env) Restart() {
 // NewNamespace returns the same view of a new namespace, which uses the same Account.
 func (e *Env) NewNamespace() *Env {
 	e.t.Helper()
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}
-	if e.Account != "" {
-		namespace.Annotations = map[string]string{v1alpha1.AnnotationAccount: e.Account}
+	return e.CreateNamespace(RandomName(), e.Account)
+}
+
+// NewTeam returns the same view of a new namespace, which uses a new Account of the same name. It does not wait for it.
+func (e *Env) NewTeam(accountSpec string) *Env {
+	e.t.Helper()
+	name := RandomName()
+	e.CreateAccount(name, accountSpec)
+	return e.CreateNamespace(name, name)
+}
+
+// CreateNamespace returns the same view of a new namespace, whose annotation names an Account unless that is "".
+func (e *Env) CreateNamespace(name, account string) *Env {
+	e.t.Helper()
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	if account != "" {
+		namespace.Annotations = map[string]string{v1alpha1.AnnotationAccount: account}
 	}
 	require.NoError(e.t, e.Cluster.Admin.Client.Create(e.t.Context(), namespace))
+	other := e.In(name)
+	other.Account = account
+	return other
+}
+
+// RandomName returns a name that no other test uses. It begins with "test-".
+func RandomName() string { return "test-" + rand.String(7) }
+
+// In returns the same view of a namespace that exists.
+func (e *Env) In(namespace string) *Env {
 	other := *e
-	other.Namespace = namespace.Name
+	other.Namespace = namespace
 	return &other
 }
 

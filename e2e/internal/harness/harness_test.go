@@ -31,7 +31,7 @@ func TestATestLeavesNoCairnObjectBehind(t *testing.T) {
 func TestCloudsAnswerTheSDK(t *testing.T) {
 	for _, moto := range []bool{false, true} {
 		e := &Env{t: t}
-		e.startCloud(Options{Moto: moto})
+		e.StartCloud(Options{Moto: moto})
 		_, err := cloudformation.NewFromConfig(e.Cloud.Config()).ListStacks(t.Context(), &cloudformation.ListStacksInput{})
 		assert.NoError(t, err, "moto: %t", moto)
 	}

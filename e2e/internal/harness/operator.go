@@ -8,9 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/cairn-operator/cairn/internal/testtool"
 )
@@ -30,6 +30,10 @@ type OperatorOptions struct {
 	LeaderElect bool
 	// RealTime keeps the operator's own polls, back-offs and rate limit, which are otherwise made quick.
 	RealTime bool
+	// Resync is --resync-interval, for a test of what the operator finds by itself in AWS.
+	Resync time.Duration
+	// NoPeriodicChecks puts the resync out of reach and turns drift checks off, so that neither hides a missing wake-up.
+	NoPeriodicChecks bool
 	// Args and Env come last, so they win.
 	Args, Env []string
 	// User replaces the ServiceAccount that OperatorUser would make.
@@ -87,7 +91,7 @@ func (o *Operator) start(ctx context.Context, binary string) error {
 		return err
 	}
 	o.MetricsURL, o.HealthURL = "http://"+addresses[0], "http://"+addresses[1]
-	args := slices.Concat(o.Options.args(), []string{"--metrics-bind-address=" + addresses[0], "--health-probe-bind-address=" + addresses[1]})
+	args := append(o.Options.args(), "--metrics-bind-address="+addresses[0], "--health-probe-bind-address="+addresses[1])
 	env := append(baseEnv(o.cluster.Dir), "KUBECONFIG="+o.Options.User.Kubeconfig)
 	if o.cloud != nil {
 		env = append(env, o.cloud.Env()...)
@@ -118,6 +122,12 @@ func (o OperatorOptions) args() []string {
 	}
 	if !o.RealTime {
 		args = append(args, "--time-scale=0.05", "--aws-qps=200")
+	}
+	if o.Resync > 0 {
+		args = append(args, "--resync-interval="+o.Resync.String())
+	}
+	if o.NoPeriodicChecks {
+		args = append(args, "--resync-interval=1000h", "--drift-interval=0")
 	}
 	return append(args, o.Args...)
 }

@@ -3,7 +3,10 @@ package harness
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -39,18 +42,93 @@ func (e *Env) WaitReady(kind, name string) *v1alpha1.Resource {
 	return e.WaitCondition(kind, name, v1alpha1.ConditionReady, metav1.ConditionTrue)
 }
 
-// WaitReason waits until Ready has a reason at the object's present generation.
-func (e *Env) WaitReason(kind, name, reason string) *v1alpha1.Resource {
+// WaitReason waits until Ready has a reason, and a message with all the given words, at the object's present generation.
+func (e *Env) WaitReason(kind, name, reason string, words ...string) *v1alpha1.Resource {
 	e.t.Helper()
-	return e.Wait(kind, name, reason, func(r *v1alpha1.Resource) bool { return Reason(r) == reason })
+	return e.Wait(kind, name, saying(reason, words), func(r *v1alpha1.Resource) bool {
+		return Reason(r) == reason && containsAll(Message(r), words)
+	})
 }
 
-// WaitCondition waits until a condition has a status at the object's present generation.
-func (e *Env) WaitCondition(kind, name, condition string, status metav1.ConditionStatus) *v1alpha1.Resource {
+// WaitMessage is WaitReason for any reason.
+func (e *Env) WaitMessage(kind, name string, words ...string) *v1alpha1.Resource {
 	e.t.Helper()
-	return e.Wait(kind, name, condition+"="+string(status), func(r *v1alpha1.Resource) bool {
-		return r.Status.ObservedGeneration == r.Generation && meta.IsStatusConditionPresentAndEqual(r.Status.Conditions, condition, status)
+	return e.Wait(kind, name, saying("observed", words), func(r *v1alpha1.Resource) bool {
+		return Reason(r) != "" && containsAll(Message(r), words)
 	})
+}
+
+// WaitAtRest waits until an object is Ready or Stalled at its present generation.
+func (e *Env) WaitAtRest(kind, name string) *v1alpha1.Resource {
+	e.t.Helper()
+	return e.Wait(kind, name, "Ready or Stalled", func(r *v1alpha1.Resource) bool {
+		return Reason(r) != "" && !meta.IsStatusConditionTrue(r.Status.Conditions, v1alpha1.ConditionReconciling)
+	})
+}
+
+// AssertRefused checks that an object comes to rest with a reason and words, and that nothing was written to AWS for it.
+func (e *Env) AssertRefused(kind, name, reason string, words ...string) {
+	e.t.Helper()
+	object := e.WaitAtRest(kind, name)
+	assert.Equal(e.t, reason, Reason(object), "%s: %s", name, Message(object))
+	for _, word := range words {
+		assert.Contains(e.t, Message(object), word, name)
+	}
+	assert.Empty(e.t, e.Writes(kind, name), name)
+}
+
+// WaitPlan waits until an object shows a plan at its present generation.
+func (e *Env) WaitPlan(kind, name string) *v1alpha1.Resource {
+	e.t.Helper()
+	return e.Wait(kind, name, "showing a plan", func(r *v1alpha1.Resource) bool { return Reason(r) != "" && r.Status.Plan != nil })
+}
+
+// WaitCondition waits until a condition has a status, and a message with all the given words, at the object's present generation.
+func (e *Env) WaitCondition(kind, name, condition string, status metav1.ConditionStatus, words ...string) *v1alpha1.Resource {
+	e.t.Helper()
+	return e.Wait(kind, name, saying(condition+"="+string(status), words), func(r *v1alpha1.Resource) bool {
+		found := meta.FindStatusCondition(r.Status.Conditions, condition)
+		return r.Status.ObservedGeneration == r.Generation && found != nil && found.Status == status && containsAll(found.Message, words)
+	})
+}
+
+// WaitDrifted is WaitCondition for Drifted.
+func (e *Env) WaitDrifted(kind, name string, status metav1.ConditionStatus, words ...string) *v1alpha1.Resource {
+	e.t.Helper()
+	return e.WaitCondition(kind, name, v1alpha1.ConditionDrifted, status, words...)
+}
+
+// WaitEvent waits until the object with a name has an Event with a reason, and a message with all the given words.
+func (e *Env) WaitEvent(name, reason string, words ...string) corev1.Event {
+	e.t.Helper()
+	var events corev1.EventList
+	found := -1
+	e.wait(saying("the Event "+reason+" on "+name, words), func(ctx context.Context) (bool, error) {
+		err := e.User.Client.List(ctx, &events, client.InNamespace(e.Namespace), client.MatchingFields{"involvedObject.name": name})
+		found = slices.IndexFunc(events.Items, func(event corev1.Event) bool {
+			return event.Reason == reason && containsAll(event.Message, words)
+		})
+		return found >= 0, err
+	}, func() (text string) {
+		for _, event := range events.Items {
+			text += event.Reason + ": " + event.Message + "\n"
+		}
+		return text
+	})
+	return events.Items[found]
+}
+
+// WaitServed waits until clients can discover a kind, which is a moment after its CRD is established.
+func (e *Env) WaitServed(kind string) {
+	e.t.Helper()
+	wanted := Object("", kind, "").GroupVersionKind()
+	e.wait("the kind "+kind+" to be served", func(context.Context) (bool, error) {
+		_, err := e.User.Client.RESTMapper().RESTMapping(wanted.GroupKind(), wanted.Version)
+		if meta.IsNoMatchError(err) {
+			return false, nil
+		}
+		return err == nil, err
+	}, func() string { return "" })
 }
 
 // WaitGone waits until an object no longer exists.
@@ -70,6 +148,26 @@ func (e *Env) ConfigMap(name string) map[string]string {
 	var configMap corev1.ConfigMap
 	e.WaitExists(name, &configMap)
 	return configMap.Data
+}
+
+// Secret waits until a Secret exists, and returns its data.
+func (e *Env) Secret(name string) map[string]string {
+	e.t.Helper()
+	var secret corev1.Secret
+	e.WaitExists(name, &secret)
+	data := map[string]string{}
+	for key, value := range secret.Data {
+		data[key] = string(value)
+	}
+	return data
+}
+
+// ServiceAccount waits until a ServiceAccount exists, and returns it.
+func (e *Env) ServiceAccount(name string) *corev1.ServiceAccount {
+	e.t.Helper()
+	account := &corev1.ServiceAccount{}
+	e.WaitExists(name, account)
+	return account
 }
 
 // WaitExists waits until an object of a Go type, such as a Secret, exists in the namespace, and fills it in.
@@ -93,6 +191,17 @@ func (e *Env) wait(what string, done func(context.Context) (bool, error), state 
 	if err != nil {
 		e.t.Fatalf("waiting for %s: %v\n%s", what, err, state())
 	}
+}
+
+func saying(what string, words []string) string {
+	if len(words) == 0 {
+		return what
+	}
+	return fmt.Sprintf("%s, saying %q", what, words)
+}
+
+func containsAll(text string, words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
 func (e *Env) describe(kind, name string) string {
