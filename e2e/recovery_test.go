@@ -119,10 +119,9 @@ func TestRecovery(t *testing.T) {
 		tries := e.Calls(func(call cfntest.Call) bool { return call.Write && call.Stack == denied.Status.Stack.Name })
 		require.GreaterOrEqual(t, len(tries), 4)
 		// The first wait is 15 seconds, less up to a quarter, at the harness's twentieth of real time.
-		// Status holds whole seconds, which can take up to one off any wait.
 		wait := 15 * time.Second * 3 / 4 / 20
 		for i := 1; i < len(tries); i++ {
-			assert.Greater(t, tries[i].Time.Sub(tries[i-1].Time), wait-time.Second, "each retry waits twice as long as the last")
+			assert.Greater(t, tries[i].Time.Sub(tries[i-1].Time), wait, "each retry waits twice as long as the last")
 			wait = min(2*wait, time.Minute)
 		}
 	})
