@@ -105,7 +105,7 @@ func accountFaultsStayApart(t *testing.T, e *harness.Env) {
 	for i := range stuck {
 		hung.Create("SQSQueue", fmt.Sprint("q", i), "")
 	}
-	hung.WaitReason("SQSQueue", "q0", v1alpha1.ReasonCreating)
+	hung.WaitOperation("SQSQueue", "q0")
 
 	e.Create("SQSQueue", "home", "")
 	e.Create("SQSQueue", "west", "region: us-west-2")

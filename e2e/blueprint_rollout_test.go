@@ -39,7 +39,7 @@ func blueprintRollsOut(t *testing.T, e *harness.Env) {
 
 	// While the failed update is tried again, the rollout stays stopped.
 	releaseThird = hold("q2")
-	e.Wait("Fleet", "q2", "tried again", func(r *v1alpha1.Resource) bool { return r.Status.Operation != nil })
+	e.WaitOperation("Fleet", "q2")
 	e.Patch("Blueprint", "fleet", "spec: {maxConcurrentUpdates: 3}")
 	assert.Equal(t, v1alpha1.ReasonRolloutFailed, harness.Reason(e.WaitMessage("Blueprint", "fleet", "of 6")))
 	assert.Equal(t, v1alpha1.ReasonAvailable, harness.Reason(e.LookAgain("Fleet", "q4")))

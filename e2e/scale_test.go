@@ -140,9 +140,11 @@ func TestOneNamespacesManyObjectsDoNotStarveAnothersOne(t *testing.T) {
 		}
 	}, nil)
 	scaleApply(busy, 0, scaleSize, 30)
-	scaleWait(busy, 0, scaleSize, v1alpha1.ReasonCreating)
+	for i := range scaleSize {
+		busy.WaitOperation("SQSQueue", scaleName(i))
+	}
 	scaleApply(quiet, 0, 1, 30)
-	scaleWait(quiet, 0, 1, v1alpha1.ReasonCreating)
+	quiet.WaitOperation("SQSQueue", scaleName(0))
 	open()
 
 	stack := quiet.WaitReady("SQSQueue", scaleName(0)).Status.Stack.Name

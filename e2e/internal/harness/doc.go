@@ -37,7 +37,8 @@
 //	Change it                       e.Patch, e.PatchAccount, e.PatchNamespace, e.Approve, e.LookAgain
 //	Delete it                       e.Delete, or e.Remove to wait until it is gone
 //	Read it now                     e.Get, e.Exists
-//	Wait for its status             e.WaitReady, e.WaitReason, e.WaitMessage, e.WaitPlan, e.WaitDrifted, e.WaitAtRest, e.Wait
+//	Wait for its status             e.WaitReady, e.WaitReason, e.WaitMessage, e.WaitAtRest, e.WaitCondition, e.Wait
+//	Wait for work in progress       e.WaitOperation, e.WaitPlan, e.WaitDrifted
 //	Wait for a target or an Event   e.ConfigMap, e.Secret, e.ServiceAccount, e.WaitExists, e.WaitGone, e.WaitEvent
 //	Check a refusal                 e.AssertRefused
 //	Check all that it ever said     e.WatchVersions

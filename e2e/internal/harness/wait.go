@@ -77,6 +77,12 @@ func (e *Env) AssertRefused(kind, name, reason string, words ...string) {
 	assert.Empty(e.t, e.Writes(kind, name), name)
 }
 
+// WaitOperation waits until an operation is saved in an object's status, whether or not AWS has answered the call.
+func (e *Env) WaitOperation(kind, name string) *v1alpha1.Resource {
+	e.t.Helper()
+	return e.Wait(kind, name, "in an operation", func(r *v1alpha1.Resource) bool { return r.Status.Operation != nil })
+}
+
 // WaitPlan waits until an object shows a plan at its present generation.
 func (e *Env) WaitPlan(kind, name string) *v1alpha1.Resource {
 	e.t.Helper()
