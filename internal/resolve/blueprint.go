@@ -1,0 +1,97 @@
+package resolve
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// Blueprint is a Blueprint as its instances see it.
+type Blueprint struct {
+	// Latest is the last good revision.
+	Latest *templates.Blueprint
+	// Revisions holds, by ID, Latest and every other revision that an instance may follow or have defaults from.
+	Revisions map[string]*templates.Blueprint
+	// HasTurn reports whether an instance may move to Latest now. If it is nil, all may.
+	HasTurn func(ID) bool
+}
+
+// ReadBlueprint opens the revisions in a Blueprint's status, and reuses those that are already parsed. It leaves out any
+// that cannot be read, and its error names them. Latest is nil if no revision has been accepted.
+func ReadBlueprint(blueprint *v1alpha1.Blueprint, parsed map[string]*templates.Blueprint) (*Blueprint, error) {
+	read := &Blueprint{Revisions: map[string]*templates.Blueprint{}}
+	var failures []error
+	for _, packed := range blueprint.Status.Revisions {
+		if revision := parsed[packed.ID]; revision != nil {
+			read.Revisions[packed.ID] = revision
+		} else if revision, err := openRevision(blueprint.Spec.Kind, packed); err == nil {
+			read.Revisions[packed.ID] = revision
+		} else {
+			failures = append(failures, fmt.Errorf("the stored revision %s cannot be read: %w", packed.ID, err))
+		}
+	}
+	read.Latest = read.Revisions[blueprint.Status.Revision]
+	return read, errors.Join(failures...)
+}
+
+func openRevision(kind string, packed v1alpha1.BlueprintRevision) (*templates.Blueprint, error) {
+	spec, err := stored.UnpackRevision(kind, packed)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRevision(spec, true)
+}
+
+// ParseRevision checks a Blueprint's spec. A refusal is of type templates.Problems. An established Blueprint, whose kind
+// is already served, keeps that name even if the catalog has since gained it.
+func ParseRevision(spec v1alpha1.BlueprintSpec, established bool) (*templates.Blueprint, error) {
+	kind := spec.Kind
+	if established {
+		// The name is the only thing that ParseBlueprint checks about a kind, and no AWS type can have this one.
+		spec.Kind = "-"
+	}
+	revision, err := templates.ParseBlueprint(spec)
+	if err != nil {
+		return nil, err
+	}
+	revision.Kind = kind
+	return revision, nil
+}
+
+// Render renders an instance from one revision. It leaves out what the API server filled in from other revisions' defaults.
+func (b *Blueprint) Render(in templates.Input, revision *templates.Blueprint) (*templates.Rendered, error) {
+	for _, other := range b.Revisions {
+		if other != revision {
+			in.Object = other.WithoutDefaults(in.Object, revision)
+		}
+	}
+	in.Blueprint = revision
+	return templates.Render(in)
+}
+
+// holdsBack is true for an instance whose stack works, runs another revision, and has not had its turn.
+func (b *Blueprint) holdsBack(instance *v1alpha1.Resource) bool {
+	follows := instance.Status.Blueprint
+	behind := follows != nil && follows.AppliedRevision != "" && follows.Revision != b.Latest.Revision
+	return behind && b.HasTurn != nil && !b.HasTurn(IDOf(instance))
+}
+
+// Breaks returns why an instance that is valid under the latest revision would not be under the next, or nil. The
+// account is the instance's own, or nil if that is not known.
+func (b *Blueprint) Breaks(next *templates.Blueprint, instance *v1alpha1.Resource, cluster string, account *v1alpha1.AccountSpec) error {
+	if b.Latest == nil || instance.DeletionTimestamp != nil {
+		return nil
+	}
+	in := templates.Input{Object: instance, Cluster: cluster, Account: account}
+	_, refusal := b.Render(in, next)
+	if refusal == nil {
+		return nil
+	}
+	if _, already := b.Render(in, b.Latest); already != nil {
+		return nil //nolint:nilerr // The next revision is not what breaks it.
+	}
+	return refusal
+}

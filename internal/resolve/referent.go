@@ -1,0 +1,139 @@
+package resolve
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/templates/reference"
+)
+
+// referent returns an object that this one may refer to, or why there is none. Both are nil if the World cannot tell.
+// Across namespaces, a missing object and an unshared one read the same.
+func (r *resolver) referent(named v1alpha1.ObjectReference, field string) (*v1alpha1.Resource, *Obstacle, error) {
+	id := Qualified(named, r.Object)
+	if obstacle, err := r.checkKind(id.Kind, field); obstacle != nil || err != nil {
+		return nil, obstacle, err
+	}
+	object, err := r.world.Object(id)
+	switch {
+	case errors.Is(err, ErrUnknown):
+		return nil, nil, nil
+	case err != nil:
+		return nil, nil, err
+	case object != nil && templates.SharedWith(object, r.Object.Namespace):
+		return object, nil, nil
+	case id.Namespace != r.Object.Namespace:
+		return nil, notAllowed(field, "no object %s is shared with this namespace; if there is one, its owner can add %s to its spec.sharedWith",
+			id, r.Object.Namespace).because(NotShared), nil
+	default:
+		return nil, waiting(field, "waiting for %s/%s, which does not exist", id.Kind, id.Name), nil
+	}
+}
+
+func (r *resolver) checkKind(name, field string) (*Obstacle, error) {
+	if name == v1alpha1.KindAccount || name == v1alpha1.KindBlueprint {
+		return invalid(field, "the kind %s has no stacks, so nothing can refer to its objects", name), nil
+	}
+	kind, err := r.world.Kind(name)
+	_, inCatalog := catalog.Find(name)
+	switch {
+	case errors.Is(err, ErrUnknown):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case kind.Unreadable != "":
+		return waiting(field, "waiting for the kind %s, which Cairn cannot read: %s", name, kind.Unreadable), nil
+	case kind.Installed:
+		return nil, nil
+	case inCatalog:
+		return waiting(field, "the kind %[1]s is not installed; an administrator can add it to --kinds, "+
+			"or run `cairn crds --kinds %[1]s | kubectl apply -f -`", name), nil
+	default:
+		return invalid(field, "%s", templates.UnknownKind(name)).because(NoKind), nil
+	}
+}
+
+// alreadyUses is true once the stack depends on an object. It then keeps that object's last outputs through its troubles.
+func (r *resolver) alreadyUses(named v1alpha1.ObjectReference) bool {
+	return HasStack(r.Object) && slices.Contains(References(r.Object), Qualified(named, r.Object))
+}
+
+// References lists the objects that an object's stack depends on, or will if the operation under way succeeds.
+func References(object *v1alpha1.Resource) []ID {
+	if object == nil || object.Status.Stack == nil {
+		return nil
+	}
+	if object.Status.Operation == nil {
+		return object.Status.Stack.References
+	}
+	return slices.Concat(object.Status.Stack.References, object.Status.Operation.References)
+}
+
+func (r *resolver) checkDependsOn() error {
+	for i, named := range r.Object.Spec.DependsOn {
+		field := fmt.Sprintf("spec.dependsOn[%d]", i)
+		object, obstacle, err := r.referent(named, field)
+		if err != nil {
+			return err
+		}
+		if object != nil && !r.alreadyUses(named) && (!IsReady(object) || object.DeletionTimestamp != nil) {
+			obstacle = waitingFor(field, named, object)
+		}
+		if obstacle != nil {
+			obstacle.Reference = reference.Reference{Source: reference.Object, Namespace: named.Namespace, Kind: named.Kind, Name: named.Name}
+			r.Obstacles.add(obstacle)
+		}
+	}
+	return nil
+}
+
+func waitingFor(field string, named v1alpha1.ObjectReference, object *v1alpha1.Resource) *Obstacle {
+	conditions := object.Status.Conditions
+	switch {
+	case object.DeletionTimestamp != nil:
+		return waiting(field, "waiting for %s to be made again, since it is being deleted", named)
+	case meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionStalled):
+		return waiting(field, "waiting for %s to be Ready; it is stalled as %s", named, ReadyCondition(conditions).Reason)
+	default:
+		return waiting(field, "waiting for %s to be Ready", named)
+	}
+}
+
+// neighbours shows the checks in templates the objects that one object may refer to. It keeps the first failure.
+type neighbours struct {
+	world World
+	of    *v1alpha1.Resource
+	err   error
+}
+
+func (n *neighbours) Get(named v1alpha1.ObjectReference) *v1alpha1.Resource {
+	object, err := n.world.Object(Qualified(named, n.of))
+	if err != nil && !errors.Is(err, ErrUnknown) && n.err == nil {
+		n.err = err
+	}
+	if object == nil || !templates.SharedWith(object, n.of.Namespace) {
+		return nil
+	}
+	return object
+}
+
+func (n *neighbours) List(kind, namespace string) []*v1alpha1.Resource {
+	var shared []*v1alpha1.Resource
+	for _, object := range n.world.Objects(kind, namespace) {
+		if templates.SharedWith(object, n.of.Namespace) {
+			shared = append(shared, object)
+		}
+	}
+	return shared
+}
+
+// DeliveryAdvice says what to add so that an object's subscriptions deliver, or "" if nothing is known to be missing.
+func DeliveryAdvice(world World, object *v1alpha1.Resource) string {
+	return templates.DeliveryAdvice(object, &neighbours{world: world, of: object})
+}

@@ -1,0 +1,77 @@
+package resolve
+
+import (
+	"errors"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// fieldTemplate is where a Stack holds its template, or names the ConfigMap that does.
+const fieldTemplate = "spec.template"
+
+func (r *resolver) render() error {
+	if IsInstance(r.Object) {
+		return r.renderInstance()
+	}
+	// Render refuses a Stack that its Account does not allow, and that should not wait for a ConfigMap.
+	allowed := r.Input.Account == nil || r.Input.Account.Allow.Stacks
+	if ref, inConfigMap := templates.TemplateSource(r.Object); inConfigMap && allowed {
+		template, obstacle, err := r.data(templates.Need{Reference: ref, Field: fieldTemplate})
+		if err != nil {
+			return err
+		}
+		if obstacle == nil && template.Unknown {
+			obstacle = waiting(fieldTemplate, "the value of %s is not known", ref).because(NoData)
+		}
+		if obstacle != nil {
+			obstacle.Reference = ref
+			r.Obstacles.add(obstacle)
+			return nil
+		}
+		r.Input.Template = template.Text
+	}
+	var err error
+	r.Rendered, err = templates.Render(r.Input)
+	return r.Obstacles.addProblems(err)
+}
+
+// renderInstance keeps an instance that has a working stack on its own revision until its turn in the rollout.
+func (r *resolver) renderInstance() error {
+	blueprint, err := r.world.Blueprint(r.Object.Kind)
+	if err != nil && !errors.Is(err, ErrUnknown) {
+		return err
+	}
+	if blueprint == nil {
+		r.Obstacles.add(waiting("", "waiting for a Blueprint that serves the kind %s", r.Object.Kind).because(NoBlueprint))
+		return nil
+	}
+	revision := blueprint.Latest
+	if blueprint.holdsBack(r.Object) {
+		revision = blueprint.Revisions[r.Object.Status.Blueprint.Revision]
+	}
+	if revision == nil {
+		r.Obstacles.add(waiting("", "waiting for its turn to take revision %s, since the Blueprint no longer has the one that the stack runs",
+			blueprint.Latest.Revision))
+		return nil
+	}
+	r.Rendered, err = blueprint.Render(r.Input, revision)
+	if err != nil && revision != blueprint.Latest {
+		// A spec that fits only the latest revision has asked for it.
+		if rendered, latestErr := blueprint.Render(r.Input, blueprint.Latest); latestErr == nil {
+			r.Rendered, err = rendered, nil
+			revision = blueprint.Latest
+		}
+	}
+	r.Revision = revision.Revision
+	return r.Obstacles.addProblems(err)
+}
+
+// Render places and renders an object, and looks up none of its references. It returns nil if the object does not render.
+func Render(world World, object *v1alpha1.Resource, cluster string) (*templates.Rendered, error) {
+	r, err := preview(world, object, cluster)
+	if err != nil {
+		return nil, err
+	}
+	return r.Rendered, nil
+}

@@ -1,0 +1,128 @@
+// Package resolve works out what an object asks of AWS: where its stack goes, its template, and the values of its
+// references. Where it cannot, it says why.
+//
+// The operator, `cairn render` and `cairn plan` all call Resolve, and differ only in the World that they give it.
+package resolve
+
+import (
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// Request names an object to resolve.
+type Request struct {
+	// Object's status says where its stack is, what that already depends on, and which revision an instance follows.
+	Object  *v1alpha1.Resource
+	Cluster string
+	// Seal hashes a secret for the stack of the given name.
+	Seal func(stackName, secret string) string
+	// Preview goes on past obstacles, to find them all. A value that is waited for counts as unknown.
+	Preview bool
+}
+
+// Resolution is as much as could be worked out. Each pointer is nil if an obstacle came before it.
+type Resolution struct {
+	Placement *Placement
+	// Input is what the template was rendered from, or would have been.
+	Input    templates.Input
+	Rendered *templates.Rendered
+	// Revision is the one that an instance is to follow. It is empty if that cannot be said.
+	Revision string
+	// Dependencies must be deployed before this object, and must outlive it.
+	Dependencies []ID
+	Values       Values
+	// Wanted are default outputs that other objects' stacks predate. Nothing else makes those objects add them.
+	Wanted     []Output
+	Deployment *templates.Deployment
+
+	Obstacles Obstacles
+}
+
+// Output names one output of an object.
+type Output struct {
+	Object ID
+	Key    string
+}
+
+// resolver holds one call's work.
+type resolver struct {
+	Request
+	Resolution
+	world World
+}
+
+// Resolve works out an object's deployment. Its error is ErrLoading or a failure of the World, never the user's mistake.
+func Resolve(world World, request Request) (*Resolution, error) {
+	r := &resolver{Request: request, world: world}
+	r.Input = templates.Input{Object: request.Object, Cluster: request.Cluster}
+	for _, stage := range []func() error{r.place, r.render, r.findReferences, r.checkPolicyOwner, r.bind} {
+		if err := stage(); err != nil {
+			return nil, err
+		}
+		if len(r.Obstacles) > 0 && !r.Preview {
+			break
+		}
+	}
+	// A copy, so that whoever keeps the result does not keep the World.
+	resolution := r.Resolution
+	return &resolution, nil
+}
+
+func (r *resolver) place() error {
+	placement, obstacles, err := locate(r.world, r.Request)
+	if err != nil {
+		return err
+	}
+	r.Obstacles = obstacles
+	if len(obstacles) == 0 || r.Preview {
+		r.Placement = placement
+		r.Input.Account = placement.Account.Spec
+	}
+	return nil
+}
+
+func (r *resolver) findReferences() error {
+	if r.Rendered == nil {
+		return nil
+	}
+	r.Obstacles.add(checkPlaceUnchanged(r.Object))
+	if err := r.findDependencies(); err != nil {
+		return err
+	}
+	r.Obstacles.add(r.checkCycle())
+	if err := r.lookUp(r.Rendered.Needs, forStack); err != nil {
+		return err
+	}
+	return r.checkDependsOn()
+}
+
+func (r *resolver) checkPolicyOwner() error {
+	if r.Rendered == nil {
+		return nil
+	}
+	around := &neighbours{world: r.world, of: r.Object}
+	refusal := templates.CheckPolicyOwner(r.Object, around)
+	if around.err != nil {
+		return around.err
+	}
+	return r.Obstacles.addProblems(refusal)
+}
+
+func (r *resolver) bind() error {
+	if r.Rendered == nil {
+		return nil
+	}
+	values := templates.Values{
+		Place: r.Placement.Place, UnknownPlace: r.Placement.Unknown,
+		Lookup: r.Values.Text, Unknown: r.Values.IsUnknown,
+		Dependencies: r.Dependencies,
+	}
+	if seal, stackName := r.Seal, r.Placement.StackName; seal != nil {
+		values.Seal = func(secret string) string { return seal(stackName, secret) }
+	}
+	deployment, err := r.Rendered.Bind(values)
+	if len(r.Obstacles.Refusals()) == 0 {
+		r.Deployment = deployment
+	}
+	return r.Obstacles.addProblems(err)
+}
