@@ -47,7 +47,8 @@ func TestAccess(t *testing.T) {
 	e.RunTeam(t, "a pod gets a role that reads its queue", harness.IAMAccount, accessForPod)
 	e.RunTeam(t, "a chart's ServiceAccount is annotated and left clean", harness.IAMAccount, accessThroughChartsServiceAccount)
 	e.RunTeam(t, "a ServiceAccount has one role", harness.IAMAccount, accessConflicts)
-	e.RunTeam(t, "Pod Identity gets its association", "permissionsBoundary: "+harness.Boundary+"\nworkloadIdentity: {podIdentity: {clusterName: prod}}", accessByPodIdentity)
+	e.RunTeam(t, "Pod Identity gets its association",
+		"permissionsBoundary: "+harness.Boundary+"\nworkloadIdentity: {podIdentity: {clusterName: prod}}", accessByPodIdentity)
 	e.RunTeam(t, "a grant follows a key that is added later", harness.IAMAccount, accessFollowsKey)
 	e.RunTeam(t, "a second chart adds to a role", harness.IAMAccount, accessAddedToRole)
 	e.RunTeam(t, "two topics feed one queue, and then one does", "", accessFromTwoTopics)
@@ -59,7 +60,8 @@ func TestAccess(t *testing.T) {
 // checkWorkerExample checks what the example's pod would see, and returns the queue's and the role's outputs.
 func checkWorkerExample(t *testing.T, e *harness.Env) (queue, role map[string]string) {
 	t.Helper()
-	role, queue = e.WaitReady("IAMRole", "worker").Status.Outputs, e.WaitReady("SQSQueue", "orders").Status.Outputs
+	role = e.WaitReady("IAMRole", "worker").Status.Outputs
+	queue = e.WaitReady("SQSQueue", "orders").Status.Outputs
 	assert.Equal(t, role["arn"], e.ServiceAccount("worker").Annotations[roleAnnotation])
 	environment := e.ConfigMap("orders-sqsqueue")
 	for _, name := range []string{"QUEUE_URL", "QUEUE_NAME", "ARN", "ID", "REGION", "ACCOUNT_ID"} {
@@ -77,7 +79,8 @@ func accessForPod(t *testing.T, e *harness.Env) {
 	assert.Contains(t, policies, "sqs:ReceiveMessage")
 	assert.NotContains(t, policies, "sqs:SendMessage")
 	assert.NotContains(t, policies, "*")
-	assert.Contains(t, e.Property("AWS::IAM::Role", role["arn"], "AssumeRolePolicyDocument"), `"system:serviceaccount:`+e.Namespace+`:worker"`)
+	assert.Contains(t, e.Property("AWS::IAM::Role", role["arn"], "AssumeRolePolicyDocument"),
+		`"system:serviceaccount:`+e.Namespace+`:worker"`)
 
 	dev.Delete("ServiceAccount", "worker")
 	assert.Equal(t, role["arn"], e.ServiceAccount("worker").Annotations[roleAnnotation], "it is made again")
@@ -85,7 +88,8 @@ func accessForPod(t *testing.T, e *harness.Env) {
 	e.WaitGone("ServiceAccount", "worker")
 	assert.Equal(t, role["arn"], e.ServiceAccount("renamed").Annotations[roleAnnotation])
 
-	_, err := dev.User.Tool(t.Context(), workerExample, "kubectl", "delete", "--filename=-", "--namespace="+e.Namespace, "--timeout="+harness.Timeout.String())
+	_, err := dev.User.Tool(t.Context(), workerExample, "kubectl", "delete",
+		"--filename=-", "--namespace="+e.Namespace, "--timeout="+harness.Timeout.String())
 	require.NoError(t, err)
 	e.WaitGone("ServiceAccount", "renamed")
 	assert.Empty(t, e.Stacks())
@@ -136,7 +140,9 @@ func accessConflicts(t *testing.T, e *harness.Env) {
 func accessByPodIdentity(t *testing.T, e *harness.Env) {
 	role := e.CreateReady("IAMRole", "worker", "assumedBy: {serviceAccount: worker}")
 	association := e.Resource("AWS::EKS::PodIdentityAssociation", e.Stack(role).Resources["PodIdentity"])
-	assert.Subset(t, association.Properties, map[string]any{"ClusterName": "prod", "Namespace": e.Namespace, "ServiceAccount": "worker", "RoleArn": role.Status.Outputs["arn"]})
+	assert.Subset(t, association.Properties, map[string]any{
+		"ClusterName": "prod", "Namespace": e.Namespace, "ServiceAccount": "worker", "RoleArn": role.Status.Outputs["arn"],
+	})
 	assert.NotContains(t, e.ServiceAccount("worker").Annotations, roleAnnotation)
 }
 
@@ -163,7 +169,8 @@ func accessAddedToRole(t *testing.T, e *harness.Env) {
 	e.Create("IAMRole", "worker", "assumedBy: {serviceAccount: worker}")
 	policy := e.WaitReady("IAMRolePolicy", "reports").Status.Outputs["id"]
 	assert.Equal(t, e.Get("IAMRole", "worker").Status.Outputs["id"], e.Property("AWS::IAM::RolePolicy", policy, "RoleName"))
-	assert.Contains(t, e.Property("AWS::IAM::RolePolicy", policy, "PolicyDocument"), e.Get("S3Bucket", "reports").Status.Outputs["arn"]+"/*")
+	assert.Contains(t, e.Property("AWS::IAM::RolePolicy", policy, "PolicyDocument"),
+		e.Get("S3Bucket", "reports").Status.Outputs["arn"]+"/*")
 	assert.Len(t, e.Writes("IAMRole", "worker"), 1, "the role's own stack is not touched")
 	e.WaitReason("IAMRolePolicy", "foreign", v1alpha1.ReasonNotAllowed)
 	assert.Empty(t, e.Writes("IAMRolePolicy", "foreign"))
@@ -176,7 +183,8 @@ func accessAddedToRole(t *testing.T, e *harness.Env) {
 
 // subscribeOrders makes a topic, and a subscription of the same name that sends it to the queue orders.
 func subscribeOrders(e *harness.Env, name string) (topicARN string) {
-	e.Create("SNSSubscription", name, fmt.Sprintf("properties: {topicArn: $(SNSTopic/%s/arn), protocol: sqs, endpoint: $(SQSQueue/orders/arn)}", name))
+	e.Create("SNSSubscription", name,
+		fmt.Sprintf("properties: {topicArn: $(SNSTopic/%s/arn), protocol: sqs, endpoint: $(SQSQueue/orders/arn)}", name))
 	e.Create("SNSTopic", name, "")
 	return e.WaitReady("SNSTopic", name).Status.Outputs["arn"]
 }
@@ -227,7 +235,8 @@ func accessFromBucket(t *testing.T, e *harness.Env) {
 // queuePolicies returns as text every policy in AWS that names a queue.
 func queuePolicies(e *harness.Env, queue *v1alpha1.Resource) (text string) {
 	for _, resource := range e.Cloud.Sim.Resources("") {
-		if properties := fmt.Sprint(resource.Properties); strings.HasSuffix(resource.Type, "Policy") && strings.Contains(properties, queue.Status.Outputs["queueUrl"]) {
+		properties := fmt.Sprint(resource.Properties)
+		if strings.HasSuffix(resource.Type, "Policy") && strings.Contains(properties, queue.Status.Outputs["queueUrl"]) {
 			text += properties
 		}
 	}
@@ -240,7 +249,8 @@ func accessAdvice(t *testing.T, e *harness.Env) {
 	e.Create("SQSQueue", "orders", "properties: {kmsMasterKeyId: $(KMSKey/main/arn)}")
 	topic := subscribeOrders(e, "events")
 	message := harness.Message(e.WaitReady("SNSSubscription", "events"))
-	assert.Contains(t, message, "SQSQueue/orders does not allow the topic, so nothing is delivered: add {kind: SNSTopic, name: events} to its spec.allowFrom")
+	assert.Contains(t, message,
+		"SQSQueue/orders does not allow the topic, so nothing is delivered: add {kind: SNSTopic, name: events} to its spec.allowFrom")
 	assert.Contains(t, message, "KMSKey/main does not allow the topic")
 
 	e.Patch("SQSQueue", "orders", allow)

@@ -21,11 +21,13 @@ func TestAccounts(t *testing.T) {
 	e.RunTeam(t, "a role is assumed once with its external ID", "", accountAssumesRole)
 	e.RunTeam(t, "broken accounts and regions hold up no other", "allowedRegions: [us-west-2, ap-south-1]", accountFaultsStayApart)
 	e.RunTeam(t, "an Account stays until its stacks are gone", "", accountInUseStays)
-	e.RunTeam(t, "defaults and tags apply to objects that set none", "defaults: {deletionPolicy: Retain, approval: Always}\ntags: {team: shop}", accountDefaultsApply)
+	e.RunTeam(t, "defaults and tags apply to objects that set none",
+		"defaults: {deletionPolicy: Retain, approval: Always}\ntags: {team: shop}", accountDefaultsApply)
 	e.RunTeam(t, "account and region are fixed once there is a stack", "allowedRegions: [us-west-2]", accountPlaceIsFixed)
 	e.RunTeam(t, "every write carries the service role", "serviceRoleARN: "+serviceRole, accountSendsServiceRole)
 	for partition, region := range map[string]string{"aws-cn": "cn-north-1", "aws-us-gov": "us-gov-west-1"} {
-		spec := fmt.Sprintf("region: %s\nassumeRoleARN: arn:%[2]s:iam::555555555555:role/cairn\npermissionsBoundary: arn:%[2]s:iam::555555555555:policy/boundary\n"+
+		spec := fmt.Sprintf("region: %s\nassumeRoleARN: arn:%[2]s:iam::555555555555:role/cairn\n"+
+			"permissionsBoundary: arn:%[2]s:iam::555555555555:policy/boundary\n"+
 			"workloadIdentity: {irsa: {issuer: issuer.example}}", region, partition)
 		e.RunTeam(t, "every ARN is in "+partition, spec, func(t *testing.T, e *harness.Env) { accountInPartition(t, e, partition, region) })
 	}
@@ -77,7 +79,7 @@ func accountAssumesRole(t *testing.T, e *harness.Env) {
 	}
 	// Each new set of keys is checked with STS, as is each change of the Account.
 	checks := func() int {
-		return len(slices.DeleteFunc(e.Cloud.Sim.Calls(), func(c cfntest.Call) bool { return c.Service != "sts" || c.Account != "222222222222" }))
+		return len(e.Calls(func(c cfntest.Call) bool { return c.Service == "sts" && c.Account == "222222222222" }))
 	}
 	before := checks()
 	e.Patch("SQSQueue", "orders", "spec: {properties: {visibilityTimeout: 5}}")
@@ -93,7 +95,9 @@ func accountFaultsStayApart(t *testing.T, e *harness.Env) {
 	mends := []func(){
 		sim.Inject(cfntest.Fault{Match: cfntest.Match{Account: "333333333333", Action: "CreateStack"}, Hang: true}),
 		sim.Inject(cfntest.Fault{Match: cfntest.Match{Region: "ap-south-1"}, Hang: true}),
-		sim.Inject(cfntest.Fault{Match: cfntest.Match{Account: "444444444444"}, Code: "AccessDenied", Message: "no CloudFormation for you"}),
+		sim.Inject(cfntest.Fault{
+			Match: cfntest.Match{Account: "444444444444"}, Code: "AccessDenied", Message: "no CloudFormation for you",
+		}),
 		sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "*", Region: "sa-east-1"}, Hang: true}),
 	}
 	silent := e.NewTeam("region: sa-east-1")
@@ -179,7 +183,8 @@ func accountPlaceIsFixed(t *testing.T, e *harness.Env) {
 		assert.Contains(t, harness.Message(e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonInvalidSpec)), "spec."+field+": it is fixed")
 		e.Patch("SQSQueue", "orders", "spec: {"+field+": null}")
 	}
-	require.ErrorContains(t, e.TryApply(harness.Manifest("Account", e.Account, "region: us-west-2, namespaceSelector: {}")), "region cannot change")
+	require.ErrorContains(t, e.TryApply(harness.Manifest("Account", e.Account, "region: us-west-2, namespaceSelector: {}")),
+		"region cannot change")
 
 	e.PatchNamespace("metadata: {annotations: {cairn.dev/account: " + other.Account + "}}")
 	e.WaitMessage("SQSQueue", "elsewhere", other.Account)
@@ -216,16 +221,20 @@ func accountInPartition(t *testing.T, e *harness.Env, partition, region string) 
 	e.Create("SNSTopic", "events", "properties: {topicName: events}")
 	e.Create("SQSQueue", "orders", "allowFrom: [{kind: SNSTopic, name: events}]")
 	e.Create("IAMRole", "worker", "assumedBy: {serviceAccount: worker}, grants: [{kind: SQSQueue, name: orders, access: read}]")
-	role, queue, topic := e.WaitReady("IAMRole", "worker").Status.Outputs["arn"], e.WaitReady("SQSQueue", "orders"), e.WaitReady("SNSTopic", "events")
+	role := e.WaitReady("IAMRole", "worker").Status.Outputs["arn"]
+	queue, topic := e.WaitReady("SQSQueue", "orders"), e.WaitReady("SNSTopic", "events")
 
 	assert.Contains(t, queue.Status.Outputs["arn"], "arn:"+partition+":sqs:"+region+":555555555555:")
 	assert.Contains(t, e.Property("AWS::IAM::Role", role, "Policies"), queue.Status.Outputs["arn"])
-	assert.Contains(t, e.Property("AWS::IAM::Role", role, "AssumeRolePolicyDocument"), "arn:"+partition+":iam::555555555555:oidc-provider/issuer.example")
+	assert.Contains(t, e.Property("AWS::IAM::Role", role, "AssumeRolePolicyDocument"),
+		"arn:"+partition+":iam::555555555555:oidc-provider/issuer.example")
 	assert.Contains(t, fmt.Sprint(e.Stack(queue).Parameters), topic.Status.Outputs["arn"], "the planned ARN is the real one")
 }
 
 func TestAccountThatPointsElsewhereNeitherCreatesNorDeletes(t *testing.T) {
-	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue"}, Account: "assumeRoleARN: arn:aws:iam::111111111111:role/cairn"})
+	e := harness.New(t, harness.Options{
+		Operator: harness.OperatorOptions{Kinds: "SQSQueue"}, Account: "assumeRoleARN: arn:aws:iam::111111111111:role/cairn",
+	})
 	for _, name := range []string{"edited", "deleted"} {
 		e.CreateReady("SQSQueue", name, "")
 	}

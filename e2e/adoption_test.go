@@ -39,7 +39,8 @@ func TestAdoption(t *testing.T) {
 
 	e.Run(t, "where the spec and the resource differ, that shows as drift", func(t *testing.T, e *harness.Env) {
 		queue := existing(t, e, "AWS::SQS::Queue", map[string]any{"QueueName": "legacy", "VisibilityTimeout": 5})
-		e.CreateReady("SQSQueue", "jobs", `adopt: {identifier: {QueueUrl: "`+queue.ID+`"}}, properties: {queueName: legacy, visibilityTimeout: 60}`)
+		e.CreateReady("SQSQueue", "jobs",
+			`adopt: {identifier: {QueueUrl: "`+queue.ID+`"}}, properties: {queueName: legacy, visibilityTimeout: 60}`)
 		e.WaitDrifted("SQSQueue", "jobs", metav1.ConditionTrue, "visibilityTimeout")
 	})
 
@@ -88,15 +89,16 @@ func TestMovingBetweenClusters(t *testing.T) {
 	options := harness.OperatorOptions{Kinds: "SQSQueue,DynamoDBTable", ClusterName: "blue", Resync: time.Second}
 	blue := harness.New(t, harness.Options{Operator: options, Account: `allow: {adopt: true}`})
 	manifests := harness.Data("Secret", "key", "id: alias/aws/sqs") +
-		harness.Queue("jobs", `properties: {kmsMasterKeyId: $(Secret/key/id), redrivePolicy: {deadLetterTargetArn: $(SQSQueue/dead/arn), maxReceiveCount: 5}}`) +
-		harness.Queue("dead", "") + harness.Manifest("DynamoDBTable", "orders", `deletionPolicy: Delete, properties: {`+harness.TableProperties+`}`)
+		harness.Queue("jobs", `properties: {kmsMasterKeyId: $(Secret/key/id), `+harness.Redrive("$(SQSQueue/dead/arn)")+`}`) +
+		harness.Queue("dead", "") +
+		harness.Manifest("DynamoDBTable", "orders", `deletionPolicy: Delete, properties: {`+harness.TableProperties+`}`)
 	blue.Apply(manifests)
 	jobs, table := blue.WaitReady("SQSQueue", "jobs"), blue.WaitReady("DynamoDBTable", "orders")
 
 	second := harness.NewCluster(t)
 	second.Cloud, second.Namespace = blue.Cloud, blue.Namespace
 	second.Kubectl("create", "namespace", blue.Namespace)
-	account := `{apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: default}, spec: {region: ` + harness.Region + `, namespaceSelector: {}, allow: {adopt: true}}}`
+	account := harness.Manifest("Account", "default", "region: "+harness.Region+", namespaceSelector: {}, allow: {adopt: true}")
 
 	t.Run("the same cluster name re-attaches with no write", func(t *testing.T) {
 		second := second.For(t)
@@ -122,7 +124,8 @@ func TestMovingBetweenClusters(t *testing.T) {
 		options.ClusterName = "green"
 		green.StartOperator(options)
 		// Both clusters get the same manifest, as they would from Git.
-		takeover := harness.Manifest("DynamoDBTable", "orders", `adopt: {stack: `+table.Status.Stack.Name+`}, deletionPolicy: Delete, properties: {`+harness.TableProperties+`}`)
+		takeover := harness.Manifest("DynamoDBTable", "orders",
+			`adopt: {stack: `+table.Status.Stack.Name+`}, deletionPolicy: Delete, properties: {`+harness.TableProperties+`}`)
 		blue.Apply(takeover)
 		green.Apply(takeover)
 		assert.Equal(t, table.Status.Outputs, green.WaitReady("DynamoDBTable", "orders").Status.Outputs)

@@ -23,7 +23,9 @@ func blueprintRollsOut(t *testing.T, e *harness.Env) {
 		return e.Cloud.Sim.Hold(cfntest.Match{Action: "UpdateStack", Stack: "*" + e.Namespace + "-" + names + "-*"})
 	}
 	releaseFirst, releaseThird, releaseFourth := hold("q[01]"), hold("q2"), hold("q3")
-	mend := e.Inject(cfntest.Fault{Match: cfntest.Match{Stack: "*" + e.Namespace + "-q2-*"}, Fail: cfntest.OnUpdate, Message: "Two seconds is too long"})
+	mend := e.Inject(cfntest.Fault{
+		Match: cfntest.Match{Stack: "*" + e.Namespace + "-q2-*"}, Fail: cfntest.OnUpdate, Message: "Two seconds is too long",
+	})
 	e.EditBlueprint("fleet", harness.QueueTemplate("", "DelaySeconds: 2"))
 	e.Eventually("two updates", func() bool { return len(e.UpdatedStacks()) >= 2 })
 	assert.Contains(t, harness.Message(e.WaitReason("Blueprint", "fleet", v1alpha1.ReasonRollingOut)), "0 of 6")

@@ -123,7 +123,8 @@ Outputs: {Bucket: {Value: !Ref Bucket}}
 	assert.Contains(t, fmt.Sprint(e.WaitReady("Store", "files").Status.LeftBehind), "one-data")
 	e.Resource("AWS::S3::Bucket", "one-data")
 
-	for _, edit := range []string{strings.Replace(template, "-data", "-files", 1), "Parameters: {Name: {Type: String}}\nResources: {Queue: {Type: 'AWS::SQS::Queue'}}"} {
+	const withoutBucket = "Parameters: {Name: {Type: String}}\nResources: {Queue: {Type: 'AWS::SQS::Queue'}}"
+	for _, edit := range []string{strings.Replace(template, "-data", "-files", 1), withoutBucket} {
 		e.EditBlueprint("store", edit)
 		e.WaitMessage("Blueprint", "store", e.Namespace+"/files wait")
 		plan = e.Wait("Store", "files", "awaiting the approval of this edit", func(r *v1alpha1.Resource) bool {
@@ -139,7 +140,9 @@ Outputs: {Bucket: {Value: !Ref Bucket}}
 
 func blueprintOwnsKind(t *testing.T, e *harness.Env) {
 	e.ServeBlueprint("Inbox", harness.QueueTemplate("", "DelaySeconds: 1"), "")
-	for name, kind := range map[string]string{"twin": "Inbox", "shouting": "INBOX", "builtin": "SQSQueue", "list": "InboxList", "plural": "Inboxes"} {
+	for name, kind := range map[string]string{
+		"twin": "Inbox", "shouting": "INBOX", "builtin": "SQSQueue", "list": "InboxList", "plural": "Inboxes",
+	} {
 		e.Create("Blueprint", name, fmt.Sprintf("kind: %s, template: %q", kind, harness.QueueTemplate("", "DelaySeconds: 2")))
 		assert.Contains(t, harness.Message(e.WaitReason("Blueprint", name, v1alpha1.ReasonInvalidSpec)), "spec.kind", name)
 	}
@@ -161,7 +164,8 @@ func blueprintOwnsKind(t *testing.T, e *harness.Env) {
 
 func blueprintChangesParameters(t *testing.T, e *harness.Env) {
 	const timeout, delay = "Timeout: {Type: Number, Default: 30}", ", Delay: {Type: Number, Default: 5}"
-	without, with := harness.QueueTemplate(timeout, "VisibilityTimeout: !Ref Timeout"), harness.QueueTemplate(timeout+delay, "VisibilityTimeout: !Ref Timeout, DelaySeconds: !Ref Delay")
+	without, with := harness.QueueTemplate(timeout, "VisibilityTimeout: !Ref Timeout"),
+		harness.QueueTemplate(timeout+delay, "VisibilityTimeout: !Ref Timeout, DelaySeconds: !Ref Delay")
 	e.ServeBlueprint("Lane", without, "maxConcurrentUpdates: 1")
 	instances := map[string]string{"bare": "", "slow": "properties: {timeout: 600}"}
 	for name, spec := range instances {
@@ -205,7 +209,8 @@ func TestBrokenBlueprintKeepsServingAcrossARestart(t *testing.T) {
 
 	e.Cloud.Sim.ResetCalls()
 	e.EditBlueprint("lane", "Resources:\n  Queue: {Type: 'AWS::SQS::Queue'}\n  Queue: [")
-	assert.Regexp(t, `line \d+.*last good revision is still served`, harness.Message(e.WaitReason("Blueprint", "lane", v1alpha1.ReasonInvalidSpec)))
+	assert.Regexp(t, `line \d+.*last good revision is still served`,
+		harness.Message(e.WaitReason("Blueprint", "lane", v1alpha1.ReasonInvalidSpec)))
 	e.Restart()
 	assert.Equal(t, v1alpha1.ReasonAvailable, harness.Reason(e.LookAgain("Lane", "old")))
 	assert.Zero(t, e.Cloud.Sim.Writes())
@@ -217,7 +222,8 @@ func TestBrokenBlueprintKeepsServingAcrossARestart(t *testing.T) {
 	// A restart in the middle of a rollout leaves the other instance on the revision that it has.
 	e.Cloud.Sim.ResetCalls()
 	release := e.Cloud.Sim.Hold(cfntest.Match{Action: "UpdateStack"})
-	e.Patch("Blueprint", "lane", fmt.Sprintf("spec: {maxConcurrentUpdates: 1, template: %q}", strings.Replace(good, "!Ref Delay", "!Ref Delay, VisibilityTimeout: 9", 1)))
+	e.Patch("Blueprint", "lane", fmt.Sprintf("spec: {maxConcurrentUpdates: 1, template: %q}",
+		strings.Replace(good, "!Ref Delay", "!Ref Delay, VisibilityTimeout: 9", 1)))
 	e.Eventually("the first update", func() bool { return e.UpdatedStacks() != nil })
 	e.Restart()
 	assert.Equal(t, revision, e.LookAgain("Lane", "old").Status.Blueprint.Revision)

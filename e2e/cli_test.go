@@ -85,7 +85,7 @@ func TestCLIStatusFollowsObjectsUntilTheyAreReady(t *testing.T) {
 	assert.Contains(t, watch.Logs(), "SQSQueue/dead Available")
 	assert.Contains(t, watch.Logs(), "SQSQueue/orders Available")
 
-	e.Apply(`{apiVersion: sns.cairn.dev/v1alpha1, kind: SNSTopic, metadata: {name: bad}, spec: {properties: {topicName: "{{resolve:ssm:x}}"}}}`)
+	e.Apply(harness.Manifest("SNSTopic", "bad", `properties: {topicName: "{{resolve:ssm:x}}"}`))
 	cause := harness.Message(e.WaitReason("SNSTopic", "bad", v1alpha1.ReasonInvalidSpec))
 	stalled := cliRun(t, cliCommand(t, developer, nil, "status", "--exit-code"), "")
 	assert.Equal(t, 6, stalled.code, stalled.stderr)
@@ -109,7 +109,9 @@ func TestCLIPlanForetellsTheReplacementThatApproveLetsThrough(t *testing.T) {
 	renamed, _, _ := strings.Cut(strings.Replace(cliQueues, "queueName: dead", "queueName: letters", 1), "---")
 	planned := cairn(renamed, "plan", "-f", "-", "--fail-on", "replacements")
 	assert.Equal(t, 4, planned.code, planned.stderr)
-	for _, want := range []string{"dead: replace, waits for approval", `queueName: "dead" -> "letters"`, "orders: update (not in the file)", "(known after apply)"} {
+	for _, want := range []string{
+		"dead: replace, waits for approval", `queueName: "dead" -> "letters"`, "orders: update (not in the file)", "(known after apply)",
+	} {
 		assert.Contains(t, planned.stdout, want)
 	}
 	assert.EqualValues(t, 1, e.Get("SQSQueue", "dead").Generation, "plan writes nothing")
@@ -140,7 +142,8 @@ func TestCLIOrphansAreReattachedWithoutAWrite(t *testing.T) {
 	e.Apply(cliQueues)
 	before := e.WaitReady("SQSQueue", "orders")
 	orphans := func(as *harness.Env, args ...string) cliResult {
-		return cliRun(t, cliCommand(t, as, e.Cloud.Env(), append([]string{"orphans", "--cluster-name", harness.ClusterName}, args...)...), "")
+		args = append([]string{"orphans", "--cluster-name", harness.ClusterName}, args...)
+		return cliRun(t, cliCommand(t, as, e.Cloud.Env(), args...), "")
 	}
 	assert.JSONEq(t, "[]", orphans(e, "-o", "json").stdout)
 

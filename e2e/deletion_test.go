@@ -38,7 +38,8 @@ func TestDeletion(t *testing.T) {
 
 	e.Run(t, "a policy that was never deployed is deployed first", func(t *testing.T, e *harness.Env) {
 		e.Apply(harness.Data("ConfigMap", "settings", `name: "café"`))
-		database := e.CreateReady("RDSDBInstance", "db", `deletionPolicy: Delete, properties: {`+harness.PostgresProperties+`, preferredBackupWindow: $(ConfigMap/settings/name)}`)
+		database := e.CreateReady("RDSDBInstance", "db",
+			`deletionPolicy: Delete, properties: {`+harness.PostgresProperties+`, preferredBackupWindow: $(ConfigMap/settings/name)}`)
 		bucket := e.CreateReady("S3Bucket", "scratch", `approval: Always`)
 		e.Delete("ConfigMap", "settings")
 		e.WaitReason("RDSDBInstance", "db", v1alpha1.ReasonWaitingForReference)
@@ -53,7 +54,9 @@ func TestDeletion(t *testing.T) {
 
 	e.Run(t, "the deletion waits while Snapshot cannot be deployed", func(t *testing.T, e *harness.Env) {
 		database := e.CreateReady("RDSDBInstance", "db", `deletionPolicy: Delete, properties: {`+harness.PostgresProperties+`}`)
-		stopFailing := e.Inject(cfntest.Fault{Match: cfntest.Match{Action: "UpdateStack", Stack: database.Status.Stack.Name}, Code: "ValidationError", Message: "not now"})
+		stopFailing := e.Inject(cfntest.Fault{
+			Match: cfntest.Match{Action: "UpdateStack", Stack: database.Status.Stack.Name}, Code: "ValidationError", Message: "not now",
+		})
 		e.Patch("RDSDBInstance", "db", `spec: {deletionPolicy: Snapshot}`)
 		e.Delete("RDSDBInstance", "db")
 		e.WaitReason("RDSDBInstance", "db", v1alpha1.ReasonDeleteFailed)
@@ -101,7 +104,8 @@ func TestDeletion(t *testing.T) {
 			e.Patch(kind, name, `spec: {suspend: false}`)
 		}
 		forge("S3Bucket", "files", `{"reimport": {"stackId": "`+victim.Status.Stack.ID+`", "identifier": {"BucketName": "unmanaged"}}}`)
-		forge("SQSQueue", "jobs", `{"id": "`+victim.Status.Stack.ID+`", "name": "`+victim.Status.Stack.Name+`", "defaultDeletionPolicy": "Delete"}`)
+		forge("SQSQueue", "jobs",
+			`{"id": "`+victim.Status.Stack.ID+`", "name": "`+victim.Status.Stack.Name+`", "defaultDeletionPolicy": "Delete"}`)
 		assert.NotContains(t, e.WritesTo(e.WaitReason("S3Bucket", "files", v1alpha1.ReasonNotAllowed)), "CreateChangeSet")
 		assert.Empty(t, e.WaitReason("SQSQueue", "jobs", v1alpha1.ReasonNotOwner).Status.Outputs)
 		e.Remove("SQSQueue", "jobs")
@@ -123,7 +127,8 @@ func TestDeletion(t *testing.T) {
 	e.Run(t, "a name that is someone else's is never touched", func(t *testing.T, e *harness.Env) {
 		_, err := e.Cloud.Sim.AddResource(cfntest.Place{Account: "999999999999"}, "AWS::S3::Bucket", map[string]any{"BucketName": "theirs"})
 		require.NoError(t, err)
-		_, err = e.Cloud.Sim.AddResource(cfntest.Place{}, "AWS::IAM::Role", map[string]any{"RoleName": "reader", "AssumeRolePolicyDocument": map[string]any{}})
+		_, err = e.Cloud.Sim.AddResource(cfntest.Place{}, "AWS::IAM::Role",
+			map[string]any{"RoleName": "reader", "AssumeRolePolicyDocument": map[string]any{}})
 		require.NoError(t, err)
 		e.Apply(harness.Manifest("S3Bucket", "clash", `properties: {bucketName: theirs}`) +
 			harness.Manifest("IAMRole", "reader", `assumedBy: {services: [lambda.amazonaws.com]}, properties: {roleName: reader}`))
@@ -136,12 +141,16 @@ func TestDeletion(t *testing.T) {
 		e.Remove("IAMRole", "reader")
 
 		assert.False(t, e.HasStack(bucket))
-		assert.False(t, slices.ContainsFunc(e.Cloud.Sim.Journal(), func(entry cfntest.Entry) bool { return entry.ID == "theirs" || entry.ID == "reader" }))
+		assert.False(t, slices.ContainsFunc(e.Cloud.Sim.Journal(), func(entry cfntest.Entry) bool {
+			return entry.ID == "theirs" || entry.ID == "reader"
+		}))
 	})
 
 	e.Run(t, "a foreign stack with our name is never touched", func(t *testing.T, e *harness.Env) {
 		name := e.StackName("SQSQueue", "jobs")
-		e.CreateStack(name, cfntest.Stack{Template: `{"Resources": {"Queue": {"Type": "AWS::SQS::Queue"}}, "Outputs": {"Id": {"Value": "theirs"}}}`})
+		e.CreateStack(name, cfntest.Stack{
+			Template: `{"Resources": {"Queue": {"Type": "AWS::SQS::Queue"}}, "Outputs": {"Id": {"Value": "theirs"}}}`,
+		})
 		e.Apply(harness.Queue("jobs", ""))
 		queue := e.WaitReason("SQSQueue", "jobs", v1alpha1.ReasonNotOwner)
 		assert.Empty(t, queue.Status.Outputs)
@@ -169,8 +178,9 @@ func TestDeletion(t *testing.T) {
 
 	e.Run(t, "an object in use waits for its dependent", func(t *testing.T, e *harness.Env) {
 		dead := e.CreateReady("SQSQueue", "dead", "")
-		e.CreateReady("SQSQueue", "jobs", `properties: {redrivePolicy: {deadLetterTargetArn: $(SQSQueue/dead/arn), maxReceiveCount: 5}}`)
-		e.Apply(harness.Manifest("SNSTopic", "never-deployed", `properties: {displayName: "$(SQSQueue/dead/queueName) $(ConfigMap/missing/key)"}`))
+		e.CreateReady("SQSQueue", "jobs", `properties: {`+harness.Redrive("$(SQSQueue/dead/arn)")+`}`)
+		e.Apply(harness.Manifest("SNSTopic", "never-deployed",
+			`properties: {displayName: "$(SQSQueue/dead/queueName) $(ConfigMap/missing/key)"}`))
 		e.WaitReason("SNSTopic", "never-deployed", v1alpha1.ReasonWaitingForReference)
 		e.Delete("SQSQueue", "dead")
 		assert.Contains(t, harness.Message(e.WaitReason("SQSQueue", "dead", v1alpha1.ReasonInUse)), "SQSQueue/jobs")
@@ -215,14 +225,15 @@ func TestDeletion(t *testing.T) {
 			e.CreateReady("SNSTopic", "b", ""),
 			e.CreateReady("SNSTopic", "a", `approval: Always, properties: {displayName: $(SNSTopic/b/region)}`),
 			e.CreateReady("SQSQueue", "dead", ""),
-			e.CreateReady("SQSQueue", "jobs", `properties: {redrivePolicy: {deadLetterTargetArn: $(SQSQueue/dead/arn), maxReceiveCount: 5}}`),
+			e.CreateReady("SQSQueue", "jobs", `properties: {`+harness.Redrive("$(SQSQueue/dead/arn)")+`}`),
 			e.CreateReady("RDSDBInstance", "db", `properties: {`+harness.PostgresProperties+`}`),
 		}
 		e.Patch("SNSTopic", "a", `spec: {properties: null}`)
 		e.WaitReason("SNSTopic", "a", v1alpha1.ReasonAwaitingApproval)
 		e.Patch("SNSTopic", "b", `spec: {properties: {displayName: $(SNSTopic/a/region)}}`)
 		e.WaitReady("SNSTopic", "b")
-		e.Apply(harness.Manifest("SNSTopic", "x", `dependsOn: [{kind: SNSTopic, name: "y"}]`) + harness.Manifest("SNSTopic", `"y"`, `dependsOn: [{kind: SNSTopic, name: x}]`))
+		e.Apply(harness.Manifest("SNSTopic", "x", `dependsOn: [{kind: SNSTopic, name: "y"}]`) +
+			harness.Manifest("SNSTopic", `"y"`, `dependsOn: [{kind: SNSTopic, name: x}]`))
 		e.WaitReason("SNSTopic", "x", v1alpha1.ReasonReferenceCycle)
 
 		e.Kubectl("delete", "namespace", e.Namespace, "--timeout="+harness.Timeout.String())

@@ -79,7 +79,8 @@ func TestDrift(t *testing.T) {
 	e.Run(t, "a check that is denied or fails is Unknown", func(t *testing.T, e *harness.Env) {
 		denied := e.CreateReady("SQSQueue", "denied", "")
 		e.CreateReady("SQSQueue", "unchecked", "")
-		e.Inject(cfntest.Fault{Match: cfntest.Match{Action: "DetectStackDrift", Stack: denied.Status.Stack.Name}, Code: "AccessDenied", Message: "may not look"})
+		e.Inject(cfntest.Fault{Match: cfntest.Match{Action: "DetectStackDrift", Stack: denied.Status.Stack.Name},
+			Code: "AccessDenied", Message: "may not look"})
 		e.Fail("SQSQueue", "unchecked", cfntest.OnDrift, "cannot look")
 		for name, cause := range map[string]string{"denied": "may not look", "unchecked": "AWS could not check"} {
 			e.LookAgain("SQSQueue", name)

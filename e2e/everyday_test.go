@@ -68,7 +68,9 @@ func everydayHelmWaitsForOperator(t *testing.T, e *harness.Env) {
 func everydayBacksOff(t *testing.T, e *harness.Env, name, manifest, cause string) {
 	seen := e.WatchVersions("SQSQueue")
 	e.Apply(manifest)
-	e.Wait("SQSQueue", name, "failed three times", func(r *v1alpha1.Resource) bool { return r.Status.Failure != nil && r.Status.Failure.Attempts >= 3 })
+	e.Wait("SQSQueue", name, "failed three times", func(r *v1alpha1.Resource) bool {
+		return r.Status.Failure != nil && r.Status.Failure.Attempts >= 3
+	})
 	retryAt := map[int]time.Time{}
 	for _, version := range seen() {
 		if failure := version.Status.Failure; failure != nil {
@@ -112,7 +114,8 @@ func everydayRefusedName(t *testing.T, e *harness.Env) {
 func everydayLongestNames(t *testing.T, e *harness.Env) {
 	e = e.CreateNamespace(e.Namespace+strings.Repeat("n", 63-len(e.Namespace)), e.Account)
 	main, dead := strings.Repeat("q", 252)+"a", strings.Repeat("q", 252)+"b"
-	e.Apply(harness.Queue(main, "properties: {fifoQueue: true, "+harness.Redrive("$(SQSQueue/"+dead+"/arn)")+"}") + harness.Queue(dead, "properties: {fifoQueue: true}"))
+	e.Apply(harness.Queue(main, "properties: {fifoQueue: true, "+harness.Redrive("$(SQSQueue/"+dead+"/arn)")+"}") +
+		harness.Queue(dead, "properties: {fifoQueue: true}"))
 	first, second := e.WaitReady("SQSQueue", main).Status, e.WaitReady("SQSQueue", dead).Status
 	assert.NotEqual(t, first.Stack.Name, second.Stack.Name)
 	assert.NotEqual(t, first.Outputs["queueUrl"], second.Outputs["queueUrl"])
@@ -124,7 +127,8 @@ func everydayLongestNames(t *testing.T, e *harness.Env) {
 
 func everydayLateReference(t *testing.T, e *harness.Env) {
 	e.Apply(harness.Queue("orders", "properties: {"+harness.Redrive("$(SQSQueue/dead/arn)")+"}"))
-	waiting := e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForReference, "SQSQueue/dead", "does not exist", "redrivePolicy.deadLetterTargetArn")
+	waiting := e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForReference,
+		"SQSQueue/dead", "does not exist", "redrivePolicy.deadLetterTargetArn")
 	assert.True(t, meta.IsStatusConditionTrue(waiting.Status.Conditions, v1alpha1.ConditionReconciling))
 	release := e.Hold("SQSQueue", "dead")
 	e.Apply(harness.Queue("dead", ""))
@@ -139,12 +143,15 @@ func everydayTwoIndexes(t *testing.T, e *harness.Env) {
 		attributes, list := "{attributeName: id, attributeType: S}", ""
 		for _, name := range indexes {
 			attributes += fmt.Sprintf(", {attributeName: %s, attributeType: S}", name)
-			list += fmt.Sprintf("{indexName: by-%[1]s, keySchema: [{attributeName: %[1]s, keyType: HASH}], projection: {projectionType: ALL}},", name)
+			list += fmt.Sprintf("{indexName: by-%[1]s, keySchema: [{attributeName: %[1]s, keyType: HASH}], "+
+				"projection: {projectionType: ALL}},", name)
 		}
 		if list != "" {
 			list = ", globalSecondaryIndexes: [" + list + "]"
 		}
-		return harness.Manifest("DynamoDBTable", "carts", "properties: {billingMode: PAY_PER_REQUEST, keySchema: [{attributeName: id, keyType: HASH}], attributeDefinitions: ["+attributes+"]"+list+"}")
+		return harness.Manifest("DynamoDBTable", "carts",
+			"properties: {billingMode: PAY_PER_REQUEST, keySchema: [{attributeName: id, keyType: HASH}], "+
+				"attributeDefinitions: ["+attributes+"]"+list+"}")
 	}
 	e.Apply(table())
 	before := e.Live("DynamoDBTable", "carts")
@@ -219,6 +226,7 @@ func TestThrottledQueuesAllBecomeReadyAndAnEditMadeMeanwhileIsApplied(t *testing
 	assert.Len(t, e.Cloud.Sim.Resources("AWS::SQS::Queue"), 200)
 	assert.NotNil(t, clock.started.Load(), "nothing was throttled")
 	for _, version := range seen() {
-		require.False(t, meta.IsStatusConditionTrue(version.Status.Conditions, v1alpha1.ConditionStalled), "%s: %s", version.Name, harness.Message(&version))
+		require.False(t, meta.IsStatusConditionTrue(version.Status.Conditions, v1alpha1.ConditionStalled),
+			"%s: %s", version.Name, harness.Message(&version))
 	}
 }

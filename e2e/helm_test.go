@@ -27,7 +27,8 @@ const (
 )
 
 var shopObjects = map[string]string{
-	"S3Bucket": "shop-receipts", "SNSTopic": "shop-events", "SQSQueue": "shop-orders", "SNSSubscription": "shop-orders", "IAMRole": "shop-worker",
+	"S3Bucket": "shop-receipts", "SNSTopic": "shop-events", "SQSQueue": "shop-orders",
+	"SNSSubscription": "shop-orders", "IAMRole": "shop-worker",
 }
 
 // helmRunPod does what a kubelet would for the chart's Deployment, with the listeners moved to loopback.
@@ -143,7 +144,9 @@ func shopFails(t *testing.T, e *harness.Env) {
 	const reason = "iam:CreateRole is denied by a service control policy"
 	dev := e.AsTenant(harness.RoleEdit, harness.RoleEditIAM)
 	// Helm gives up early only when no object is still waiting, and nothing waits for the role.
-	mend := e.Inject(cfntest.Fault{Match: cfntest.Match{Stack: "*" + e.Namespace + "-*", Type: "AWS::IAM::Role"}, Fail: cfntest.OnCreate, Message: reason})
+	mend := e.Inject(cfntest.Fault{
+		Match: cfntest.Match{Stack: "*" + e.Namespace + "-*", Type: "AWS::IAM::Role"}, Fail: cfntest.OnCreate, Message: reason,
+	})
 	err := shopHelm(t, dev, "install", "shop", shopChart)
 	require.ErrorContains(t, err, reason)
 	assert.NotContains(t, err.Error(), "deadline exceeded")
@@ -175,7 +178,9 @@ func TestProgramsUseWhatTheOperatorMakesInMoto(t *testing.T) {
 		key, err := harness.Output(cmd)
 		require.NoError(t, err)
 
-		input := &s3.GetObjectInput{Bucket: aws.String(e.ConfigMap("receipts-s3bucket")["BUCKET_NAME"]), Key: aws.String(strings.TrimSpace(key))}
+		input := &s3.GetObjectInput{
+			Bucket: aws.String(e.ConfigMap("receipts-s3bucket")["BUCKET_NAME"]), Key: aws.String(strings.TrimSpace(key)),
+		}
 		object, err := s3.NewFromConfig(e.Cloud.Config()).GetObject(t.Context(), input)
 		require.NoError(t, err)
 		body, err := io.ReadAll(object.Body)

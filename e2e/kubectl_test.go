@@ -101,11 +101,12 @@ func kubectlColumns(t *testing.T, e *harness.Env) {
 
 func kubectlRefusals(t *testing.T, e *harness.Env) {
 	refusals := map[string]string{
-		harness.Queue("a", `properties: {fifoQueue: "yes"}`):         "spec.properties.fifoQueue in body must be of type boolean",
-		harness.Queue("b", "properties: {visibilityTimout: 60}"):     `unknown field "spec.properties.visibilityTimout"`,
-		harness.Queue("c", "properties: {visibilityTimeout: 43201}"): "spec.properties.visibilityTimeout in body should be less than or equal to 43200",
-		harness.Queue("d", "deletionPolicy: Keep"):                   `spec.deletionPolicy: Unsupported value: "Keep"`,
-		harness.Manifest("DynamoDBTable", "e", "properties: {}"):     "spec.properties.keySchema: Required value",
+		harness.Queue("a", `properties: {fifoQueue: "yes"}`):     "spec.properties.fifoQueue in body must be of type boolean",
+		harness.Queue("b", "properties: {visibilityTimout: 60}"): `unknown field "spec.properties.visibilityTimout"`,
+		harness.Queue("c", "properties: {visibilityTimeout: 43201}"): "spec.properties.visibilityTimeout in body " +
+			"should be less than or equal to 43200",
+		harness.Queue("d", "deletionPolicy: Keep"):               `spec.deletionPolicy: Unsupported value: "Keep"`,
+		harness.Manifest("DynamoDBTable", "e", "properties: {}"): "spec.properties.keySchema: Required value",
 	}
 	for manifest, want := range refusals {
 		assert.ErrorContains(t, e.TryApply(manifest), want)

@@ -49,7 +49,9 @@ func (tap *mainJobTap) writes() []string {
 	tap.mutex.Lock()
 	defer tap.mutex.Unlock()
 	return slices.DeleteFunc(slices.Clone(tap.actions), func(action string) bool {
-		return slices.ContainsFunc([]string{"Describe", "List", "Get", "Detect"}, func(verb string) bool { return strings.HasPrefix(action, verb) })
+		return slices.ContainsFunc([]string{"Describe", "List", "Get", "Detect"}, func(verb string) bool {
+			return strings.HasPrefix(action, verb)
+		})
 	})
 }
 
@@ -74,13 +76,15 @@ func TestMainJobAgainstMoto(t *testing.T) {
 		return harness.Queue("orders", "properties: {visibilityTimeout: "+timeout+", "+harness.Redrive("$(SQSQueue/orders-dead/arn)")+"}")
 	}
 	others := harness.Queue("orders-dead", "") + harness.Manifest("S3Bucket", "assets", "") + harness.Manifest("SNSTopic", "news", "") +
-		harness.Manifest("DynamoDBTable", "carts", "properties: {"+harness.TableProperties+"}") + harness.Manifest("ECRRepository", "images", "properties: {repositoryName: images}")
+		harness.Manifest("DynamoDBTable", "carts", "properties: {"+harness.TableProperties+"}") +
+		harness.Manifest("ECRRepository", "images", "properties: {repositoryName: images}")
 	objects := []struct {
 		kind, name, key string
 		retained        bool
 	}{
-		{"SQSQueue", "orders", "QUEUE_URL", false}, {"SQSQueue", "orders-dead", "QUEUE_NAME", false}, {"SNSTopic", "news", "TOPIC_NAME", false},
-		{"S3Bucket", "assets", "BUCKET_NAME", true}, {"DynamoDBTable", "carts", "TABLE_NAME", true}, {"ECRRepository", "images", "REPOSITORY_URI", true},
+		{"SQSQueue", "orders", "QUEUE_URL", false}, {"SQSQueue", "orders-dead", "QUEUE_NAME", false},
+		{"SNSTopic", "news", "TOPIC_NAME", false}, {"S3Bucket", "assets", "BUCKET_NAME", true},
+		{"DynamoDBTable", "carts", "TABLE_NAME", true}, {"ECRRepository", "images", "REPOSITORY_URI", true},
 	}
 
 	e.Apply(orders("60") + others)
@@ -101,7 +105,9 @@ func TestMainJobAgainstMoto(t *testing.T) {
 	assert.Equal(t, "two loaves", *received.Messages[0].Body)
 
 	attributes := func() map[string]string {
-		out, err := queues.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{QueueUrl: queueURL, AttributeNames: []sqstypes.QueueAttributeName{"All"}})
+		out, err := queues.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{
+			QueueUrl: queueURL, AttributeNames: []sqstypes.QueueAttributeName{"All"},
+		})
 		require.NoError(t, err)
 		return out.Attributes
 	}
@@ -139,6 +145,7 @@ func TestMainJobAgainstMoto(t *testing.T) {
 	left, err := queues.ListQueues(ctx, &sqs.ListQueuesInput{})
 	require.NoError(t, err)
 	assert.Empty(t, left.QueueUrls)
-	_, err = s3.NewFromConfig(e.Cloud.Config(), func(o *s3.Options) { o.UsePathStyle = true }).HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &bucket})
+	buckets := s3.NewFromConfig(e.Cloud.Config(), func(o *s3.Options) { o.UsePathStyle = true })
+	_, err = buckets.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &bucket})
 	assert.NoError(t, err, "the retained bucket")
 }

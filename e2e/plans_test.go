@@ -23,14 +23,17 @@ func TestPlans(t *testing.T) {
 		first := e.CreateReady("S3Bucket", "sample", `properties: {bucketName: sample-one}`)
 		e.Patch("S3Bucket", "sample", `spec: {properties: {bucketName: sample-other}}`)
 		earlier := e.WaitReason("S3Bucket", "sample", v1alpha1.ReasonAwaitingApproval).Status.Plan.ID
-		e.Patch("S3Bucket", "sample", `{metadata: {annotations: {cairn.dev/approve: `+earlier+`}}, spec: {properties: {bucketName: sample-two}}}`)
+		e.Patch("S3Bucket", "sample",
+			`{metadata: {annotations: {cairn.dev/approve: `+earlier+`}}, spec: {properties: {bucketName: sample-two}}}`)
 		e.WaitReason("S3Bucket", "sample", v1alpha1.ReasonAwaitingApproval)
 		held := e.LookAgain("S3Bucket", "sample")
 		require.Equal(t, v1alpha1.ReasonAwaitingApproval, harness.Reason(held))
 		assert.NotEqual(t, earlier, held.Status.Plan.ID)
 		assert.Equal(t, []v1alpha1.Change{{
 			Resource: "Main", Type: "AWS::S3::Bucket", ID: "sample-one", Action: v1alpha1.ActionReplace, OldResource: v1alpha1.FateRetained,
-			Properties: []v1alpha1.PropertyChange{{Name: "bucketName", Before: `"sample-one"`, After: `"sample-two"`, Replaces: v1alpha1.ReplacesAlways}},
+			Properties: []v1alpha1.PropertyChange{
+				{Name: "bucketName", Before: `"sample-one"`, After: `"sample-two"`, Replaces: v1alpha1.ReplacesAlways},
+			},
 		}}, held.Status.Plan.Changes)
 		assert.NotContains(t, e.WritesTo(first), "UpdateStack")
 		assert.Empty(t, e.Stack(first).ChangeSets)

@@ -76,7 +76,8 @@ func testNoWildcards(t *testing.T, e *harness.Env) {
 		{`'{"Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}'`, form},
 		{`{Statement: [{Effect: Deny, Action: "*", Resource: "*", Principal: "*"}]}`, ""},
 		{`{Statement: [{Effect: Allow, Action: ["s3:Get*"], Resource: ["$(S3Bucket/assets/arn)/*", "arn:aws:s3:::logs"]}]}`, ""},
-		{`{Statement: [{Effect: Allow, Action: "sts:AssumeRole", Principal: {AWS: ["$(IAMRole/r/arn)", "$(aws:accountId)"], Service: s3.amazonaws.com}}]}`, ""},
+		{`{Statement: [{Effect: Allow, Action: "sts:AssumeRole", ` +
+			`Principal: {AWS: ["$(IAMRole/r/arn)", "$(aws:accountId)"], Service: s3.amazonaws.com}}]}`, ""},
 	}
 	places := []struct{ kind, spec string }{
 		{"IAMManagedPolicy", `properties: {policyDocument: %s}`},
@@ -120,7 +121,8 @@ func testNoPublicBuckets(t *testing.T, e *harness.Env) {
 	})
 
 	e.Patch("S3Bucket", "older", `spec: {deletionPolicy: Retain}`)
-	_, err := e.User.Kubectl(t.Context(), "-n", e.Namespace, "patch", "s3bucket", "older", "--type=merge", `-p={"spec":{"overrides":{"BucketName":"b"}}}`)
+	_, err := e.User.Kubectl(t.Context(), "-n", e.Namespace, "patch", "s3bucket",
+		"older", "--type=merge", `-p={"spec":{"overrides":{"BucketName":"b"}}}`)
 	assert.ErrorContains(t, err, "accessControl must be")
 }
 
@@ -149,7 +151,8 @@ func testApprovers(t *testing.T, e *harness.Env) {
 		{developer, `cairn.dev/approve: two`, `approval: Never`, approve},
 		{developer, ``, `approval: OnReplace`, ""},
 	} {
-		manifest := fmt.Sprintf("apiVersion: sqs.cairn.dev/v1alpha1\nkind: SQSQueue\nmetadata: {name: orders, annotations: {%s}}\nspec: {%s}", step.annotation, step.spec)
+		manifest := fmt.Sprintf("apiVersion: sqs.cairn.dev/v1alpha1\nkind: SQSQueue\n"+
+			"metadata: {name: orders, annotations: {%s}}\nspec: {%s}", step.annotation, step.spec)
 		assertAdmission(t, step.who.TryApply(manifest), step.refusal, manifest)
 	}
 }

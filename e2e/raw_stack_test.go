@@ -14,8 +14,10 @@ import (
 )
 
 func rawStackInline(t *testing.T, e *harness.Env) {
-	template := harness.QueueTemplate("Delay: {Type: Number}, Dead: {Type: String}", "DelaySeconds: !Ref Delay, RedrivePolicy: {deadLetterTargetArn: !Ref Dead, maxReceiveCount: 3}")
-	e.Apply(harness.Manifest("Stack", "raw", fmt.Sprintf("template: %q, parameters: {Delay: 4, Dead: $(SQSQueue/dead/arn)}", template)) + harness.Queue("dead", ""))
+	template := harness.QueueTemplate("Delay: {Type: Number}, Dead: {Type: String}",
+		"DelaySeconds: !Ref Delay, RedrivePolicy: {deadLetterTargetArn: !Ref Dead, maxReceiveCount: 3}")
+	e.Apply(harness.Manifest("Stack", "raw", fmt.Sprintf("template: %q, parameters: {Delay: 4, Dead: $(SQSQueue/dead/arn)}", template)) +
+		harness.Queue("dead", ""))
 	stack := e.WaitReady("Stack", "raw")
 	assert.Equal(t, stack.Status.Outputs["arn"], e.ConfigMap("raw-stack")["ARN"])
 	assert.Contains(t, queueProperty(e, "Stack", "raw", "RedrivePolicy"), e.Get("SQSQueue", "dead").Status.Outputs["arn"])

@@ -54,7 +54,9 @@ func TestNamespacedOperatorReachesNoOtherNamespace(t *testing.T) {
 	require.NoError(t, err)
 	for _, namespace := range []string{e.Namespace, "default", harness.SystemNamespace, ""} {
 		served := namespace == e.Namespace
-		assertRights(t, operator, namespace, map[string]bool{"list secrets": served, "watch sqsqueues.sqs.cairn.dev": served, "get stacks.cairn.dev": served})
+		assertRights(t, operator, namespace, map[string]bool{
+			"list secrets": served, "watch sqsqueues.sqs.cairn.dev": served, "get stacks.cairn.dev": served,
+		})
 	}
 }
 

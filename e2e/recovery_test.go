@@ -106,7 +106,9 @@ func TestRecovery(t *testing.T) {
 	e.Run(t, "an object that is denied for ever takes no turn from the others", func(t *testing.T, e *harness.Env) {
 		e.Inject(cfntest.Fault{Match: cfntest.Match{Action: "CreateStack", Stack: "*-denied-*"}, Code: "AccessDenied", Message: "no"})
 		e.Apply(harness.Queue("denied", ""))
-		e.Wait("SQSQueue", "denied", "a long back-off", func(r *v1alpha1.Resource) bool { return r.Status.Failure != nil && r.Status.Failure.Attempts >= 4 })
+		e.Wait("SQSQueue", "denied", "a long back-off", func(r *v1alpha1.Resource) bool {
+			return r.Status.Failure != nil && r.Status.Failure.Attempts >= 4
+		})
 		var manifests strings.Builder
 		for i := range 100 {
 			manifests.WriteString(harness.Queue(fmt.Sprint("healthy-", i), ""))
@@ -140,7 +142,9 @@ func TestAReconcileRequestEndsABackOff(t *testing.T) {
 }
 
 func TestAStandbyFinishesWhatAKilledLeaderBegan(t *testing.T) {
-	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "DynamoDBTable", ClusterName: "failover", LeaderElect: true}})
+	e := harness.New(t, harness.Options{
+		Operator: harness.OperatorOptions{Kinds: "DynamoDBTable", ClusterName: "failover", LeaderElect: true},
+	})
 	leader := e.Operator
 	standby := e.StartOperator(leader.Options)
 	holder := func() string {
@@ -165,7 +169,9 @@ func TestAStandbyFinishesWhatAKilledLeaderBegan(t *testing.T) {
 	})
 	e.Patch("DynamoDBTable", "orders", `spec: {properties: {deletionProtectionEnabled: true}}`)
 	e.Eventually("a new leader", func() bool { return !leader.Running() && holder() != firstHolder })
-	e.Wait("DynamoDBTable", "orders", "the standby to see the update", func(r *v1alpha1.Resource) bool { return r.Status.Stack.Status == "UPDATE_IN_PROGRESS" })
+	e.Wait("DynamoDBTable", "orders", "the standby to see the update", func(r *v1alpha1.Resource) bool {
+		return r.Status.Stack.Status == "UPDATE_IN_PROGRESS"
+	})
 	release()
 
 	assert.Equal(t, table.Status.Outputs, e.WaitReady("DynamoDBTable", "orders").Status.Outputs)

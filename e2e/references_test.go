@@ -35,7 +35,8 @@ func referenceForms(t *testing.T, e *harness.Env) {
 		harness.Parameter("place", "$(aws:partition) $(aws:region) $(aws:accountId) $(cairn:cluster) $(cairn:namespace)") +
 		harness.Parameter("text", "$$(ConfigMap/settings/vpc.id) $(date) ${aws:username} ${AWS::AccountId}") +
 		harness.Queue("integer", `properties: {visibilityTimeout: "$(ConfigMap/settings/timeout)"}`) +
-		harness.Manifest("S3Bucket", "assets", `properties: {corsConfiguration: {corsRules: [{allowedMethods: [GET], allowedOrigins: [first, "$(split:ConfigMap/settings/origins)", last]}]}}`))
+		harness.Manifest("S3Bucket", "assets", `properties: {corsConfiguration: {corsRules: [{allowedMethods: [GET], `+
+			`allowedOrigins: [first, "$(split:ConfigMap/settings/origins)", last]}]}}`))
 	assert.Equal(t, "aws eu-west-1 123456789012 test "+e.Namespace, referenceValue(e, "place"))
 	assert.Equal(t, "$(ConfigMap/settings/vpc.id) $(date) ${aws:username} ${AWS::AccountId}", referenceValue(e, "text"))
 
@@ -61,7 +62,8 @@ func referenceForms(t *testing.T, e *harness.Env) {
 }
 
 func referenceNotRescanned(t *testing.T, e *harness.Env) {
-	e.Apply(harness.Data("ConfigMap", "settings", `inner: "$(aws:region) ${AWS::Region}"`) + harness.Parameter("outer", "<$(ConfigMap/settings/inner)>"))
+	e.Apply(harness.Data("ConfigMap", "settings", `inner: "$(aws:region) ${AWS::Region}"`) +
+		harness.Parameter("outer", "<$(ConfigMap/settings/inner)>"))
 	assert.Equal(t, "<$(aws:region) ${AWS::Region}>", referenceValue(e, "outer"))
 }
 
@@ -69,8 +71,10 @@ func referenceCycle(t *testing.T, e *harness.Env) {
 	queue := func(name, reference string) string {
 		return harness.Queue(name, fmt.Sprintf("properties: {queueName: cycle-%s, %s}", name, harness.Redrive(reference)))
 	}
-	e.Apply(queue("a", "$(SQSQueue/b/arn)") + queue("b", "$(SQSQueue/c/arn)") + queue("c", "$(SQSQueue/a/arn)") + queue("own", "$(SQSQueue/own/arn)"))
-	e.AssertRefused("SQSQueue", "a", v1alpha1.ReasonReferenceCycle, "SQSQueue/a -> SQSQueue/b -> SQSQueue/c -> SQSQueue/a", "$(SQSQueue/b/plannedArn)")
+	e.Apply(queue("a", "$(SQSQueue/b/arn)") + queue("b", "$(SQSQueue/c/arn)") +
+		queue("c", "$(SQSQueue/a/arn)") + queue("own", "$(SQSQueue/own/arn)"))
+	e.AssertRefused("SQSQueue", "a", v1alpha1.ReasonReferenceCycle,
+		"SQSQueue/a -> SQSQueue/b -> SQSQueue/c -> SQSQueue/a", "$(SQSQueue/b/plannedArn)")
 	e.AssertRefused("SQSQueue", "b", v1alpha1.ReasonReferenceCycle, "SQSQueue/b -> SQSQueue/c -> SQSQueue/a -> SQSQueue/b")
 	e.AssertRefused("SQSQueue", "c", v1alpha1.ReasonReferenceCycle, "SQSQueue/c -> SQSQueue/a -> SQSQueue/b -> SQSQueue/c")
 	e.AssertRefused("SQSQueue", "own", v1alpha1.ReasonReferenceCycle, "SQSQueue/own -> SQSQueue/own")
@@ -106,10 +110,12 @@ func referenceSharing(t *testing.T, e *harness.Env) {
 	platform := e.NewNamespace()
 	platform.Apply(harness.Queue("events", "sharedWith: [someone-else]"))
 	arn := platform.Live("SQSQueue", "events").ARN
-	e.Apply(harness.Parameter("shared", "$("+platform.Namespace+"/SQSQueue/events/arn)") + harness.Parameter("missing", "$("+platform.Namespace+"/SQSQueue/absent/arn)"))
+	e.Apply(harness.Parameter("shared", "$("+platform.Namespace+"/SQSQueue/events/arn)") +
+		harness.Parameter("missing", "$("+platform.Namespace+"/SQSQueue/absent/arn)"))
 	e.AssertRefused("SSMParameter", "shared", v1alpha1.ReasonNotAllowed, "sharedWith")
 	e.AssertRefused("SSMParameter", "missing", v1alpha1.ReasonNotAllowed)
-	assert.Equal(t, harness.Message(e.Get("SSMParameter", "shared")), strings.ReplaceAll(harness.Message(e.Get("SSMParameter", "missing")), "absent", "events"),
+	assert.Equal(t, harness.Message(e.Get("SSMParameter", "shared")),
+		strings.ReplaceAll(harness.Message(e.Get("SSMParameter", "missing")), "absent", "events"),
 		"the message tells whether the object exists")
 
 	platform.Patch("SQSQueue", "events", `spec: {sharedWith: ["test-*"]}`)
@@ -140,8 +146,10 @@ func referenceLimits(t *testing.T, e *harness.Env) {
 	}
 	// Indented, this list alone would pass 51,200 bytes.
 	wide := "properties: {redriveAllowPolicy: {sourceQueueArns: [" + strings.Repeat("q,", 11000) + "]}}"
-	e.Apply(harness.Data("ConfigMap", "settings", data) + harness.Queue("wide", wide) + harness.Parameter("fits", "$(ConfigMap/settings/fits)") +
-		harness.Parameter("long", "$(ConfigMap/settings/long)") + harness.Parameter("many", many) + harness.Parameter("large", strings.Repeat("x", 51200)))
+	e.Apply(harness.Data("ConfigMap", "settings", data) + harness.Queue("wide", wide) +
+		harness.Parameter("fits", "$(ConfigMap/settings/fits)") +
+		harness.Parameter("long", "$(ConfigMap/settings/long)") + harness.Parameter("many", many) +
+		harness.Parameter("large", strings.Repeat("x", 51200)))
 	e.AssertRefused("SSMParameter", "long", v1alpha1.ReasonInvalidSpec, "4,096 bytes")
 	e.AssertRefused("SSMParameter", "many", v1alpha1.ReasonInvalidSpec, "parameters", "limit is 200")
 	e.AssertRefused("SSMParameter", "large", v1alpha1.ReasonInvalidSpec, "51,200 bytes")
@@ -151,9 +159,11 @@ func referenceLimits(t *testing.T, e *harness.Env) {
 
 func referenceFidelity(t *testing.T, e *harness.Env) {
 	const text, encoded = "naïve 石 🪨 <&>", "eyJGbjo6SW1wb3J0VmFsdWUiOiJ4In0="
-	e.Apply(harness.Data("ConfigMap", "settings", `text: "`+text+`"`) + harness.Parameter("written", text) + harness.Parameter("encoded", encoded) +
+	e.Apply(harness.Data("ConfigMap", "settings", `text: "`+text+`"`) +
+		harness.Parameter("written", text) + harness.Parameter("encoded", encoded) +
 		harness.Parameter("referenced", "$(ConfigMap/settings/text)") +
-		harness.Queue("numbers", `properties: {delaySeconds: 0, sqsManagedSseEnabled: false, kmsMasterKeyId: "", redriveAllowPolicy: {limit: 9007199254740993}}`))
+		harness.Queue("numbers", `properties: {delaySeconds: 0, sqsManagedSseEnabled: false, kmsMasterKeyId: "", `+
+			`redriveAllowPolicy: {limit: 9007199254740993}}`))
 	assert.Equal(t, text, referenceValue(e, "written"))
 	assert.Equal(t, text, referenceValue(e, "referenced"))
 	assert.Equal(t, encoded, referenceValue(e, "encoded"))

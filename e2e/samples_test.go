@@ -70,7 +70,8 @@ func TestEverySampleIsCreatedUpdatedAndDeleted(t *testing.T) {
 	defaults, err := catalog.Select("default")
 	require.NoError(t, err)
 	for _, entry := range defaults {
-		require.True(t, slices.ContainsFunc(set.objects, func(o v1alpha1.ObjectReference) bool { return o.Kind == entry.Kind }), "no sample has a %s", entry.Kind)
+		require.True(t, slices.ContainsFunc(set.objects, func(o v1alpha1.ObjectReference) bool { return o.Kind == entry.Kind }),
+			"no sample has a %s", entry.Kind)
 	}
 	// Eighty CRDs would slow every later test in the shared cluster.
 	operator := harness.OperatorOptions{Kinds: "default", NoPeriodicChecks: true}
@@ -155,14 +156,17 @@ func samplesUpdate(t *testing.T, e *harness.Env, created map[v1alpha1.ObjectRefe
 func samplesDefaults(object *v1alpha1.Resource) (v1alpha1.DeletionPolicy, v1alpha1.Approval) {
 	awsType, inCatalog := catalog.ByKind(object.Kind)
 	if !inCatalog {
-		policies := map[string]v1alpha1.DeletionPolicy{"Postgres": v1alpha1.DeletionSnapshot, "StaticSite": v1alpha1.DeletionRetain, "WorkQueue": v1alpha1.DeletionDelete}
+		policies := map[string]v1alpha1.DeletionPolicy{
+			"Postgres": v1alpha1.DeletionSnapshot, "StaticSite": v1alpha1.DeletionRetain, "WorkQueue": v1alpha1.DeletionDelete,
+		}
 		return policies[object.Kind], v1alpha1.ApprovalOnReplace
 	}
 	policy, approval := templates.Defaults(awsType)
 	if properties := object.Spec.Properties; properties != nil {
 		// A cluster's member, a read replica and Memcached hold no data of their own.
 		has := func(text string) bool { return strings.Contains(string(properties.Raw), text) }
-		if strings.HasSuffix(object.Kind, "DBInstance") && (has(`"dbClusterIdentifier"`) || has(`"sourceDBInstanceIdentifier"`)) || has(`"engine":"memcached"`) {
+		follower := has(`"dbClusterIdentifier"`) || has(`"sourceDBInstanceIdentifier"`)
+		if strings.HasSuffix(object.Kind, "DBInstance") && follower || has(`"engine":"memcached"`) {
 			policy = v1alpha1.DeletionDelete
 		}
 	}
@@ -173,7 +177,8 @@ func samplesDelete(t *testing.T, e *harness.Env, created map[v1alpha1.ObjectRefe
 	retained := map[v1alpha1.ObjectReference]bool{}
 	var retain func(v1alpha1.ObjectReference)
 	retain = func(o v1alpha1.ObjectReference) {
-		if o.Namespace = ""; !retained[o] {
+		o.Namespace = ""
+		if !retained[o] {
 			retained[o] = true
 			for _, dependency := range created[o].Status.Stack.References {
 				retain(dependency)
@@ -195,8 +200,11 @@ func samplesDelete(t *testing.T, e *harness.Env, created map[v1alpha1.ObjectRefe
 		policy, _ := samplesDefaults(object)
 		_, stays := e.Cloud.Sim.Stack(name)
 		assert.Equal(t, retained[o], stays, "whether the stack of %s stays", o)
-		assert.Equal(t, retained[o], slices.ContainsFunc(resources, func(r cfntest.Resource) bool { return r.Stack == name }), "whether %s stays", o)
-		snapshotted := slices.ContainsFunc(journal, func(entry cfntest.Entry) bool { return entry.Stack == name && entry.Event == cfntest.Snapshotted })
+		assert.Equal(t, retained[o],
+			slices.ContainsFunc(resources, func(r cfntest.Resource) bool { return r.Stack == name }), "whether %s stays", o)
+		snapshotted := slices.ContainsFunc(journal, func(entry cfntest.Entry) bool {
+			return entry.Stack == name && entry.Event == cfntest.Snapshotted
+		})
 		assert.Equal(t, policy == v1alpha1.DeletionSnapshot && !retained[o], snapshotted, "whether %s left a snapshot", o)
 	}
 	for _, resource := range resources {

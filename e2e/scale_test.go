@@ -230,5 +230,6 @@ func TestBinaryLetsTheLinkerDropUnusedMethods(t *testing.T) {
 	binary, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.True(t, bytes.Contains(binary, []byte("s3.(*Client).PutObject")))
-	assert.False(t, bytes.Contains(binary, []byte("s3.(*Client).PutBucketCors")), "go build -ldflags=-dumpdep ./cmd/cairn 2>&1 | grep ReflectMethod shows the cause")
+	assert.False(t, bytes.Contains(binary, []byte("s3.(*Client).PutBucketCors")),
+		"go build -ldflags=-dumpdep ./cmd/cairn 2>&1 | grep ReflectMethod shows the cause")
 }

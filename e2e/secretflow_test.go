@@ -26,7 +26,8 @@ const secretMarker = "m4rk3rv4lu3"
 // secretInStackEvents matches the two things in CloudFormation's own events that Cairn cannot hide. One is a failure that
 // quotes a value. The other is a known limit: the properties of the companion secret that carries a sensitive attribute,
 // which the simulator shows resolved, as AWS may.
-var secretInStackEvents = regexp.MustCompile(`The value .{1,60} is not valid|(?m)^\{"Description":"clientSecret of [^"]+","SecretString":"\w+"`)
+var secretInStackEvents = regexp.MustCompile(`The value .{1,60} is not valid|` +
+	`(?m)^\{"Description":"clientSecret of [^"]+","SecretString":"\w+"`)
 
 func TestSecretsInAndOut(t *testing.T) {
 	const kinds = "RDSDBInstance,SecretsManagerSecret,SSMParameter,SQSQueue,CognitoUserPoolClient"
@@ -64,7 +65,9 @@ func secretWatch(t *testing.T, e *harness.Env, kind string) (assertHidden func(v
 		}
 		for _, value := range values {
 			sum := sha256.Sum256([]byte(value))
-			for _, form := range []string{secretMarker, value, base64.StdEncoding.EncodeToString([]byte(value)), hex.EncodeToString(sum[:8])} {
+			for _, form := range []string{
+				secretMarker, value, base64.StdEncoding.EncodeToString([]byte(value)), hex.EncodeToString(sum[:8]),
+			} {
 				for place, text := range places {
 					if at := strings.Index(text, form); at >= 0 {
 						t.Fatalf("%s shows %q: %s", place, form, text[max(at-300, 0):at+len(form)])
@@ -77,7 +80,8 @@ func secretWatch(t *testing.T, e *harness.Env, kind string) (assertHidden func(v
 
 func secretManagedPassword(t *testing.T, e *harness.Env) {
 	assertHidden := secretWatch(t, e, "RDSDBInstance")
-	e.Apply(harness.Manifest("RDSDBInstance", "db", postgres+`, outputs: {secret: {name: db, data: {PGPASS: "*:*:*:$(self/username):$(self/password)"}}}`))
+	e.Apply(harness.Manifest("RDSDBInstance", "db",
+		postgres+`, outputs: {secret: {name: db, data: {PGPASS: "*:*:*:$(self/username):$(self/password)"}}}`))
 	outputs := e.WaitReady("RDSDBInstance", "db").Status.Outputs
 	stored, found := e.Cloud.Sim.Secret(cfntest.Place{}, outputs["masterUserSecretArn"])
 	require.True(t, found)
@@ -86,11 +90,14 @@ func secretManagedPassword(t *testing.T, e *harness.Env) {
 	assertWorks := func(password string) {
 		data := e.Secret("db")
 		assert.Subset(t, data, map[string]string{
-			"USERNAME": "shop", "PASSWORD": password, "HOST": outputs["endpointAddress"], "PORT": outputs["endpointPort"], "PGPASS": "*:*:*:shop:" + password,
+			"USERNAME": "shop", "PASSWORD": password, "HOST": outputs["endpointAddress"], "PORT": outputs["endpointPort"],
+			"PGPASS": "*:*:*:shop:" + password,
 		})
 		address, err := url.Parse(data["URL"])
 		require.NoError(t, err)
-		assert.Equal(t, &url.URL{Scheme: "postgresql", User: url.UserPassword("shop", password), Host: data["HOST"] + ":" + data["PORT"], Path: "/shop"}, address)
+		assert.Equal(t, &url.URL{
+			Scheme: "postgresql", User: url.UserPassword("shop", password), Host: data["HOST"] + ":" + data["PORT"], Path: "/shop",
+		}, address)
 	}
 	assertWorks(login.Password)
 
@@ -114,7 +121,8 @@ func secretChangedWhileStalled(t *testing.T, e *harness.Env) {
 	}
 	mend := e.Fail("SecretsManagerSecret", "api", cfntest.OnCreate, "The value Bearer "+first+" is not valid")
 	set(first)
-	e.Apply(harness.Manifest("SecretsManagerSecret", "api", `properties: {name: `+e.Namespace+`, secretString: "Bearer $(Secret/input/token)"}`))
+	e.Apply(harness.Manifest("SecretsManagerSecret", "api",
+		`properties: {name: `+e.Namespace+`, secretString: "Bearer $(Secret/input/token)"}`))
 	e.WaitReason("SecretsManagerSecret", "api", v1alpha1.ReasonCreateFailed, "is not valid")
 	mend()
 	e.Eventually("the first value in AWS", inAWS(first))
@@ -126,7 +134,8 @@ func secretChangedWhileStalled(t *testing.T, e *harness.Env) {
 	e.WaitEvent("api", v1alpha1.ReasonUpdateFailed)
 	// With the next retry out of reach, only the change of the Secret can bring an update.
 	e.Eventually("a distant retry", func() bool {
-		e.Kubectl("patch", "secretsmanagersecret", "api", "--subresource=status", "--type=merge", "-p", `{"status": {"failure": {"retryAt": "2999-01-01T00:00:00Z"}}}`)
+		e.Kubectl("patch", "secretsmanagersecret", "api", "--subresource=status",
+			"--type=merge", "-p", `{"status": {"failure": {"retryAt": "2999-01-01T00:00:00Z"}}}`)
 		status := e.Get("SecretsManagerSecret", "api").Status
 		return status.Operation == nil && status.Failure.RetryAt.Year() == 2999
 	})
@@ -140,8 +149,11 @@ func secretChangedWhileStalled(t *testing.T, e *harness.Env) {
 func secretInReports(t *testing.T, e *harness.Env) {
 	const first, second = "alias/first-" + secretMarker, "alias/second-" + secretMarker
 	assertHidden := secretWatch(t, e, "SQSQueue")
-	e.Apply(harness.Data("Secret", "input", "key: "+first) + harness.Queue("orders", `approval: Always, properties: {kmsMasterKeyId: "$(Secret/input/key)"}`))
-	e.Wait("SQSQueue", "orders", "Ready or planned", func(r *v1alpha1.Resource) bool { return r.Status.Plan != nil || r.Status.Outputs != nil })
+	e.Apply(harness.Data("Secret", "input", "key: "+first) +
+		harness.Queue("orders", `approval: Always, properties: {kmsMasterKeyId: "$(Secret/input/key)"}`))
+	e.Wait("SQSQueue", "orders", "Ready or planned", func(r *v1alpha1.Resource) bool {
+		return r.Status.Plan != nil || r.Status.Outputs != nil
+	})
 	queue := e.Live("SQSQueue", "orders")
 	require.Equal(t, first, queue.Properties["KmsMasterKeyId"])
 
@@ -168,7 +180,8 @@ func secretPrefixes(t *testing.T, e *harness.Env) {
 	copyOf := func(name, value string) string {
 		return harness.Manifest("SecretsManagerSecret", name, fmt.Sprintf("properties: {secretString: %q}", value))
 	}
-	e.Apply(harness.Manifest("SecretsManagerSecret", "copy", fmt.Sprintf(`properties: {description: "$(ssm:/%[1]s/note)", secretString: "$(secretsmanager:%[1]s/db#password)"},
+	e.Apply(harness.Manifest("SecretsManagerSecret", "copy", fmt.Sprintf(`properties: {description: "$(ssm:/%[1]s/note)",
+		secretString: "$(secretsmanager:%[1]s/db#password)"},
 		outputs: {secret: {name: out, data: {DB: "$(secretsmanager:%[1]s/db#password)", KEY: "$(ssm-secure:/%[1]s/key)"}}}`, prefix)) +
 		copyOf("neighbour", "$(secretsmanager:"+prefix+"-admin/db#password)") + copyOf("outside", "$(ssm:/admin/key)") +
 		harness.Queue("reader", `outputs: {secret: {data: {KEY: "$(secretsmanager:admin/db)"}}}`))
@@ -203,7 +216,8 @@ func secretUndeployedLogin(t *testing.T, e *harness.Env) {
 	e.Cloud.Sim.SetSecret(cfntest.Place{}, prefix+"/new", `{"password":"new-`+secretMarker+`"}`)
 	database := func(secret string) string {
 		stored := fmt.Sprintf(`masterUserPassword: "$(secretsmanager:%s/%s#password)"`, prefix, secret)
-		return harness.Manifest("RDSDBInstance", "db", strings.Replace(postgres, "manageMasterUserPassword: true", stored, 1)+", outputs: {secret: {name: db}}")
+		return harness.Manifest("RDSDBInstance", "db",
+			strings.Replace(postgres, "manageMasterUserPassword: true", stored, 1)+", outputs: {secret: {name: db}}")
 	}
 	e.Apply(database("old"))
 	e.WaitReady("RDSDBInstance", "db")
@@ -219,8 +233,10 @@ func secretUndeployedLogin(t *testing.T, e *harness.Env) {
 
 func secretGenerated(t *testing.T, e *harness.Env) {
 	assertHidden := secretWatch(t, e, "CognitoUserPoolClient")
-	e.Apply(harness.Manifest("CognitoUserPoolClient", "web", "properties: {userPoolId: eu-west-1_pool, generateSecret: true}, outputs: {secret: {name: web}}") +
-		harness.Manifest("SecretsManagerSecret", "key", "properties: {generateSecretString: {passwordLength: 40}}, outputs: {secret: {name: key}}"))
+	e.Apply(harness.Manifest("CognitoUserPoolClient", "web",
+		"properties: {userPoolId: eu-west-1_pool, generateSecret: true}, outputs: {secret: {name: web}}") +
+		harness.Manifest("SecretsManagerSecret", "key",
+			"properties: {generateSecretString: {passwordLength: 40}}, outputs: {secret: {name: key}}"))
 	generated, _ := e.Cloud.Sim.Secret(cfntest.Place{}, e.WaitReady("SecretsManagerSecret", "key").Status.Outputs["arn"])
 	assert.Equal(t, map[string]string{"VALUE": generated}, e.Secret("key"))
 	carried, _ := e.Cloud.Sim.Secret(cfntest.Place{}, e.WaitReady("CognitoUserPoolClient", "web").Status.Outputs["clientSecretArn"])
@@ -235,7 +251,8 @@ func secretEchoes(t *testing.T, e *harness.Env) {
 		harness.Queue("name", `properties: {queueName: "$(Secret/input/token)"}`) +
 		harness.Queue("key", `outputs: {configMap: {data: {TOKEN: "$(Secret/input/token)"}}}`) +
 		harness.Manifest("SSMParameter", "extra", `properties: {type: String, value: "$(Secret/input/token)"}, outputs: {extra: [value]}`) +
-		harness.Manifest("RDSDBInstance", "password", postgres+`, outputs: {secret: {}, configMap: {data: {PASSWORD: "$(self/password)"}}}`))
+		harness.Manifest("RDSDBInstance", "password",
+			postgres+`, outputs: {secret: {}, configMap: {data: {PASSWORD: "$(self/password)"}}}`))
 	e.AssertRefused("SQSQueue", "name", v1alpha1.ReasonInvalidSpec, "spec.properties.queueName", "would show a secret")
 	e.AssertRefused("SQSQueue", "key", v1alpha1.ReasonInvalidSpec, "spec.outputs.configMap.data.TOKEN", "echo a secret")
 	e.AssertRefused("SSMParameter", "extra", v1alpha1.ReasonInvalidSpec, "would show a secret")

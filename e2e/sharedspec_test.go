@@ -55,10 +55,12 @@ func sharedSpecSuspend(t *testing.T, e *harness.Env) {
 }
 
 func sharedSpecOverrides(t *testing.T, e *harness.Env) {
-	e.Apply(harness.Queue("orders", `properties: {delaySeconds: 1, visibilityTimeout: 30}, overrides: {DelaySeconds: 2, KmsMasterKeyId: "alias/$(cairn:namespace)"}`) +
+	e.Apply(harness.Queue("orders",
+		`properties: {delaySeconds: 1, visibilityTimeout: 30}, overrides: {DelaySeconds: 2, KmsMasterKeyId: "alias/$(cairn:namespace)"}`) +
 		harness.Queue("unknown", "overrides: {NotYetInvented: true}"))
 	sent := e.Live("SQSQueue", "orders").Properties
-	assert.Equal(t, "2 30 alias/"+e.Namespace, fmt.Sprint(sent["DelaySeconds"], " ", sent["VisibilityTimeout"], " ", sent["KmsMasterKeyId"]))
+	assert.Equal(t, "2 30 alias/"+e.Namespace,
+		fmt.Sprint(sent["DelaySeconds"], " ", sent["VisibilityTimeout"], " ", sent["KmsMasterKeyId"]))
 	// Only AWS knows whether a property that is newer than the catalog exists.
 	e.WaitReason("SQSQueue", "unknown", v1alpha1.ReasonCreateFailed, "NotYetInvented")
 
@@ -68,7 +70,8 @@ func sharedSpecOverrides(t *testing.T, e *harness.Env) {
 
 func sharedSpecTags(t *testing.T, e *harness.Env) {
 	const tags = "tags: {team: shop, owner: me, cairn.dev/name: other}"
-	e.Apply(harness.Queue("tagged", tags+", properties: {tags: [{key: own, value: kept}]}") + harness.Manifest("SSMParameter", "tagged", tags+", properties: {type: String, value: v}"))
+	e.Apply(harness.Queue("tagged", tags+", properties: {tags: [{key: own, value: kept}]}") +
+		harness.Manifest("SSMParameter", "tagged", tags+", properties: {type: String, value: v}"))
 	want := map[string]string{"team": "shop", "owner": "platform", v1alpha1.TagName: "tagged", v1alpha1.TagNamespace: e.Namespace}
 	queue, parameter := e.Live("SQSQueue", "tagged"), e.Live("SSMParameter", "tagged")
 	stack, _ := e.Cloud.Sim.Stack(queue.Stack)

@@ -35,7 +35,8 @@ func TestCRDsKeptInGitAreServedAsTheyAppear(t *testing.T) {
 	install("SSMParameter")
 	definitions := e.Kubectl("get", "crd", "-o", "name")
 	e.StartOperator(harness.OperatorOptions{Args: []string{"--install-crds=false"}})
-	e.Apply(harness.Manifest(v1alpha1.KindAccount, "default", "region: eu-west-1, namespaceSelector: {}") + harness.Parameter("topic", "$(SNSTopic/news/arn)"))
+	e.Apply(harness.Manifest(v1alpha1.KindAccount, "default", "region: eu-west-1, namespaceSelector: {}") +
+		harness.Parameter("topic", "$(SNSTopic/news/arn)"))
 	e.WaitReason("SSMParameter", "topic", v1alpha1.ReasonWaitingForReference, "SNSTopic is not installed", "cairn crds --kinds SNSTopic")
 	assert.Equal(t, definitions, e.Kubectl("get", "crd", "-o", "name"))
 
@@ -116,7 +117,9 @@ func startupCredentials(t *testing.T, e *harness.Env) {
 		assert.NotRegexp(t, "operation error|RequestID|StatusCode", line)
 		e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForAccount, line)
 		logged := func() int {
-			return len(slices.DeleteFunc(strings.Split(e.Operator.Logs(), "\n"), func(entry string) bool { return !strings.Contains(entry, c.want) }))
+			return len(slices.DeleteFunc(strings.Split(e.Operator.Logs(), "\n"), func(entry string) bool {
+				return !strings.Contains(entry, c.want)
+			}))
 		}
 		e.Eventually("a line in the log", func() bool { return logged() > 0 })
 		assert.Equal(t, 1, logged())

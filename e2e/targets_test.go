@@ -31,7 +31,8 @@ func TestTargets(t *testing.T) {
 
 func targetOptions(t *testing.T, e *harness.Env) {
 	e.Apply(harness.Queue("orders", `outputs: {configMap: {name: app, labels: {tier: web, old: x}, annotations: {note: hello},
-		data: {JOBS: "sqs+$(self/queueUrl)", DEAD: "$(SQSQueue/dead/queueName)", MODE: "$(ConfigMap/settings/mode) in $(aws:region)", REGION: mine}}}`))
+		data: {JOBS: "sqs+$(self/queueUrl)", DEAD: "$(SQSQueue/dead/queueName)",
+		MODE: "$(ConfigMap/settings/mode) in $(aws:region)", REGION: mine}}}`))
 	e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonWaitingForReference, "spec.outputs.configMap.data.DEAD")
 	assert.False(t, e.Exists("ConfigMap", "app"), "the ConfigMap appeared before it was complete")
 	e.Apply(harness.Queue("dead", "") + harness.Data("ConfigMap", "settings", "mode: fast"))
@@ -140,7 +141,8 @@ func targetForeign(t *testing.T, e *harness.Env) {
 		return e.Kubectl("get", "configmap,secret,service", "db", "-o", "jsonpath={.items[*].metadata.resourceVersion}")
 	}
 	before := versions()
-	database := harness.Manifest("RDSDBInstance", "db", postgres+", deletionPolicy: Retain, outputs: {configMap: {name: db}, secret: {name: db}, service: {name: db}}")
+	database := harness.Manifest("RDSDBInstance", "db",
+		postgres+", deletionPolicy: Retain, outputs: {configMap: {name: db}, secret: {name: db}, service: {name: db}}")
 	e.Apply(database)
 	e.WaitReason("RDSDBInstance", "db", v1alpha1.ReasonOutputConflict)
 	e.Remove("RDSDBInstance", "db")
@@ -169,7 +171,8 @@ func targetContested(t *testing.T, e *harness.Env) {
 
 func targetRefused(t *testing.T, e *harness.Env) {
 	e.Apply(harness.Queue("service", "outputs: {service: {}}") + harness.Queue("secret", "outputs: {secret: {}}") +
-		harness.Queue("key", `outputs: {configMap: {data: {URL: "$(self/queueUrll)"}}}`) + harness.Queue("extra", "outputs: {extra: [queueNam]}"))
+		harness.Queue("key", `outputs: {configMap: {data: {URL: "$(self/queueUrll)"}}}`) +
+		harness.Queue("extra", "outputs: {extra: [queueNam]}"))
 	e.AssertRefused("SQSQueue", "service", v1alpha1.ReasonInvalidSpec, "spec.outputs.service", "no endpoint")
 	e.AssertRefused("SQSQueue", "secret", v1alpha1.ReasonInvalidSpec, "spec.outputs.secret", "no secret of its own")
 	e.AssertRefused("SQSQueue", "key", v1alpha1.ReasonInvalidSpec, "spec.outputs.configMap.data.URL", "queueUrl?")

@@ -24,11 +24,14 @@ const (
 )
 
 func TestTenants(t *testing.T) {
-	e := harness.New(t, harness.Options{NoAccount: true, Operator: harness.OperatorOptions{Kinds: "SQSQueue,SNSTopic,IAMRole,IAMUser,CloudFormationStack"}})
+	e := harness.New(t, harness.Options{
+		NoAccount: true, Operator: harness.OperatorOptions{Kinds: "SQSQueue,SNSTopic,IAMRole,IAMUser,CloudFormationStack"},
+	})
 	const prefixes = "secretPrefixes: [\"/teams/{namespace}\"]"
 
 	e.RunTeam(t, "what is not allowed writes nothing and reveals nothing", "allow: {"+prefixes+"}", tenantIsRefused)
-	e.RunTeam(t, "withdrawing permission deletes nothing", harness.IAMAccount+"allowedRegions: [us-west-2]\nallow: {stacks: true, adopt: true, "+prefixes+"}", tenantLosesPermission)
+	e.RunTeam(t, "withdrawing permission deletes nothing",
+		harness.IAMAccount+"allowedRegions: [us-west-2]\nallow: {stacks: true, adopt: true, "+prefixes+"}", tenantLosesPermission)
 	e.RunTeam(t, "the boundary is forced on every way to a role", harness.IAMAccount+"allow: {stacks: true}", tenantGetsBoundary)
 }
 
@@ -55,7 +58,8 @@ func tenantIsRefused(t *testing.T, e *harness.Env) {
 		var messages []string
 		for _, target := range []string{"real", "imagined"} {
 			dev.Create("SNSTopic", name+"-"+target, strings.ReplaceAll(attempt.spec, "TARGET", target))
-			messages = append(messages, strings.ReplaceAll(harness.Message(dev.WaitReason("SNSTopic", name+"-"+target, v1alpha1.ReasonNotAllowed)), target, "TARGET"))
+			refused := dev.WaitReason("SNSTopic", name+"-"+target, v1alpha1.ReasonNotAllowed)
+			messages = append(messages, strings.ReplaceAll(harness.Message(refused), target, "TARGET"))
 		}
 		assert.Contains(t, messages[0], attempt.advice, name)
 		assert.Equal(t, messages[0], messages[1], name)
@@ -102,10 +106,10 @@ func tenantLosesPermission(t *testing.T, e *harness.Env) {
 	allIntact := func() {
 		for _, o := range objects {
 			assert.Equal(t, "CREATE_COMPLETE", e.Stack(dev.Get(o.kind, o.name)).Status, o.name)
-			assert.NoError(t, dev.User.Client.Get(t.Context(), client.ObjectKey{Namespace: e.Namespace, Name: o.name + "-" + strings.ToLower(o.kind)}, &corev1.ConfigMap{}))
+			assert.True(t, dev.Exists("ConfigMap", o.name+"-"+strings.ToLower(o.kind)), o.name)
 		}
-		assert.NoError(t, dev.User.Client.Get(t.Context(), client.ObjectKey{Namespace: e.Namespace, Name: "reads-snstopic"}, &corev1.Secret{}))
-		assert.NoError(t, dev.User.Client.Get(t.Context(), client.ObjectKey{Namespace: e.Namespace, Name: "worker"}, &corev1.ServiceAccount{}))
+		assert.True(t, dev.Exists("Secret", "reads-snstopic"))
+		assert.True(t, dev.Exists("ServiceAccount", "worker"))
 		assert.Len(t, e.NamespaceWrites(), writes)
 	}
 
@@ -145,12 +149,17 @@ func tenantGetsBoundary(t *testing.T, e *harness.Env) {
 	dev.Create("Stack", "loose", fmt.Sprintf("template: %q", loose))
 
 	viewer := e.AsTenant(harness.RoleView)
-	for _, o := range [][3]string{{"IAMRole", "plain", "Role"}, {"IAMUser", "plain", "User"}, {"Stack", "plain", "Role"}, {"PlainRole", "plainrole", "Role"}} {
+	for _, o := range [][3]string{
+		{"IAMRole", "plain", "Role"}, {"IAMUser", "plain", "User"}, {"Stack", "plain", "Role"}, {"PlainRole", "plainrole", "Role"},
+	} {
 		arn := viewer.WaitReady(o[0], o[1]).Status.Outputs["arn"]
 		assert.Equal(t, arn, viewer.ConfigMap(o[1] + "-" + strings.ToLower(o[0]))["ARN"], "a developer can read the ARN")
-		assert.Subset(t, e.Resource("AWS::IAM::"+o[2], arn).Properties, map[string]any{"PermissionsBoundary": harness.Boundary, "Path": "/cairn/"}, o[0])
+		assert.Subset(t, e.Resource("AWS::IAM::"+o[2], arn).Properties,
+			map[string]any{"PermissionsBoundary": harness.Boundary, "Path": "/cairn/"}, o[0])
 	}
-	for _, o := range [][2]string{{"IAMRole", "loose-property"}, {"IAMRole", "loose-override"}, {"Stack", "loose"}, {"LooseRole", "looserole"}} {
+	for _, o := range [][2]string{
+		{"IAMRole", "loose-property"}, {"IAMRole", "loose-override"}, {"Stack", "loose"}, {"LooseRole", "looserole"},
+	} {
 		assert.Contains(t, harness.Message(dev.WaitReason(o[0], o[1], v1alpha1.ReasonNotAllowed)), harness.Boundary)
 	}
 	assert.Contains(t, harness.Message(dev.WaitReason("IAMRole", "loose-path", v1alpha1.ReasonNotAllowed)), "rolePath")
@@ -164,12 +173,15 @@ func tenantGetsBoundary(t *testing.T, e *harness.Env) {
 }
 
 func TestOperatorWithRolesServesOnlyItsNamespaces(t *testing.T) {
-	e := harness.New(t, harness.Options{Namespaced: true, Account: harness.IAMAccount, Operator: harness.OperatorOptions{Kinds: "SQSQueue,IAMRole", Namespaces: []string{"second"}}})
+	e := harness.New(t, harness.Options{Namespaced: true, Account: harness.IAMAccount,
+		Operator: harness.OperatorOptions{Kinds: "SQSQueue,IAMRole", Namespaces: []string{"second"}}})
 	outside, second := e.NewNamespace(), e.In("second")
 	outside.Create("SQSQueue", "orders", "sharedWith: ['*']")
 	second.Create("SQSQueue", "orders", "sharedWith: ['*'], account: "+e.Account)
-	e.Create("IAMRole", "worker", "assumedBy: {serviceAccount: worker}, grants: [{kind: SQSQueue, name: orders, namespace: second, access: read}]")
-	e.Create("IAMRole", "nosy", "assumedBy: {serviceAccount: nosy}, grants: [{kind: SQSQueue, name: orders, namespace: "+outside.Namespace+", access: read}]")
+	e.Create("IAMRole", "worker",
+		"assumedBy: {serviceAccount: worker}, grants: [{kind: SQSQueue, name: orders, namespace: second, access: read}]")
+	e.Create("IAMRole", "nosy",
+		"assumedBy: {serviceAccount: nosy}, grants: [{kind: SQSQueue, name: orders, namespace: "+outside.Namespace+", access: read}]")
 	e.ServeBlueprint("JobQueue", tenantQueueTemplate, "")
 	e.Create("JobQueue", "jobs", "")
 
@@ -182,6 +194,7 @@ func TestOperatorWithRolesServesOnlyItsNamespaces(t *testing.T) {
 	ignored := outside.Get("SQSQueue", "orders")
 	assert.Empty(t, ignored.Status.Conditions)
 	assert.Empty(t, ignored.Finalizers)
-	assert.True(t, apierrors.IsForbidden(e.Operator.Options.User.Client.List(t.Context(), &corev1.SecretList{}, client.InNamespace(outside.Namespace))))
+	err := e.Operator.Options.User.Client.List(t.Context(), &corev1.SecretList{}, client.InNamespace(outside.Namespace))
+	assert.True(t, apierrors.IsForbidden(err))
 	assert.NotContains(t, e.Operator.Logs(), "forbidden")
 }

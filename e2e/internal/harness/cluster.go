@@ -126,7 +126,8 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string, extraArgs 
 func (c *Cluster) startControllers(ctx context.Context) error {
 	p, err := c.run("kube-controller-manager",
 		"--kubeconfig="+c.Admin.Kubeconfig,
-		"--controllers=garbage-collector-controller,namespace-controller,serviceaccount-controller,clusterrole-aggregation-controller,deployment-controller",
+		"--controllers=garbage-collector-controller,namespace-controller,serviceaccount-controller,"+
+			"clusterrole-aggregation-controller,deployment-controller",
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000",
 	)
 	if err != nil {

@@ -92,7 +92,9 @@ func (c *Cluster) removeCairnObjects(ctx context.Context) error {
 
 func (c *Cluster) removeAll(ctx context.Context, crd *apiextensionsv1.CustomResourceDefinition) error {
 	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(schema.GroupVersionKind{Group: crd.Spec.Group, Version: crd.Spec.Versions[0].Name, Kind: crd.Spec.Names.Kind + "List"})
+	list.SetGroupVersionKind(schema.GroupVersionKind{
+		Group: crd.Spec.Group, Version: crd.Spec.Versions[0].Name, Kind: crd.Spec.Names.Kind + "List",
+	})
 	if err := c.Admin.Client.List(ctx, list); err != nil {
 		return err
 	}

@@ -31,7 +31,9 @@ func TestChildDiesWithItsParent(t *testing.T) {
 	parent, err := StartProcess(filepath.Join(dir, "parent.log"), env, self, "-test.run=^"+t.Name()+"$")
 	require.NoError(t, err)
 	defer parent.Kill()
-	require.NoError(t, Poll(t.Context(), func(context.Context) (bool, error) { return strings.HasSuffix(parent.Logs(), "\n"), parent.crash() }))
+	require.NoError(t, Poll(t.Context(), func(context.Context) (bool, error) {
+		return strings.HasSuffix(parent.Logs(), "\n"), parent.crash()
+	}))
 	pid, err := strconv.Atoi(strings.TrimSpace(parent.Logs()))
 	require.NoError(t, err)
 

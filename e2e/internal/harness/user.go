@@ -83,7 +83,8 @@ func (c *Cluster) user(auth *clientcmdapi.AuthInfo) (*User, error) {
 	config.QPS = -1
 
 	scheme := runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(scheme), apiextensionsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	err = errors.Join(clientgoscheme.AddToScheme(scheme), apiextensionsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme))
+	if err != nil {
 		return nil, err
 	}
 	kube, err := client.NewWithWatch(config, client.Options{Scheme: scheme})
