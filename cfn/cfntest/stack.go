@@ -29,6 +29,7 @@ type region struct {
 	secrets    map[string]*secret
 	parameters map[string]parameter
 	exports    map[string]string
+	issued     map[string]int // How many IDs newID has given out, by subject.
 }
 
 func (s *Server) region(place Place) *region {
@@ -37,7 +38,7 @@ func (s *Server) region(place Place) *region {
 		s.regions[place] = &region{
 			Place: place, partition: partitionOf(place.Region), byName: map[string]*stack{}, byStatus: map[types.StackStatus][]*stack{},
 			changeSets: map[string]*changeSet{}, detections: map[string]*detection{}, operations: map[string]*stack{},
-			secrets: map[string]*secret{}, parameters: map[string]parameter{}, exports: map[string]string{},
+			secrets: map[string]*secret{}, parameters: map[string]parameter{}, exports: map[string]string{}, issued: map[string]int{},
 		}
 	}
 	return s.regions[place]
@@ -133,7 +134,7 @@ type event struct {
 func (s *Server) newStack(r *region, name string) *stack {
 	return &stack{
 		state: state{deployed: &deployment{template: &template.Template{}}},
-		id:    r.arn(cloudFormation, "stack/"+name+"/"+s.uuid()), name: name, serial: s.next(), region: r,
+		id:    r.arn(cloudFormation, "stack/"+name+"/"+r.newID("stack", name)), name: name, serial: s.next(), region: r,
 		members: map[string]*member{}, tokens: map[string]receipt{},
 	}
 }
@@ -192,7 +193,7 @@ func (s *Server) stamp(st *stack) time.Time {
 
 // begin starts an operation, and ends any that is running.
 func (s *Server) begin(st *stack, kind types.OperationType, action, token string) *operation {
-	op := &operation{id: s.uuid(), kind: kind, action: action, token: token, stack: st}
+	op := &operation{id: st.region.newID("operation", st.name), kind: kind, action: action, token: token, stack: st}
 	entries := []types.OperationEntry{{OperationId: &op.id, OperationType: kind}}
 	if st.operation != nil {
 		st.operation.aborted = true

@@ -103,7 +103,7 @@ func generatedName(t *thing, prefix string) string {
 func (s *Server) make(r *region, awsType, namePrefix string, properties map[string]any, revision int) (*thing, error) {
 	t := &thing{region: r, serial: s.next(), Instance: shape.Instance{
 		Shape: s.shapeOf(awsType, properties), Type: awsType, Name: s.customName(awsType, properties), Properties: properties,
-		Partition: r.partition, Region: r.Region, Account: r.Account, Seed: s.uuid(), Revision: revision,
+		Partition: r.partition, Region: r.Region, Account: r.Account, Seed: r.newID("resource", namePrefix), Revision: revision,
 	}}
 	if t.Name == "" {
 		t.Name = generatedName(t, namePrefix)
