@@ -22,6 +22,7 @@ type Cluster struct {
 	Dir string
 
 	server    string
+	etcd      string
 	authority *authority
 	processes []*Process
 }
@@ -60,6 +61,7 @@ func (c *Cluster) start(ctx context.Context, apiServerArgs []string) error {
 		return err
 	}
 	etcd, peer := "http://"+addresses[0], "http://"+addresses[1]
+	c.etcd = etcd
 	c.server = "https://" + addresses[2]
 	if c.authority, err = newAuthority(); err != nil {
 		return err

@@ -35,6 +35,11 @@ func (c *Cluster) Install(ctx context.Context, definitions ...*apiextensionsv1.C
 			return err
 		}
 	}
+	return c.WaitDiscovered(ctx, definitions...)
+}
+
+// WaitDiscovered waits until clients can discover the kinds of some CRDs.
+func (c *Cluster) WaitDiscovered(ctx context.Context, definitions ...*apiextensionsv1.CustomResourceDefinition) error {
 	server, err := discovery.NewDiscoveryClientForConfig(c.Admin.Config)
 	if err != nil {
 		return err
