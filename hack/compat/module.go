@@ -82,6 +82,26 @@ func (m *module) isPublic(importPath string) bool {
 	return len(folders) > 0 && slices.Contains(publicFolders, folders[0]) && !slices.Contains(folders, "internal")
 }
 
+// exportedObjects lists the names that the public packages declare, in a fixed order.
+func (m *module) exportedObjects() ([]types.Object, error) {
+	var objects []types.Object
+	for _, p := range m.packages {
+		if !m.isPublic(p.ImportPath) || p.Name == "main" || len(p.GoFiles) == 0 {
+			continue
+		}
+		imported, err := m.importer.Import(p.ImportPath)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range imported.Scope().Names() {
+			if token.IsExported(name) {
+				objects = append(objects, imported.Scope().Lookup(name))
+			}
+		}
+	}
+	return objects, nil
+}
+
 // typeCheck reads a package's source, without its tests.
 func (m *module) typeCheck(p listedPackage) ([]*ast.File, *types.Info, error) {
 	var files []*ast.File
