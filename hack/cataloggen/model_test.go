@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/cairn-operator/cairn/hack/internal/catalogfile"
 )
 
 // rules is a recursive definition that the resources of these tests may use.
@@ -26,7 +28,11 @@ func build(t *testing.T, specJSON, schemaJSON string) (*resource, error) {
 	require.NoError(t, os.WriteFile(path, []byte(schemaJSON), 0o600))
 	s, err := readSchema(path)
 	require.NoError(t, err)
-	return buildResource(source, definitions, s)
+	r, err := joinSources(source, definitions, s)
+	if err != nil {
+		return nil, err
+	}
+	return r, finish([]*resource{r})
 }
 
 func TestSourcesAreJoined(t *testing.T) {
@@ -40,7 +46,8 @@ func TestSourcesAreJoined(t *testing.T) {
 		"createOnlyProperties": ["/properties/Mode", "/properties/Rule/Port", "/properties/Rules/Port", "/properties/Gone"],
 		"conditionalCreateOnlyProperties": ["/properties/Tags/*"],
 		"writeOnlyProperties": ["/properties/Policy"],
-		"definitions": {"Low": {"type": "object", "required": ["Port"], "properties": {"Port": {"type": "integer", "minimum": 1, "maximum": 10}}}},
+		"definitions": {"Low": {"type": "object", "required": ["Port"],
+			"properties": {"Port": {"type": "integer", "minimum": 1, "maximum": 10}}}},
 		"properties": {
 			"Big": {"type": "integer", "minimum": 0, "maximum": 9223372036854775807},
 			"Mode": {"type": "string", "enum": ["b", "a"]},
@@ -66,7 +73,7 @@ object Rule
   Next next @Rule
   Port port integer min=1 max=99
   Zone zone string
-`, r.String())
+`, r.Paragraph())
 }
 
 func TestSurprisesInASourceStopTheGenerator(t *testing.T) {
@@ -82,16 +89,16 @@ func TestSurprisesInASourceStopTheGenerator(t *testing.T) {
 }
 
 func TestIndexAvoidsCollisions(t *testing.T) {
-	index := func(awsTypes ...string) ([]entry, error) {
+	index := func(awsTypes ...string) ([]*resource, error) {
 		var resources []*resource
 		for _, awsType := range awsTypes {
-			resources = append(resources, &resource{specResource: specResource{CloudFormationType: awsType}})
+			resources = append(resources, &resource{Entry: catalogfile.Entry{AWSType: awsType}})
 		}
-		return buildIndex(resources)
+		return resources, nameKinds(resources)
 	}
 	entries, err := index("AWS::Net::Rule", "AWS::Net::RuleList", "AWS::Net::Rules")
 	require.NoError(t, err)
-	assert.Equal(t, entry{"NetRule", "net.cairn.dev", "AWS::Net::Rule", "netruleitems", "NetRuleItemList"}, entries[0])
+	assert.Equal(t, "NetRule net.cairn.dev AWS::Net::Rule netruleitems NetRuleItemList\n", entries[0].IndexLine())
 
 	_, err = index("AWS::Net::RuleSet", "AWS::NetRule::Set")
 	assert.ErrorContains(t, err, "NetRuleSet")

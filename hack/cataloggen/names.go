@@ -1,81 +1,64 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog/naming"
+	"github.com/cairn-operator/cairn/hack/internal/catalogfile"
 )
 
-// assignKeys names the fields and sorts them by key.
-func (o *object) assignKeys() error {
-	for _, f := range o.fields {
-		f.key = naming.LowerCamel(f.name)
-	}
-	slices.SortFunc(o.fields, func(a, b *field) int { return strings.Compare(a.key, b.key) })
-	for i := 1; i < len(o.fields); i++ {
-		if a, b := o.fields[i-1], o.fields[i]; a.key == b.key {
-			return fmt.Errorf("%s and %s would both be %s: mend one in api/catalog/naming", a.name, b.name, a.key)
+// nameFields gives a key to each field that has none, and sorts the fields by key.
+func nameFields(r *resource) error {
+	for _, o := range r.Objects() {
+		for _, f := range o.Fields {
+			f.Key = cmp.Or(f.Key, naming.LowerCamel(f.Name))
+		}
+		slices.SortFunc(o.Fields, func(a, b *field) int { return strings.Compare(a.Key, b.Key) })
+		for i := 1; i < len(o.Fields); i++ {
+			if a, b := o.Fields[i-1], o.Fields[i]; a.Key == b.Key {
+				return fmt.Errorf("%s and %s would both be %s: mend one in api/catalog/naming", a.Name, b.Name, a.Key)
+			}
 		}
 	}
 	return nil
 }
 
-// attributeKeys numbers the attribute with more dots where two would share a key
-// (CertificateAuthorityData and CertificateAuthority.Data). Case does not tell
-// keys apart, since they become the names of environment variables.
-func attributeKeys(names []string) map[string]string {
-	names = slices.Clone(names)
-	slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, ".") - strings.Count(b, ".") })
-	keys, taken := map[string]string{}, map[string]bool{}
-	for _, name := range names {
-		key := naming.LowerCamel(name)
-		for n := 2; taken[strings.ToLower(key)]; n++ {
-			key = naming.LowerCamel(name) + strconv.Itoa(n)
-		}
-		keys[name], taken[strings.ToLower(key)] = key, true
-	}
-	return keys
-}
-
-type attribute struct {
-	name, key, form string
-	sensitive       bool
-}
-
-func buildAttributes(r specResource) ([]attribute, error) {
-	sensitive := sensitiveAttributes[r.CloudFormationType]
-	for _, name := range sensitive {
-		if _, ok := r.Attributes[name]; !ok {
-			return nil, fmt.Errorf("sensitiveAttributes names %s, which the type does not have", name)
+// nameAttributes gives a key to each attribute that has none. Where two would share a key (CertificateAuthorityData and
+// CertificateAuthority.Data), the newer one gets a number, or else the one with more dots. Case does not tell keys apart,
+// since they become the names of environment variables.
+func nameAttributes(r *resource) {
+	slices.SortFunc(r.Attributes, func(a, b catalogfile.Attribute) int { return strings.Compare(a.Name, b.Name) })
+	taken := map[string]bool{}
+	var unnamed []*catalogfile.Attribute
+	for i, a := range r.Attributes {
+		if a.Key == "" {
+			unnamed = append(unnamed, &r.Attributes[i])
+		} else {
+			taken[strings.ToLower(a.Key)] = true
 		}
 	}
-	names := slices.Sorted(maps.Keys(r.Attributes))
-	keys := attributeKeys(names)
-	var attributes []attribute
-	for _, name := range names {
-		attributes = append(attributes, attribute{name, keys[name], attributeForm(r.Attributes[name].Type), slices.Contains(sensitive, name)})
+	slices.SortStableFunc(unnamed, func(a, b *catalogfile.Attribute) int { return strings.Count(a.Name, ".") - strings.Count(b.Name, ".") })
+	for _, a := range unnamed {
+		a.Key = naming.LowerCamel(a.Name)
+		for n := 2; taken[strings.ToLower(a.Key)]; n++ {
+			a.Key = naming.LowerCamel(a.Name) + strconv.Itoa(n)
+		}
+		taken[strings.ToLower(a.Key)] = true
 	}
-	return attributes, nil
 }
 
-func attributeForm(t specType) string {
-	switch t.Type {
-	case "string", "integer", "number", "boolean", "date-time":
-		return "text"
-	case "array":
-		if attributeForm(*t.Element) == "text" {
-			return "list"
+// findAttribute returns nil if the type has no attribute of that AWS name.
+func findAttribute(r *resource, name string) *catalogfile.Attribute {
+	for i := range r.Attributes {
+		if r.Attributes[i].Name == name {
+			return &r.Attributes[i]
 		}
 	}
-	return "complex"
-}
-
-type entry struct {
-	kind, group, awsType, plural, listKind string
+	return nil
 }
 
 // service is the lower-case service of an AWS type, which names its group and its file.
@@ -83,38 +66,51 @@ func service(awsType string) string {
 	return strings.ToLower(strings.Split(awsType, "::")[1])
 }
 
-// buildIndex names every type. The API server serves neither of two CRDs in a
-// group that share a kind, list kind, singular or plural.
-func buildIndex(resources []*resource) ([]entry, error) {
-	var entries []entry
-	taken := map[string]bool{}
+// nameKinds names each type that has no kind. The API server serves neither of two CRDs in a group that share a kind,
+// list kind, singular or plural.
+func nameKinds(resources []*resource) error {
+	taken := takenNames{}
+	var unnamed []*resource
 	for _, r := range resources {
-		kind := strings.ReplaceAll(strings.TrimPrefix(r.CloudFormationType, "AWS::"), "::", "")
-		if taken[strings.ToLower(kind)] {
-			return nil, fmt.Errorf("two types would be the kind %s", kind)
-		}
-		taken[strings.ToLower(kind)] = true
-		entries = append(entries, entry{kind: kind, group: service(r.CloudFormationType) + ".cairn.dev", awsType: r.CloudFormationType})
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.kind, b.kind) })
-	claim := func(candidates ...string) string {
-		for _, name := range candidates {
-			if !taken[strings.ToLower(name)] {
-				taken[strings.ToLower(name)] = true
-				return name
-			}
-		}
-		return ""
-	}
-	for i := range entries {
-		e := &entries[i]
-		if e.plural = naming.Plural(e.kind); e.plural != strings.ToLower(e.kind) {
-			e.plural = claim(e.plural, strings.ToLower(e.kind)+"items")
-		}
-		e.listKind = claim(naming.ListKind(e.kind), naming.ListKind(e.kind+"Item"))
-		if e.plural == "" || e.listKind == "" {
-			return nil, fmt.Errorf("no plural or list kind is free for %s", e.kind)
+		if r.Kind == "" {
+			unnamed = append(unnamed, r)
+		} else {
+			taken.claim(r.Kind)
+			taken.claim(r.Plural)
+			taken.claim(r.ListKind)
 		}
 	}
-	return entries, nil
+	for _, r := range unnamed {
+		r.Group = service(r.AWSType) + ".cairn.dev"
+		r.Kind = strings.ReplaceAll(strings.TrimPrefix(r.AWSType, "AWS::"), "::", "")
+		if taken.claim(r.Kind) == "" {
+			return fmt.Errorf("%s would be the kind %s, which is already a name of another type", r.AWSType, r.Kind)
+		}
+	}
+	slices.SortFunc(unnamed, func(a, b *resource) int { return strings.Compare(a.Kind, b.Kind) })
+	for _, r := range unnamed {
+		r.Plural = naming.Plural(r.Kind)
+		if r.Plural != strings.ToLower(r.Kind) {
+			r.Plural = taken.claim(r.Plural, strings.ToLower(r.Kind)+"items")
+		}
+		r.ListKind = taken.claim(naming.ListKind(r.Kind), naming.ListKind(r.Kind+"Item"))
+		if r.Plural == "" || r.ListKind == "" {
+			return fmt.Errorf("no plural or list kind is free for %s", r.Kind)
+		}
+	}
+	return nil
+}
+
+// takenNames holds names in lower case.
+type takenNames map[string]bool
+
+// claim takes the first name that is free, and returns "" if none is.
+func (t takenNames) claim(candidates ...string) string {
+	for _, name := range candidates {
+		if !t[strings.ToLower(name)] {
+			t[strings.ToLower(name)] = true
+			return name
+		}
+	}
+	return ""
 }

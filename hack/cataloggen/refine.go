@@ -7,17 +7,17 @@ import (
 
 // refine adds what only the resource schema knows: ranges, more known values,
 // wider types and write-only marks.
-func (r *resource) refine(s *schema) {
-	m := matcher{schema: s, seen: map[match]bool{}}
-	m.matchObject(r.root, s.root)
-	for _, o := range r.usedObjects() {
-		for _, f := range o.fields {
-			f.refine(s)
+func refine(r *resource, s *schema) {
+	m := matcher{schema: s, seen: map[match]bool{}, formsOf: map[*field][]*node{}}
+	m.matchObject(r.Root, s.root)
+	for _, o := range r.Objects() {
+		for _, f := range o.Fields {
+			refineField(f, m.formsOf[f], s)
 		}
 	}
 	for _, pointer := range s.WriteOnlyProperties {
-		if at := r.locate(splitPointer(pointer)); at.field != nil {
-			at.field.writeOnly = true
+		if at := locate(r, splitPointer(pointer)); at.field != nil {
+			at.field.WriteOnly = true
 		}
 	}
 }
@@ -26,6 +26,8 @@ func (r *resource) refine(s *schema) {
 type matcher struct {
 	*schema
 	seen map[match]bool
+	// formsOf holds what the schema says of each field, wherever its object is used.
+	formsOf map[*field][]*node
 }
 
 type match struct {
@@ -38,27 +40,27 @@ func (m matcher) matchObject(o *object, form *node) {
 		return
 	}
 	m.seen[match{o, form}] = true
-	for _, f := range o.fields {
-		forms := m.forms(form.Properties[f.name])
-		f.forms = append(f.forms, forms...)
-		if form.Properties[f.name] != nil && !slices.Contains(form.Required, f.name) {
+	for _, f := range o.Fields {
+		forms := m.forms(form.Properties[f.Name])
+		m.formsOf[f] = append(m.formsOf[f], forms...)
+		if form.Properties[f.Name] != nil && !slices.Contains(form.Required, f.Name) {
 			// AWS can refuse a missing field, but nothing gets past one that is wrongly required.
-			f.required = false
+			f.Required = false
 		}
-		m.matchShape(f.shape, forms)
+		m.matchShape(f.Shape, forms)
 	}
 }
 
 func (m matcher) matchShape(s *shape, forms []*node) {
-	for _, option := range s.options {
+	for _, option := range s.Options {
 		m.matchShape(option, forms)
 	}
-	if s.elem != nil {
-		m.matchShape(s.elem, m.elementForms(forms))
+	if s.Elem != nil {
+		m.matchShape(s.Elem, m.elementForms(forms))
 	}
-	if s.object != nil {
+	if s.Object != nil {
 		for _, form := range forms {
-			m.matchObject(s.object, form)
+			m.matchObject(s.Object, form)
 		}
 	}
 }
@@ -71,34 +73,34 @@ func (s *schema) elementForms(forms []*node) []*node {
 	return s.forms(elements...)
 }
 
-func (f *field) refine(s *schema) {
-	leaf, forms := f.shape, f.forms
-	for leaf.elem != nil {
-		leaf, forms = leaf.elem, s.elementForms(forms)
+func refineField(f *field, forms []*node, s *schema) {
+	leaf := f.Shape
+	for leaf.Elem != nil {
+		leaf, forms = leaf.Elem, s.elementForms(forms)
 	}
 	if isFreeForm(leaf, forms) {
-		*leaf = shape{kind: "json"}
+		*leaf = shape{Kind: "json"}
 	}
-	switch leaf.kind {
+	switch leaf.Kind {
 	case "json", "object", "boolean":
-		f.enum = nil
+		f.Enum = nil
 		return
 	case "integer", "number":
-		f.min, f.max = widestRange(forms)
+		f.Min, f.Max = widestRange(forms)
 	}
 	for _, form := range forms {
-		f.addEnum(form.Enum)
+		addEnum(f, form.Enum)
 	}
 }
 
 // isFreeForm finds JSON that the specification calls a string or an object without fields.
 func isFreeForm(s *shape, forms []*node) bool {
-	switch s.kind {
+	switch s.Kind {
 	case "string":
 		// cfn-lint lets some real strings, such as environment variables, have every type.
 		return slices.ContainsFunc(forms, func(n *node) bool { return n.allows("object") && !n.allows("boolean") })
 	case "object":
-		return len(s.object.fields) == 0 && !slices.ContainsFunc(forms, (*node).closed)
+		return len(s.Object.Fields) == 0 && !slices.ContainsFunc(forms, (*node).closed)
 	}
 	return false
 }

@@ -3,24 +3,26 @@ package main
 import (
 	"slices"
 	"strings"
+
+	"github.com/cairn-operator/cairn/hack/internal/catalogfile"
 )
 
-type replacingPath struct {
-	path    []string
-	certain bool
-}
+type replacingPath = catalogfile.ReplacingPath
+
+// marks holds what the specification says a change of each field does: "yes" or "maybe" if it replaces.
+type marks map[*field]string
 
 // replacingPaths joins both sources, since each misses paths that the other has.
-func replacingPaths(r *resource, s *schema) []replacingPath {
-	var w markWalker
-	w.walkObject(r.root, nil)
+func replacingPaths(r *resource, source specResource, marks marks, s *schema) []replacingPath {
+	w := markWalker{marks: marks}
+	w.walkObject(r.Root, nil)
 	paths := w.found
 	add := func(segments []string, certain bool) {
-		if at := r.locate(segments); len(at.path) > 0 {
-			paths = append(paths, replacingPath{at.path, certain && !at.lost})
+		if at := locate(r, segments); len(at.path) > 0 {
+			paths = append(paths, replacingPath{Path: at.path, Certain: certain && !at.lost})
 		}
 	}
-	for _, segments := range r.AdditionalReplacementProperties {
+	for _, segments := range source.AdditionalReplacementProperties {
 		add(segments, true)
 	}
 	for _, pointer := range s.CreateOnlyProperties {
@@ -34,16 +36,16 @@ func replacingPaths(r *resource, s *schema) []replacingPath {
 
 // withoutCovered sorts paths, joins equal ones and drops those below a certain one.
 func withoutCovered(paths []replacingPath) []replacingPath {
-	slices.SortFunc(paths, func(a, b replacingPath) int { return slices.Compare(a.path, b.path) })
+	slices.SortFunc(paths, func(a, b replacingPath) int { return slices.Compare(a.Path, b.Path) })
 	var kept []replacingPath
 	for _, p := range paths {
 		if len(kept) > 0 {
 			last := &kept[len(kept)-1]
-			if slices.Equal(last.path, p.path) {
-				last.certain = last.certain || p.certain
+			if slices.Equal(last.Path, p.Path) {
+				last.Certain = last.Certain || p.Certain
 				continue
 			}
-			if last.certain && len(p.path) > len(last.path) && slices.Equal(last.path, p.path[:len(last.path)]) {
+			if last.Certain && len(p.Path) > len(last.Path) && slices.Equal(last.Path, p.Path[:len(last.Path)]) {
 				continue
 			}
 		}
@@ -54,41 +56,42 @@ func withoutCovered(paths []replacingPath) []replacingPath {
 
 // markWalker finds the path of every field that the specification marks.
 type markWalker struct {
+	marks  marks
 	inside []*object
 	found  []replacingPath
 }
 
 func (w *markWalker) walkObject(o *object, path []string) {
-	if slices.Contains(w.inside, o) || !slices.ContainsFunc(reachable(o), hasMark) {
+	if slices.Contains(w.inside, o) || !slices.ContainsFunc(o.Reachable(), w.hasMark) {
 		return
 	}
 	w.inside = append(w.inside, o)
-	for _, f := range o.fields {
-		fieldPath := slices.Concat(path, []string{f.name})
-		if isMarked(f) {
-			w.found = append(w.found, replacingPath{fieldPath, f.replacement == "yes"})
+	for _, f := range o.Fields {
+		fieldPath := slices.Concat(path, []string{f.Name})
+		if w.isMarked(f) {
+			w.found = append(w.found, replacingPath{Path: fieldPath, Certain: w.marks[f] == "yes"})
 		}
-		if f.replacement != "yes" {
-			w.walkShape(f.shape, fieldPath)
+		if w.marks[f] != "yes" {
+			w.walkShape(f.Shape, fieldPath)
 		}
 	}
 	w.inside = w.inside[:len(w.inside)-1]
 }
 
 func (w *markWalker) walkShape(s *shape, path []string) {
-	for _, option := range s.options {
+	for _, option := range s.Options {
 		w.walkShape(option, path)
 	}
-	if s.elem != nil {
-		w.walkShape(s.elem, slices.Concat(path, []string{"*"}))
+	if s.Elem != nil {
+		w.walkShape(s.Elem, slices.Concat(path, []string{"*"}))
 	}
-	if s.object != nil {
-		w.walkObject(s.object, path)
+	if s.Object != nil {
+		w.walkObject(s.Object, path)
 	}
 }
 
-func isMarked(f *field) bool { return f.replacement == "yes" || f.replacement == "maybe" }
-func hasMark(o *object) bool { return slices.ContainsFunc(o.fields, isMarked) }
+func (w *markWalker) isMarked(f *field) bool { return w.marks[f] == "yes" || w.marks[f] == "maybe" }
+func (w *markWalker) hasMark(o *object) bool { return slices.ContainsFunc(o.Fields, w.isMarked) }
 
 func splitPointer(pointer string) []string {
 	return strings.Split(strings.TrimPrefix(pointer, "/properties/"), "/")
@@ -103,20 +106,24 @@ type location struct {
 
 // locate follows a path. The schemas often leave out the "*" of a list, and
 // some name properties that do not exist.
-func (r *resource) locate(segments []string) location {
-	at, s := location{}, &shape{kind: "object", object: r.root}
+func locate(r *resource, segments []string) location {
+	var at location
+	s := &shape{Kind: "object", Object: r.Root}
 	for len(segments) > 0 {
 		switch {
-		case s.kind == "list" || s.kind == "map" && segments[0] == "*":
+		case s.Kind == "list" || s.Kind == "map" && segments[0] == "*":
 			if segments[0] == "*" {
 				segments = segments[1:]
 			}
-			at.path, s = append(at.path, "*"), s.elem
-		case s.kind == "json" || s.kind == "map" || s.kind == "union":
+			at.path = append(at.path, "*")
+			s = s.Elem
+		case s.Kind == "json" || s.Kind == "map" || s.Kind == "union":
 			return location{path: trimWildcards(append(at.path, segments...))}
-		case s.object != nil && s.object.field(segments[0]) != nil:
-			at.field = s.object.field(segments[0])
-			at.path, s, segments = append(at.path, segments[0]), at.field.shape, segments[1:]
+		case s.Object != nil && s.Object.Field(segments[0]) != nil:
+			at.field = s.Object.Field(segments[0])
+			at.path = append(at.path, segments[0])
+			s = at.field.Shape
+			segments = segments[1:]
 		case segments[0] == "*":
 			segments = segments[1:]
 		default:

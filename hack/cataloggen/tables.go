@@ -48,20 +48,33 @@ var quotaMaximums = map[string]string{
 	"AWS::MSK::Cluster": "NumberOfBrokerNodes",
 }
 
-// mend applies the tables, and fails on a row that a newer source has left behind.
-func (r *resource) mend() error {
+// mend applies the tables, and fails on a row that names what the type does not have.
+func mend(r *resource) error {
+	r.Snapshots = snapshotTypes[r.AWSType]
 	return errors.Join(
-		r.mendField(suppliedProperties, func(f *field) { f.required = false }),
-		r.mendField(quotaMaximums, func(f *field) { f.max = nil }),
+		markSensitive(r),
+		mendField(r, suppliedProperties, func(f *field) { f.Required = false }),
+		mendField(r, quotaMaximums, func(f *field) { f.Max = nil }),
 	)
 }
 
-func (r *resource) mendField(table map[string]string, change func(*field)) error {
-	name, ok := table[r.CloudFormationType]
+func markSensitive(r *resource) error {
+	for _, name := range sensitiveAttributes[r.AWSType] {
+		attribute := findAttribute(r, name)
+		if attribute == nil {
+			return fmt.Errorf("sensitiveAttributes names %s, which the type does not have", name)
+		}
+		attribute.Sensitive = true
+	}
+	return nil
+}
+
+func mendField(r *resource, table map[string]string, change func(*field)) error {
+	name, ok := table[r.AWSType]
 	if !ok {
 		return nil
 	}
-	f := r.root.field(name)
+	f := r.Root.Field(name)
 	if f == nil {
 		return fmt.Errorf("tables.go names the property %s, which the type does not have", name)
 	}

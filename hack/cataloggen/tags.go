@@ -3,39 +3,37 @@ package main
 import (
 	"cmp"
 	"slices"
+
+	"github.com/cairn-operator/cairn/hack/internal/catalogfile"
 )
 
-type tags struct {
-	property, style string
-	replaces        bool
-}
-
-func findTags(r *resource) *tags {
-	f := r.root.field(cmp.Or(r.TagInformation.TagPropertyName, "Tags"))
+func findTags(r *resource, source specResource) *catalogfile.Tags {
+	f := r.Root.Field(cmp.Or(source.TagInformation.TagPropertyName, "Tags"))
 	if f == nil {
 		return nil
 	}
-	return &tags{
-		property: f.name,
-		style:    tagStyle(f.shape, r.TagInformation.Variant),
-		replaces: slices.ContainsFunc(r.replacing, func(p replacingPath) bool { return p.path[0] == f.name }),
+	return &catalogfile.Tags{
+		Property: f.Name,
+		Style:    tagStyle(f.Shape, source.TagInformation.Variant),
+		Replaces: slices.ContainsFunc(r.Replacing, func(p replacingPath) bool { return p.Path[0] == f.Name }),
 	}
 }
 
 // tagStyle goes by the property's shape. The specification's variant decides
 // only for free-form JSON, which has no shape.
 func tagStyle(s *shape, variant string) string {
-	if s.kind == "map" && s.elem.kind == "string" || s.kind == "json" && variant == "map" {
+	if s.Kind == "map" && s.Elem.Kind == "string" || s.Kind == "json" && variant == "map" {
 		return "map"
 	}
-	if s.kind != "list" || s.elem.object == nil {
+	if s.Kind != "list" || s.Elem.Object == nil {
 		return "other"
 	}
 	var names []string
-	for _, f := range s.elem.object.fields {
-		names = append(names, f.name)
+	for _, f := range s.Elem.Object.Fields {
+		names = append(names, f.Name)
 	}
-	switch slices.Sort(names); {
+	slices.Sort(names)
+	switch {
 	case slices.Equal(names, []string{"Key", "Value"}):
 		return "list"
 	case slices.Equal(names, []string{"Key", "PropagateAtLaunch", "Value"}):
