@@ -11,6 +11,7 @@ import (
 
 // Blueprint is a Blueprint as its instances see it.
 type Blueprint struct {
+	Name string
 	// Latest is the last good revision.
 	Latest *templates.Blueprint
 	// Revisions holds, by ID, Latest and every other revision that an instance may follow or have defaults from.
@@ -22,7 +23,7 @@ type Blueprint struct {
 // ReadBlueprint opens the revisions in a Blueprint's status, and reuses those that are already parsed. It leaves out any
 // that cannot be read, and its error names them. Latest is nil if no revision has been accepted.
 func ReadBlueprint(blueprint *v1alpha1.Blueprint, parsed map[string]*templates.Blueprint) (*Blueprint, error) {
-	read := &Blueprint{Revisions: map[string]*templates.Blueprint{}}
+	read := &Blueprint{Name: blueprint.Name, Revisions: map[string]*templates.Blueprint{}}
 	var failures []error
 	for _, packed := range blueprint.Status.Revisions {
 		if revision := parsed[packed.ID]; revision != nil {

@@ -12,7 +12,7 @@ import (
 // Dependencies returns what Resolve would find that an object waits for. It lets a World answer for other objects
 // without resolving them whole.
 func Dependencies(world World, object *v1alpha1.Resource, cluster string) ([]ID, error) {
-	r, err := preview(world, object, cluster)
+	r, err := NewPreviewer(world, cluster).draft(object)
 	if err != nil || r.Rendered == nil {
 		return nil, err
 	}
@@ -43,7 +43,11 @@ func (r *resolver) checkCycle() *Obstacle {
 	if !slices.ContainsFunc(r.Dependencies, func(id ID) bool { return !r.alreadyUses(id) }) {
 		return nil
 	}
-	self, around := IDOf(r.Object), &neighbours{world: r.world, of: r.Object}
+	if r.previewer != nil && !slices.ContainsFunc(r.Dependencies, r.previewer.leadsToCycle) {
+		return nil
+	}
+	self := IDOf(r.Object)
+	around := &neighbours{world: r.world, of: r.Object}
 	visible := slices.DeleteFunc(slices.Clone(r.Dependencies), func(id ID) bool { return around.Get(id) == nil })
 	path := templates.FindCycle(self, func(id ID) []ID {
 		if id == self {

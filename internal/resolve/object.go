@@ -58,7 +58,9 @@ func ListingDiffers(before, after *v1alpha1.Resource) bool {
 	if before == nil || after == nil {
 		return true
 	}
-	created := func(object *v1alpha1.Resource) bool { return object.Status.Stack != nil && object.Status.Stack.ID != "" }
+	created := func(object *v1alpha1.Resource) bool {
+		return object.Status.Stack != nil && object.Status.Stack.ID != ""
+	}
 	return before.UID != after.UID || before.Generation != after.Generation || created(before) != created(after) ||
 		!maps.Equal(before.Status.Outputs, after.Status.Outputs)
 }

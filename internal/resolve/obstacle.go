@@ -38,6 +38,8 @@ const (
 	NoBlueprint
 	// NoKind: the referent's kind is neither in the catalog nor a Blueprint's.
 	NoKind
+	// NotInstalled: the referent's kind is in the catalog, and the cluster does not serve it.
+	NotInstalled
 	// NotShared: the referent is in another namespace, and is missing or not shared.
 	NotShared
 	// NoOutput: the referent can never give the value.

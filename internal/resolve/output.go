@@ -75,7 +75,7 @@ func (r *resolver) predates(object *v1alpha1.Resource, key string) bool {
 
 // pendingOutput judges by the other object's spec, since its status is about to be of no use.
 func (r *resolver) pendingOutput(object *v1alpha1.Resource, need templates.Need) (Value, *Obstacle, error) {
-	other, err := preview(r.world, object, r.Cluster)
+	other, err := r.draftOf(object)
 	if err != nil {
 		return Value{}, nil, err
 	}
@@ -93,16 +93,6 @@ func (r *resolver) pendingOutput(object *v1alpha1.Resource, need templates.Need)
 	default:
 		return Value{}, missingOutput(need, other.Rendered.Outputs), nil
 	}
-}
-
-// preview places and renders an object, and looks up none of its references.
-func preview(world World, object *v1alpha1.Resource, cluster string) (*resolver, error) {
-	r := &resolver{Request: Request{Object: object, Cluster: cluster, Preview: true}, world: world}
-	r.Input = templates.Input{Object: object, Cluster: cluster}
-	if err := r.place(); err != nil {
-		return nil, err
-	}
-	return r, r.render()
 }
 
 // misspeltOr refuses an output that no object of the kind can have, so that the mistake does not hide behind a wait.
@@ -163,7 +153,7 @@ func (r *resolver) plannedARN(object *v1alpha1.Resource, need templates.Need) (V
 	if refusal != nil {
 		return Value{}, invalid(need.Field, "%s: %v", need.Reference, refusal).because(NoOutput), nil
 	}
-	return Value{Text: arn}, wait, nil
+	return Value{Text: arn, Unknown: placement.Unknown, Planned: true}, wait, nil
 }
 
 func hasNoPlannedARN(obstacle *Obstacle) bool { return obstacle != nil && obstacle.Cause == NoOutput }

@@ -53,7 +53,7 @@ func (r *resolver) checkKind(name, field string) (*Obstacle, error) {
 		return nil, nil
 	case inCatalog:
 		return waiting(field, "the kind %[1]s is not installed; an administrator can add it to --kinds, "+
-			"or run `cairn crds --kinds %[1]s | kubectl apply -f -`", name), nil
+			"or run `cairn crds --kinds %[1]s | kubectl apply -f -`", name).because(NotInstalled), nil
 	default:
 		return invalid(field, "%s", templates.UnknownKind(name)).because(NoKind), nil
 	}
@@ -120,17 +120,31 @@ func (n *neighbours) Get(named v1alpha1.ObjectReference) *v1alpha1.Resource {
 	if object == nil || !templates.SharedWith(object, n.of.Namespace) {
 		return nil
 	}
-	return object
+	return n.withLastingClaims(object)
 }
 
 func (n *neighbours) List(kind, namespace string) []*v1alpha1.Resource {
 	var shared []*v1alpha1.Resource
 	for _, object := range n.world.Objects(kind, namespace) {
 		if templates.SharedWith(object, n.of.Namespace) {
-			shared = append(shared, object)
+			shared = append(shared, n.withLastingClaims(object))
 		}
 	}
 	return shared
+}
+
+// PolicyClaims is the output that lists the queues or topics whose policy an object's stack has set.
+const PolicyClaims = "policyTargets"
+
+// withLastingClaims leaves out claims that are about to be made anew, so that the object's spec alone speaks for it.
+func (n *neighbours) withLastingClaims(object *v1alpha1.Resource) *v1alpha1.Resource {
+	ref := reference.Reference{Source: reference.Object, Kind: object.Kind, Name: object.Name, Key: PolicyClaims}
+	if object.Status.Outputs[PolicyClaims] == "" || !n.world.Pending(object.Namespace, ref) {
+		return object
+	}
+	object = object.DeepCopy()
+	delete(object.Status.Outputs, PolicyClaims)
+	return object
 }
 
 // DeliveryAdvice says what to add so that an object's subscriptions deliver, or "" if nothing is known to be missing.

@@ -69,7 +69,7 @@ func (r *resolver) renderInstance() error {
 
 // Render places and renders an object, and looks up none of its references. It returns nil if the object does not render.
 func Render(world World, object *v1alpha1.Resource, cluster string) (*templates.Rendered, error) {
-	r, err := preview(world, object, cluster)
+	r, err := NewPreviewer(world, cluster).draft(object)
 	if err != nil {
 		return nil, err
 	}

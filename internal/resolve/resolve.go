@@ -32,7 +32,8 @@ type Resolution struct {
 	Dependencies []ID
 	Values       Values
 	// Wanted are default outputs that other objects' stacks predate. Nothing else makes those objects add them.
-	Wanted     []Output
+	Wanted []Output
+	// Deployment is nil if there is an obstacle, except in a preview.
 	Deployment *templates.Deployment
 
 	Obstacles Obstacles
@@ -49,13 +50,24 @@ type resolver struct {
 	Request
 	Resolution
 	world World
+	// previewer is nil for a call that stands alone.
+	previewer *Previewer
+}
+
+func newResolver(world World, request Request) *resolver {
+	r := &resolver{Request: request, world: world}
+	r.Input = templates.Input{Object: request.Object, Cluster: request.Cluster}
+	return r
 }
 
 // Resolve works out an object's deployment. Its error is ErrLoading or a failure of the World, never the user's mistake.
 func Resolve(world World, request Request) (*Resolution, error) {
-	r := &resolver{Request: request, world: world}
-	r.Input = templates.Input{Object: request.Object, Cluster: request.Cluster}
-	for _, stage := range []func() error{r.place, r.render, r.findReferences, r.checkPolicyOwner, r.bind} {
+	r := newResolver(world, request)
+	return r.run(r.place, r.render, r.findReferences, r.checkPolicyOwner, r.bind)
+}
+
+func (r *resolver) run(stages ...func() error) (*Resolution, error) {
+	for _, stage := range stages {
 		if err := stage(); err != nil {
 			return nil, err
 		}
@@ -121,8 +133,6 @@ func (r *resolver) bind() error {
 		values.Seal = func(secret string) string { return seal(stackName, secret) }
 	}
 	deployment, err := r.Rendered.Bind(values)
-	if len(r.Obstacles.Refusals()) == 0 {
-		r.Deployment = deployment
-	}
+	r.Deployment = deployment
 	return r.Obstacles.addProblems(err)
 }

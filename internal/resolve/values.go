@@ -17,6 +17,8 @@ type Value struct {
 	Unknown bool
 	// Pending is true for an unknown value that the World says will be made anew.
 	Pending bool
+	// Planned is true for a planned ARN. If it is Unknown, only its account or region is a token.
+	Planned bool
 }
 
 // Values holds the values of needs, without their fields.

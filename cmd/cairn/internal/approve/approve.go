@@ -3,18 +3,19 @@ package approve
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/changes"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
 type flags struct {
@@ -51,23 +52,23 @@ func (f *flags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	target, err := client.Identify(args[0])
+	named, err := client.Identify(args[0])
 	if err != nil {
 		return err
 	}
 	read := func(wanted string) (*v1alpha1.Resource, error) {
-		object, err := client.Get(cmd.Context(), target)
+		object, err := client.Get(cmd.Context(), named)
 		if err != nil {
 			return nil, err
 		}
-		return object, checkPending(target, object, wanted)
+		return object, checkPending(named, object, wanted)
 	}
 	object, err := read(f.id)
 	if err != nil {
 		return err
 	}
 	plan := object.Status.Plan
-	if err := f.show(cmd.OutOrStdout(), target, plan); err != nil {
+	if err := f.show(cmd.OutOrStdout(), named, plan); err != nil {
 		return err
 	}
 	if object.Annotations[v1alpha1.AnnotationApprove] == plan.ID {
@@ -86,35 +87,32 @@ func (f *flags) run(cmd *cobra.Command, args []string) error {
 	if err := client.Annotate(cmd.Context(), object, v1alpha1.AnnotationApprove, plan.ID); err != nil {
 		return err
 	}
-	cmd.PrintErrf("Approved. To follow it: %s status %s/%s -n %s --watch\n", cmd.Root().DisplayName(), target.Kind, target.Name, target.Namespace)
+	cmd.PrintErrf("Approved. To follow it: %s status %s/%s -n %s --watch\n", cmd.Root().DisplayName(), named.Kind, named.Name, named.Namespace)
 	return nil
 }
 
 // checkPending returns nil if the object has a plan for its present spec, with the wanted id if that is given.
-func checkPending(target v1alpha1.ObjectReference, object *v1alpha1.Resource, wanted string) error {
+func checkPending(named v1alpha1.ObjectReference, object *v1alpha1.Resource, wanted string) error {
 	switch {
 	case object == nil:
-		return fmt.Errorf("there is no %s/%s in the namespace %s", target.Kind, target.Name, target.Namespace)
+		return fmt.Errorf("there is no %s/%s in the namespace %s", named.Kind, named.Name, named.Namespace)
 	case object.Status.ObservedGeneration != object.Generation:
-		return fmt.Errorf("the operator has not seen the latest edit of %s yet; try again in a moment", target)
+		return fmt.Errorf("the operator has not seen the latest edit of %s yet; try again in a moment", named)
 	case object.Status.Plan == nil || object.Status.Plan.Automatic:
-		reason := "unknown"
-		if ready := meta.FindStatusCondition(object.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
-			reason = ready.Reason
-		}
-		return fmt.Errorf("%s has no plan to approve; its state is %s", target, reason)
+		reason := cmp.Or(resolve.ReadyCondition(object.Status.Conditions).Reason, "unknown")
+		return fmt.Errorf("%s has no plan to approve; its state is %s", named, reason)
 	case wanted != "" && object.Status.Plan.ID != wanted:
-		return fmt.Errorf("the plan of %s is now %s, not %s; nothing was approved", target, object.Status.Plan.ID, wanted)
+		return fmt.Errorf("the plan of %s is now %s, not %s; nothing was approved", named, object.Status.Plan.ID, wanted)
 	default:
 		return nil
 	}
 }
 
-func (f *flags) show(w io.Writer, target v1alpha1.ObjectReference, plan *v1alpha1.Plan) error {
+func (f *flags) show(w io.Writer, named v1alpha1.ObjectReference, plan *v1alpha1.Plan) error {
 	if f.format == ui.JSON {
 		return ui.WriteJSON(w, plan)
 	}
-	lines := []string{ui.Clean(fmt.Sprintf("Plan %s for %s %s:", plan.ID, target, changes.Purpose(plan)))}
+	lines := []string{ui.Clean(fmt.Sprintf("Plan %s for %s %s:", plan.ID, named, changes.Purpose(plan)))}
 	lines = append(lines, changes.Lines(plan.Changes, ui.PainterFor(w))...)
 	_, err := fmt.Fprintln(w, strings.Join(lines, "\n  "))
 	return err

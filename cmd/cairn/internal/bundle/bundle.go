@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -16,6 +17,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/schema"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -24,13 +26,11 @@ type Options struct {
 	Cluster string
 	// DefaultNamespace is for objects that name none.
 	DefaultNamespace string
-	// Around supplies what the manifests do not. It is nil offline.
-	Around Surroundings
-	// Installed, if set, vouches for kinds whose Blueprints may not be read.
-	Installed func(kind string) bool
+	// Around is the cluster that they would be applied to. If it is nil, nothing is known of that.
+	Around resolve.World
 }
 
-// Bundle is a checked input.
+// Bundle is a set of manifests, and what is wrong with them.
 type Bundle struct {
 	Options
 	// Objects are those that become stacks, in the order of the input.
@@ -40,19 +40,23 @@ type Bundle struct {
 
 	accounts   map[string]*v1alpha1.AccountSpec
 	namespaces map[string]*metav1.ObjectMeta
-	// blueprints holds nil for a kind whose Blueprint was refused.
-	blueprints map[string]*templates.Blueprint
+	blueprints map[string]*Blueprint
 	configMaps map[string]map[string]string
-	byID       map[v1alpha1.ObjectReference]*Object
-	seen       map[string]manifest.Document
-	crds       map[string]*apiextensionsv1.CustomResourceDefinition
-	faults     []fault
+	byID       map[resolve.ID]*Object
+	world      *applied
+
+	seen            map[string]manifest.Document
+	crds            map[string]*apiextensionsv1.CustomResourceDefinition
+	faults          []fault
+	inReportedCycle map[resolve.ID]bool
 }
 
-// Object is one object of the input that becomes a stack.
+// Object is one object of the input that becomes a stack, as the cluster would hold it: with the live one's status.
 type Object struct {
 	*v1alpha1.Resource
-	Rendered *templates.Rendered
+	// Rendered and StackName are set once the object has been resolved.
+	Rendered  *templates.Rendered
+	StackName string
 
 	document manifest.Document
 	// refused lists the fields that the schema has refused.
@@ -61,13 +65,28 @@ type Object struct {
 
 // Load checks and renders documents. Its error joins one error for each problem.
 func Load(documents []manifest.Document, options Options) (*Bundle, error) {
-	b := &Bundle{
-		Options:  options,
-		accounts: map[string]*v1alpha1.AccountSpec{}, namespaces: map[string]*metav1.ObjectMeta{},
-		blueprints: map[string]*templates.Blueprint{}, configMaps: map[string]map[string]string{},
-		byID: map[v1alpha1.ObjectReference]*Object{}, seen: map[string]manifest.Document{},
-		crds: map[string]*apiextensionsv1.CustomResourceDefinition{},
+	b := Read(documents, options)
+	return b, b.Check()
+}
+
+// Read checks each document by itself, and resolves nothing. Err returns what it found.
+func Read(documents []manifest.Document, options Options) *Bundle {
+	if options.Around == nil {
+		options.Around = Offline{}
 	}
+	b := &Bundle{
+		Options:         options,
+		accounts:        map[string]*v1alpha1.AccountSpec{},
+		namespaces:      map[string]*metav1.ObjectMeta{},
+		blueprints:      map[string]*Blueprint{},
+		configMaps:      map[string]map[string]string{},
+		byID:            map[resolve.ID]*Object{},
+		seen:            map[string]manifest.Document{},
+		crds:            map[string]*apiextensionsv1.CustomResourceDefinition{},
+		inReportedCycle: map[resolve.ID]bool{},
+	}
+	b.world = &applied{Bundle: b, listings: map[resolve.ID][]*v1alpha1.Resource{}}
+	b.world.previewer = resolve.NewPreviewer(b.world, b.Cluster)
 	// Blueprints come first, since they define kinds.
 	var rest []manifest.Document
 	for _, d := range documents {
@@ -80,14 +99,42 @@ func Load(documents []manifest.Document, options Options) (*Bundle, error) {
 	for _, d := range rest {
 		b.add(d)
 	}
-	for _, object := range b.Objects {
-		b.render(object)
+	return b
+}
+
+// World returns the cluster as it would be with the input applied.
+func (b *Bundle) World() resolve.World { return b.world }
+
+// Object returns the input's object with this identity, or nil.
+func (b *Bundle) Object(id resolve.ID) *Object { return b.byID[id] }
+
+// HasConfigMap reports whether the input itself holds a ConfigMap.
+func (b *Bundle) HasConfigMap(namespace, name string) bool {
+	return b.configMaps[namespace+"/"+name] != nil
+}
+
+// Defines reports whether the input itself holds the Blueprint of a kind.
+func (b *Bundle) Defines(kind string) bool { return b.blueprints[kind] != nil }
+
+// Governs reports whether the input itself holds an object's Namespace, Blueprint or Account.
+func (b *Bundle) Governs(object *v1alpha1.Resource) bool {
+	if b.namespaces[object.Namespace] != nil || b.Defines(object.Kind) {
+		return true
 	}
-	for _, object := range b.Objects {
-		b.checkReferences(object)
+	if len(b.accounts) == 0 {
+		return false
 	}
-	b.checkCycles()
-	return b, b.err()
+	var namespace *metav1.ObjectMeta
+	if !resolve.HasStack(object) {
+		namespace, _ = b.Around.Namespace(object.Namespace) // One that is not known chooses no Account.
+	}
+	return b.accounts[resolve.AccountName(object, namespace)] != nil
+}
+
+// ReachesFar reports whether the input can change objects in namespaces that it does not name.
+func (b *Bundle) ReachesFar() bool {
+	shares := func(o *Object) bool { return len(o.Spec.SharedWith) > 0 }
+	return len(b.blueprints)+len(b.accounts) > 0 || slices.ContainsFunc(b.Objects, shares)
 }
 
 func (b *Bundle) add(d manifest.Document) {
@@ -95,28 +142,48 @@ func (b *Bundle) add(d manifest.Document) {
 	case d.APIVersion == "v1" && d.Kind == "ConfigMap":
 		b.addConfigMap(d)
 	case d.APIVersion == "v1" && d.Kind == "Namespace":
-		var namespace metav1.PartialObjectMetadata
-		if b.decode(d, &namespace) {
-			namespace.Labels = maps.Collect(maps.All(namespace.Labels))
-			namespace.Labels[corev1.LabelMetadataName] = d.Name
-			b.namespaces[d.Name] = &namespace.ObjectMeta
-		}
+		b.addNamespace(d)
 	case !b.isOurs(d):
 	case d.Kind == v1alpha1.KindAccount:
-		var account v1alpha1.Account
-		if refused, ok := b.admit(d, "", &account); ok {
-			b.checkAccount(d, &account.Spec, refused)
-			b.accounts[d.Name] = &account.Spec
-		}
+		b.addAccount(d)
 	default:
-		object := &Object{Resource: &v1alpha1.Resource{}, document: d}
-		namespace := cmp.Or(d.Namespace, b.DefaultNamespace)
-		var ok bool
-		if object.refused, ok = b.admit(d, namespace, object.Resource); ok {
-			object.Namespace = namespace
-			b.Objects, b.byID[ID(object.Resource)] = append(b.Objects, object), object
-		}
+		b.addObject(d)
 	}
+}
+
+func (b *Bundle) addNamespace(d manifest.Document) {
+	var namespace metav1.PartialObjectMetadata
+	if b.decode(d, &namespace) {
+		namespace.Labels = maps.Collect(maps.All(namespace.Labels))
+		namespace.Labels[corev1.LabelMetadataName] = d.Name
+		b.namespaces[d.Name] = &namespace.ObjectMeta
+	}
+}
+
+// notYetMade sorts an object that is only in the input after every live one, where the older of two wins a claim.
+var notYetMade = metav1.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+func (b *Bundle) addObject(d manifest.Document) {
+	object := &v1alpha1.Resource{}
+	namespace := cmp.Or(d.Namespace, b.DefaultNamespace)
+	refused, ok := b.admit(d, namespace, object)
+	if !ok {
+		return
+	}
+	object.Namespace = namespace
+	id := resolve.IDOf(object)
+	// An apply sets none of these, even from a manifest that was saved with them.
+	live, _ := b.Around.Object(id)
+	if live == nil {
+		live = &v1alpha1.Resource{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: notYetMade}}
+	}
+	object.Status = live.Status
+	object.Generation = live.Generation
+	object.CreationTimestamp = live.CreationTimestamp
+	object.DeletionTimestamp = live.DeletionTimestamp
+
+	b.byID[id] = &Object{Resource: object, document: d, refused: refused}
+	b.Objects = append(b.Objects, b.byID[id])
 }
 
 func (b *Bundle) addConfigMap(d manifest.Document) {
@@ -137,26 +204,21 @@ func (b *Bundle) addConfigMap(d manifest.Document) {
 	b.configMaps[namespace+"/"+d.Name] = data
 }
 
-func (b *Bundle) addBlueprint(d manifest.Document) {
-	var blueprint v1alpha1.Blueprint
-	refused, ok := b.admit(d, "", &blueprint)
+func (b *Bundle) addAccount(d manifest.Document) {
+	var account v1alpha1.Account
+	refused, ok := b.admit(d, "", &account)
 	if !ok {
 		return
 	}
-	if _, taken := b.blueprints[blueprint.Spec.Kind]; taken {
-		b.refuse(d, "spec.kind", "another Blueprint in the input already defines %s", blueprint.Spec.Kind)
-		return
+	for _, obstacle := range resolve.CheckAccount(&account.Spec) {
+		if !isUnder(obstacle.Field, refused) {
+			b.refuse(d, obstacle.Field, "%s", obstacle.Message)
+		}
 	}
-	parsed, err := templates.ParseBlueprint(blueprint.Spec)
-	b.refuseAll(d, err, refused...)
-	b.blueprints[blueprint.Spec.Kind] = parsed
-}
-
-func (b *Bundle) checkAccount(d manifest.Document, account *v1alpha1.AccountSpec, refused []string) {
-	b.refuseAll(d, templates.CheckTags(account.Tags), refused...)
-	if _, err := metav1.LabelSelectorAsSelector(&account.NamespaceSelector); err != nil && len(refused) == 0 {
-		b.refuse(d, "spec.namespaceSelector", "%v", err)
+	if live, _ := b.Around.Account(d.Name); live != nil && live.Spec != nil && live.Spec.Region != account.Spec.Region {
+		b.refuse(d, "spec.region", "it cannot change from %s: add the new one to allowedRegions, or make another Account", live.Spec.Region)
 	}
+	b.accounts[d.Name] = &account.Spec
 }
 
 func (b *Bundle) decode(d manifest.Document, into any) bool {
@@ -179,7 +241,7 @@ func (b *Bundle) admit(d manifest.Document, namespace string, into any) (refused
 		b.refuse(d, "", "%v", err)
 	}
 	if hasHugeInteger(stored) {
-		b.Warnings = append(b.Warnings, faultAt(d, "", "Kubernetes rounds an integer past 64 bits; put it in quotes").Error())
+		b.warn(d, "", "Kubernetes rounds an integer past 64 bits; put it in quotes")
 	}
 	return refused, d.Name != "" && b.isFirst(d, namespace) && err == nil
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/cairn-operator/cairn/templates"
 )
 
+const fieldTemplate = "spec.template"
+
 // fault is one problem in the input.
 type fault struct {
 	file                   string
@@ -26,7 +28,7 @@ func (f fault) Error() string {
 func faultAt(d manifest.Document, field, message string) fault {
 	located := field
 	if strings.HasPrefix(field, "template.") {
-		located = "spec.template"
+		located = fieldTemplate
 	}
 	return fault{d.File, d.LineOf(located), strings.TrimSuffix(d.Kind+"/"+d.Name, "/"), field, message}
 }
@@ -42,17 +44,26 @@ func (b *Bundle) refuseAll(d manifest.Document, err error, refused ...string) {
 		b.refuse(d, "", "%v", err)
 	}
 	for _, problem := range problems {
-		if !slices.ContainsFunc(refused, func(field string) bool { return strings.HasPrefix(problem.Field+".", field+".") }) {
+		if !isUnder(problem.Field, refused) {
 			b.refuse(d, problem.Field, "%s", problem.Message)
 		}
 	}
 }
 
-// err joins the faults in the order of the files.
-func (b *Bundle) err() error {
+func isUnder(field string, parents []string) bool {
+	return slices.ContainsFunc(parents, func(parent string) bool { return strings.HasPrefix(field+".", parent+".") })
+}
+
+func (b *Bundle) warn(d manifest.Document, field, message string) {
+	b.Warnings = append(b.Warnings, faultAt(d, field, message).Error())
+}
+
+// Err joins the problems found so far, in the order of the files.
+func (b *Bundle) Err() error {
 	slices.SortStableFunc(b.faults, func(x, y fault) int { return cmp.Or(cmp.Compare(x.file, y.file), cmp.Compare(x.line, y.line)) })
 	var errs []error
-	for _, f := range slices.Compact(b.faults) {
+	b.faults = slices.Compact(b.faults)
+	for _, f := range b.faults {
 		errs = append(errs, f)
 	}
 	return errors.Join(errs...)

@@ -24,13 +24,16 @@ func IsCairnGroup(group string) bool {
 
 // groupOf returns a kind's API group, or "" if there is no such kind.
 func (b *Bundle) groupOf(kind string) string {
+	if b.isEstablished(kind) {
+		return v1alpha1.BlueprintGroup
+	}
 	if entry, found := catalog.Find(kind); found {
 		return entry.Group
 	}
 	if slices.Contains(coreKinds, kind) {
 		return v1alpha1.Group
 	}
-	if _, declared := b.blueprints[kind]; declared || b.Blueprint(kind) != nil {
+	if b.Defines(kind) || b.revisionOf(kind) != nil {
 		return v1alpha1.BlueprintGroup
 	}
 	return ""
@@ -41,12 +44,14 @@ func (b *Bundle) isOurs(d manifest.Document) bool {
 	group, _, _ := strings.Cut(d.APIVersion, "/")
 	if !IsCairnGroup(strings.ToLower(group)) {
 		if entry, found := catalog.Find(d.Kind); found && catalog.Nearest(group, []string{entry.Group}) != "" {
-			b.Warnings = append(b.Warnings, faultAt(d, "apiVersion", "skipped as not Cairn's; did you mean "+entry.Group+"/"+v1alpha1.Version+"?").Error())
+			b.warn(d, "apiVersion", "skipped as not Cairn's; did you mean "+entry.Group+"/"+v1alpha1.Version+"?")
 		}
 		return false
 	}
-	switch want := b.groupOf(d.Kind); {
-	case want == "" && group == v1alpha1.BlueprintGroup:
+	want := b.groupOf(d.Kind)
+	unread := want == v1alpha1.BlueprintGroup && !b.Defines(d.Kind) && b.revisionOf(d.Kind) == nil
+	switch {
+	case group == v1alpha1.BlueprintGroup && (want == "" || unread):
 		b.refuse(d, "kind", "no Blueprint defines %s; add it with another -f%s", d.Kind, schema.Suggest(d.Kind, b.ownKinds()))
 	case want == "":
 		b.refuse(d, "kind", "%s", b.unknownKind(d.Kind, group))
@@ -54,7 +59,7 @@ func (b *Bundle) isOurs(d manifest.Document) bool {
 		b.refuse(d, "apiVersion", "%s is not in %s; did you mean %s/%s?", d.Kind, d.APIVersion, want, v1alpha1.Version)
 	default:
 		// A Blueprint that was refused has been reported, and its instances cannot be judged.
-		return want != v1alpha1.BlueprintGroup || b.Blueprint(d.Kind) != nil
+		return want != v1alpha1.BlueprintGroup || b.revisionOf(d.Kind) != nil
 	}
 	return false
 }
@@ -85,14 +90,16 @@ func (b *Bundle) crdOf(kind string) *apiextensionsv1.CustomResourceDefinition {
 	if b.crds[kind] != nil {
 		return b.crds[kind]
 	}
-	if t, found := catalog.ByKind(kind); found {
-		b.crds[kind] = crd.ForType(t)
-	} else if slices.Contains(coreKinds, kind) {
+	switch {
+	case slices.Contains(coreKinds, kind):
 		for _, core := range crd.Core() {
 			b.crds[core.Spec.Names.Kind] = core
 		}
-	} else {
-		b.crds[kind] = crd.ForBlueprint(kind, b.Blueprint(kind).Schema())
+	case b.groupOf(kind) == v1alpha1.BlueprintGroup:
+		b.crds[kind] = crd.ForBlueprint(kind, b.revisionOf(kind).Schema())
+	default:
+		t, _ := catalog.ByKind(kind)
+		b.crds[kind] = crd.ForType(t)
 	}
 	return b.crds[kind]
 }

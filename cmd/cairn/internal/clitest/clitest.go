@@ -16,7 +16,9 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/templates/reference"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -48,24 +50,60 @@ func Samples(t *testing.T) string {
 // Place is where the objects of Deploy live.
 var Place = templates.Place{AccountID: "123456789012", Region: "eu-west-1", Partition: "aws"}
 
-// Load reads manifests into the namespace shop of the cluster demo.
-func Load(t *testing.T, manifests string, around bundle.Surroundings) (*bundle.Bundle, error) {
+// Read reads manifests into the namespace shop of the cluster demo.
+func Read(t *testing.T, manifests string, around resolve.World) *bundle.Bundle {
 	t.Helper()
 	documents, err := manifest.Parse(manifest.File{Name: "input.yaml", Text: []byte(manifests)})
 	require.NoError(t, err)
-	return bundle.Load(documents, bundle.Options{Cluster: "demo", DefaultNamespace: "shop", Around: around})
+	return bundle.Read(documents, bundle.Options{Cluster: "demo", DefaultNamespace: "shop", Around: around})
+}
+
+// Load reads manifests and checks them.
+func Load(t *testing.T, manifests string, around resolve.World) (*bundle.Bundle, error) {
+	t.Helper()
+	input := Read(t, manifests, around)
+	return input, input.Check()
+}
+
+// Cluster holds the objects of some manifests and no others. Any other Account, Namespace or ConfigMap may not be read.
+type Cluster struct {
+	resolve.World
+	Input *bundle.Bundle
+}
+
+// Object implements resolve.World.
+func (c *Cluster) Object(id resolve.ID) (*v1alpha1.Resource, error) {
+	if object := c.Input.Object(id); object != nil {
+		return object.Resource, nil
+	}
+	return nil, nil
+}
+
+// Pending implements resolve.World.
+func (c *Cluster) Pending(string, reference.Reference) bool { return false }
+
+// All lists the objects in the order of the manifests.
+func (c *Cluster) All() []*v1alpha1.Resource {
+	var all []*v1alpha1.Resource
+	for _, object := range c.Input.Objects {
+		all = append(all, object.Resource)
+	}
+	return all
 }
 
 // Deploy loads manifests, and gives each object the status of a Ready one.
-func Deploy(t *testing.T, manifests string) *bundle.Bundle {
+func Deploy(t *testing.T, manifests string) *Cluster {
 	t.Helper()
 	loaded, err := Load(t, manifests, nil)
 	require.NoError(t, err)
+	world := loaded.World()
 	for _, o := range loaded.Objects {
-		name := o.Rendered.StackName
+		name := o.StackName
+		namespace, _ := world.Namespace(o.Namespace)
 		stack := &v1alpha1.StackStatus{
 			ID: "arn:aws:cloudformation:eu-west-1:123456789012:stack/" + name, Name: name,
-			Account: bundle.AccountName(loaded, o.Resource), AccountID: Place.AccountID, Region: cmp.Or(o.Spec.Region, Place.Region),
+			Account: resolve.AccountName(o.Resource, namespace), AccountID: Place.AccountID, Region: cmp.Or(o.Spec.Region, Place.Region),
+			References: world.Dependencies(resolve.IDOf(o.Resource)),
 		}
 		outputs := map[string]string{}
 		for _, key := range o.Rendered.Outputs {
@@ -76,10 +114,11 @@ func Deploy(t *testing.T, manifests string) *bundle.Bundle {
 				outputs[key] = "arn:aws:sqs:eu-west-1:123456789012:" + o.Name
 			}
 		}
-		outputs["arn"], outputs["region"], outputs["accountId"] = "arn:aws:test:eu-west-1:123456789012:"+o.Name, stack.Region, Place.AccountID
+		outputs["arn"] = "arn:aws:test:eu-west-1:123456789012:" + o.Name
+		outputs["region"], outputs["accountId"] = stack.Region, stack.AccountID
 		o.Status = v1alpha1.ResourceStatus{Stack: stack, Outputs: outputs, Conditions: []metav1.Condition{
 			{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonAvailable},
 		}}
 	}
-	return loaded
+	return &Cluster{World: world, Input: loaded}
 }

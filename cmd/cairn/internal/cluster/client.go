@@ -70,7 +70,9 @@ func connect(ctx context.Context, config *rest.Config, namespace string) (*Clien
 	for _, list := range lists {
 		group, version, _ := strings.Cut(list.GroupVersion, "/")
 		for _, resource := range list.APIResources {
-			if bundle.IsCairnGroup(group) && version == v1alpha1.Version && resource.Namespaced && !strings.Contains(resource.Name, "/") {
+			ours := bundle.IsCairnGroup(group) && version == v1alpha1.Version && resource.Namespaced && !strings.Contains(resource.Name, "/")
+			// A Blueprint keeps its kind's name even if the catalog has since gained it.
+			if ours && c.kinds[resource.Kind].Group != v1alpha1.BlueprintGroup {
 				c.kinds[resource.Kind] = schema.GroupVersionResource{Group: group, Version: version, Resource: resource.Name}
 			}
 		}
@@ -92,8 +94,11 @@ func NotInstalled(kind string) string {
 	return fmt.Sprintf("the kind %s is not installed; it needs Cairn's CRDs and, unless it is Stack, its Blueprint", kind)
 }
 
-// GroupOf returns the API group that a kind would be in.
-func GroupOf(kind string) string {
+// GroupOf returns the API group that a kind is in, or would be in.
+func (c *Client) GroupOf(kind string) string {
+	if served, installed := c.kinds[kind]; installed {
+		return served.Group
+	}
 	if entry, found := catalog.Find(kind); found {
 		return entry.Group
 	}
@@ -128,7 +133,7 @@ func (c *Client) Identify(argument string) (v1alpha1.ObjectReference, error) {
 // Get reads an object. It returns nil if there is none.
 func (c *Client) Get(ctx context.Context, id v1alpha1.ObjectReference) (*v1alpha1.Resource, error) {
 	if !c.Installed(id.Kind) {
-		return nil, c.undiscovered[GroupOf(id.Kind)]
+		return nil, c.undiscovered[c.GroupOf(id.Kind)]
 	}
 	return get[v1alpha1.Resource](ctx, c.dynamic.Resource(c.kinds[id.Kind]).Namespace(id.Namespace), id.Name)
 }

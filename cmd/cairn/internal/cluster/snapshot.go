@@ -12,7 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
 const parallelLists = 16
@@ -37,7 +37,7 @@ type Snapshot struct {
 // List reads every kind in a namespace, or with "" in all. A kind that may not be listed in all is listed in the
 // fallback namespaces. It fails only if nothing at all could be listed.
 func (c *Client) List(ctx context.Context, namespace string, fallback ...string) (*Snapshot, error) {
-	s := &Snapshot{Objects: map[v1alpha1.ObjectReference]*v1alpha1.Resource{}, client: c, listed: map[scope]string{}, failed: map[scope]error{}}
+	s := &Snapshot{Objects: map[resolve.ID]*v1alpha1.Resource{}, client: c, listed: map[scope]string{}, failed: map[scope]error{}}
 	var lock sync.Mutex
 	read := func(where scope) error {
 		objects, version, err := c.list(ctx, where)
@@ -61,7 +61,9 @@ func (c *Client) List(ctx context.Context, namespace string, fallback ...string)
 	}
 	group.Wait()
 	if len(s.listed) == 0 && len(s.failed) > 0 && ctx.Err() == nil {
-		first := slices.MinFunc(slices.Collect(maps.Keys(s.failed)), func(a, b scope) int { return strings.Compare(a.kind+a.namespace, b.kind+b.namespace) })
+		first := slices.MinFunc(slices.Collect(maps.Keys(s.failed)), func(a, b scope) int {
+			return strings.Compare(a.kind+a.namespace, b.kind+b.namespace)
+		})
 		return nil, fmt.Errorf("cannot list any Cairn kind: %w", s.failed[first])
 	}
 	return s, ctx.Err()
@@ -81,19 +83,21 @@ func (s *Snapshot) replace(where scope, objects []*v1alpha1.Resource, version st
 	s.listed[where] = version
 	maps.DeleteFunc(s.Objects, func(id v1alpha1.ObjectReference, _ *v1alpha1.Resource) bool { return where.holds(id) })
 	for _, object := range objects {
-		s.Objects[bundle.ID(object)] = object
+		s.Objects[resolve.IDOf(object)] = object
 	}
 }
 
 // Sorted returns the objects by namespace, kind and name.
 func (s *Snapshot) Sorted() []*v1alpha1.Resource {
-	return slices.SortedFunc(maps.Values(s.Objects), func(a, b *v1alpha1.Resource) int { return bundle.CompareIDs(bundle.ID(a), bundle.ID(b)) })
+	return slices.SortedFunc(maps.Values(s.Objects), func(a, b *v1alpha1.Resource) int {
+		return resolve.CompareIDs(resolve.IDOf(a), resolve.IDOf(b))
+	})
 }
 
 // Covers returns nil if the snapshot would hold the object if it existed, and otherwise why it might not.
 func (s *Snapshot) Covers(id v1alpha1.ObjectReference) error {
 	if !s.client.Installed(id.Kind) {
-		return s.client.undiscovered[GroupOf(id.Kind)]
+		return s.client.undiscovered[s.client.GroupOf(id.Kind)]
 	}
 	reason := errors.New("its namespace was not listed")
 	for _, where := range []scope{{id.Kind, ""}, {id.Kind, id.Namespace}} {

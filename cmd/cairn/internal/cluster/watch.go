@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
 // relistAfter paces reconnection, and polling for a user who may list but not watch.
@@ -64,9 +64,9 @@ func (s *Snapshot) stream(ctx context.Context, where scope, version string, send
 		case err != nil:
 			return
 		case event.Type == watch.Deleted:
-			send(func() { delete(s.Objects, bundle.ID(object)) })
+			send(func() { delete(s.Objects, resolve.IDOf(object)) })
 		default:
-			send(func() { s.Objects[bundle.ID(object)] = object })
+			send(func() { s.Objects[resolve.IDOf(object)] = object })
 		}
 	}
 }

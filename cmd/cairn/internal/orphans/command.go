@@ -16,6 +16,7 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -109,7 +110,9 @@ func (f *flags) search(ctx context.Context, around *cluster.Surroundings) (*sear
 	} else {
 		s.inAccounts(ctx, accounts)
 	}
-	slices.SortFunc(s.stacks, func(a, b *stack) int { return cmp.Or(bundle.CompareIDs(a.owner(), b.owner()), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(s.stacks, func(a, b *stack) int {
+		return cmp.Or(resolve.CompareIDs(a.owner(), b.owner()), cmp.Compare(a.ID, b.ID))
+	})
 	return s, ctx.Err()
 }
 

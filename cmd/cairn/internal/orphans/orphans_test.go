@@ -15,26 +15,35 @@ import (
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/clitest"
+	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
 // lost is a cluster that has kept its Accounts, Blueprints and one ConfigMap, and lost its objects.
-type lost struct{ *bundle.Bundle }
+type lost struct{ *clitest.Cluster }
+
+func (l lost) GroupOf(kind string) string { return new(cluster.Client).GroupOf(kind) }
+
+func (l lost) data(namespace, configMap string) map[string]string {
+	data, _ := l.Data(reference.ConfigMap, namespace, configMap)
+	return data
+}
 
 func (l lost) ConfigMaps(namespace string) []*corev1.ConfigMap {
-	return []*corev1.ConfigMap{{ObjectMeta: metav1.ObjectMeta{Name: "kept"}, Data: l.ConfigMap(namespace, "kept")}}
+	return []*corev1.ConfigMap{{ObjectMeta: metav1.ObjectMeta{Name: "kept"}, Data: l.data(namespace, "kept")}}
 }
 
 func (l lost) bind(t *testing.T, object *bundle.Object) *templates.Deployment {
 	deployment, err := object.Rendered.Bind(templates.Values{Place: clitest.Place, Seal: strings.ToUpper, Lookup: func(need templates.Need) string {
 		switch ref := need.Reference; ref.Source {
 		case reference.ConfigMap:
-			return l.ConfigMap(object.Namespace, ref.Name)[ref.Key]
+			return l.data(object.Namespace, ref.Name)[ref.Key]
 		case reference.Secret:
 			return "hunter2hunter2"
 		default:
-			outputs := l.Object(bundle.Qualified(ref.Target(), object.Resource)).Status.Outputs
+			outputs := l.Input.Object(resolve.Qualified(ref.Target(), object.Resource)).Status.Outputs
 			if ref.Key == reference.PlannedARN {
 				return outputs["arn"]
 			}
@@ -47,7 +56,7 @@ func (l lost) bind(t *testing.T, object *bundle.Object) *templates.Deployment {
 
 // stacks returns the objects' stacks as AWS would read them back.
 func (l lost) stacks(t *testing.T) (stacks []*stack) {
-	for _, object := range l.Objects {
+	for _, object := range l.Input.Objects {
 		d := l.bind(t, object)
 		s := &cfn.Stack{ID: object.Status.Stack.ID, Name: d.StackName, Status: cfn.StatusCreateComplete, Tags: d.Tags, Parameters: map[string]string{}, Outputs: map[string]string{}}
 		for name, value := range d.Parameters {
@@ -56,7 +65,9 @@ func (l lost) stacks(t *testing.T) (stacks []*stack) {
 		for key, value := range object.Status.Outputs {
 			s.Outputs[strings.ToUpper(key[:1])+key[1:]] = value
 		}
-		account := &v1alpha1.Account{ObjectMeta: metav1.ObjectMeta{Name: object.Status.Stack.Account}, Spec: *l.Account(object.Status.Stack.Account)}
+		known, err := l.Account(object.Status.Stack.Account)
+		require.NoError(t, err)
+		account := &v1alpha1.Account{ObjectMeta: metav1.ObjectMeta{Name: known.Name}, Spec: *known.Spec}
 		stacks = append(stacks, &stack{Stack: s, place: clitest.Place, accounts: []*v1alpha1.Account{account}, template: func() (string, error) { return d.Template, nil }})
 	}
 	return stacks
@@ -90,7 +101,7 @@ func TestRebuiltManifestsHaveTheStacksFingerprints(t *testing.T) {
 	clitest.Golden(t, "exact.golden", text)
 	again, err := clitest.Load(t, text, cluster)
 	require.NoError(t, err)
-	require.Len(t, again.Objects, len(cluster.Objects))
+	require.Len(t, again.Objects, len(cluster.Input.Objects))
 	for i, object := range again.Objects {
 		assert.Equal(t, templates.ReadRecord(orphans[i].stack.Parameters).Fingerprint, cluster.bind(t, object).Fingerprint, object.Name)
 		assert.Empty(t, orphans[i].Notes)
@@ -104,7 +115,7 @@ func TestAManifestThatCannotBeExactChangesNothingOrIsSuspended(t *testing.T) {
 	again, err := clitest.Load(t, text, cluster)
 	require.NoError(t, err)
 	for i, object := range again.Objects {
-		comparison, err := cluster.bind(t, object).Compare(cluster.bind(t, cluster.Objects[i]).AsDeployed())
+		comparison, err := cluster.bind(t, object).Compare(cluster.bind(t, cluster.Input.Objects[i]).AsDeployed())
 		require.NoError(t, err)
 		assert.Equal(t, len(comparison.Changes) > 0, object.Spec.Suspend, object.Name)
 	}
@@ -126,7 +137,7 @@ func TestNoSampleIsRebuiltIntoAnUnsuspendedChange(t *testing.T) {
 		require.NoError(t, err)
 		again, err := clitest.Load(t, text, cluster)
 		require.NoError(t, err)
-		comparison, err := cluster.bind(t, again.Objects[0]).Compare(cluster.bind(t, cluster.Objects[i]).AsDeployed())
+		comparison, err := cluster.bind(t, again.Objects[0]).Compare(cluster.bind(t, cluster.Input.Objects[i]).AsDeployed())
 		require.NoError(t, err)
 		assert.Empty(t, comparison.Changes, text)
 	}
@@ -144,8 +155,8 @@ func TestAStackUnderAnotherNameIsAdopted(t *testing.T) {
 
 func TestOnlyAStackThatIsKnownToHaveNoObjectIsAnOrphan(t *testing.T) {
 	cluster, _, _ := rebuilt(t, "exact.yaml")
-	stacks, object := cluster.stacks(t)[:1], cluster.Objects[0].Resource
-	objects := map[id]*v1alpha1.Resource{bundle.ID(object): object}
+	stacks, object := cluster.stacks(t)[:1], cluster.Input.Objects[0].Resource
+	objects := map[id]*v1alpha1.Resource{resolve.IDOf(object): object}
 
 	orphans, _ := find(stacks, objects, allCovered)
 	assert.Empty(t, orphans)

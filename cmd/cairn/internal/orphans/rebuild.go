@@ -12,9 +12,10 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/changes"
-	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/unrender"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
@@ -31,7 +32,8 @@ type object struct {
 }
 
 type surroundings interface {
-	bundle.Surroundings
+	resolve.World
+	GroupOf(kind string) string
 	ConfigMaps(namespace string) []*corev1.ConfigMap
 }
 
@@ -61,7 +63,7 @@ func (r *rebuilder) rebuild(o *orphan, text string) {
 	var values map[reference.Reference]string
 	if err == nil {
 		values = r.recoverReferences(s, t)
-		specs, err = specsOf(s, t)
+		specs, err = specsOf(r.ownerOf(s), s, t)
 	}
 	if err != nil {
 		o.notef("no manifest can be rebuilt: %v", err)
@@ -105,11 +107,19 @@ func explain(o *orphan, t *unrender.Template, risks []string) {
 	o.Notes = append(o.Notes, risks...)
 }
 
+// ownerOf returns a stack's object with no spec and no status.
+func (r *rebuilder) ownerOf(s *stack) *v1alpha1.Resource {
+	owner := &v1alpha1.Resource{}
+	owner.APIVersion, owner.Kind = r.cluster.GroupOf(s.owner().Kind)+"/"+v1alpha1.Version, s.owner().Kind
+	owner.Namespace, owner.Name = s.owner().Namespace, s.owner().Name
+	return owner
+}
+
 // candidates adds to each spec what a stack records only by its effect: the Account and the deletion policy.
 func (r *rebuilder) candidates(s *stack, specs []v1alpha1.ResourceSpec) []*object {
-	owner := &v1alpha1.Resource{}
-	owner.Kind, owner.Namespace, owner.Name = s.owner().Kind, s.owner().Namespace, s.owner().Name
-	usual := bundle.AccountName(r.cluster, owner)
+	owner := r.ownerOf(s)
+	namespace, _ := r.cluster.Namespace(owner.Namespace) // One that is not known chooses no Account.
+	usual := resolve.AccountName(owner, namespace)
 	accounts := slices.Clone(s.accounts)
 	if i := slices.IndexFunc(accounts, func(a *v1alpha1.Account) bool { return a.Name == usual }); i >= 0 {
 		accounts[0], accounts[i] = accounts[i], accounts[0]
@@ -126,12 +136,13 @@ func (r *rebuilder) candidates(s *stack, specs []v1alpha1.ResourceSpec) []*objec
 			if account == nil || account.Spec.Region != s.place.Region {
 				spec.Region = s.place.Region
 			}
-			if s.Name != templates.StackName(r.clusterName, owner.Namespace, owner.Kind, owner.Name) {
+			if s.Name != stored.StackName(r.clusterName, owner.Namespace, owner.Kind, owner.Name) {
 				spec.Adopt = &v1alpha1.Adopt{Stack: s.Name}
 			}
-			for _, policy := range []v1alpha1.DeletionPolicy{templates.ReadRecord(s.Parameters).DeletionPolicy, ""} {
-				candidate := &object{APIVersion: cluster.GroupOf(owner.Kind) + "/" + v1alpha1.Version, Kind: owner.Kind, Spec: spec}
-				candidate.Metadata.Name, candidate.Metadata.Namespace, candidate.Spec.DeletionPolicy = owner.Name, owner.Namespace, policy
+			for _, policy := range []v1alpha1.DeletionPolicy{stored.ReadRecord(s.Parameters).DeletionPolicy, ""} {
+				candidate := &object{APIVersion: owner.APIVersion, Kind: owner.Kind, Spec: spec}
+				candidate.Metadata.Name, candidate.Metadata.Namespace = owner.Name, owner.Namespace
+				candidate.Spec.DeletionPolicy = policy
 				candidates = append(candidates, candidate)
 			}
 		}
@@ -152,7 +163,7 @@ func (r *rebuilder) try(candidate *object, deployed templates.Deployed, place te
 		}
 		return result
 	}
-	record := templates.ReadRecord(deployed.Parameters)
+	record := stored.ReadRecord(deployed.Parameters)
 	if deployment.DeletionPolicy != cmp.Or(record.DeletionPolicy, deployment.DeletionPolicy) {
 		result.risks = append(result.risks, "the stack's deletion policy is "+string(record.DeletionPolicy))
 	}
@@ -171,7 +182,9 @@ func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, value
 	if err != nil {
 		return nil, err
 	}
-	document := manifest.Document{APIVersion: candidate.APIVersion, Kind: candidate.Kind, Namespace: candidate.Metadata.Namespace, Name: candidate.Metadata.Name, JSON: data}
+	document := manifest.Document{
+		APIVersion: candidate.APIVersion, Kind: candidate.Kind, Namespace: candidate.Metadata.Namespace, Name: candidate.Metadata.Name, JSON: data,
+	}
 	loaded, err := bundle.Load([]manifest.Document{document}, bundle.Options{Cluster: r.clusterName, Around: r.cluster})
 	if err != nil {
 		return nil, err
@@ -183,7 +196,7 @@ func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, value
 		Place: place,
 		Lookup: func(need templates.Need) string {
 			if need.Reference.Source == reference.Secret {
-				return "Placeholder0Placeholder0"
+				return placeholderSecret
 			}
 			value, recovered := values[need.Reference]
 			if !recovered && need.Reference.Key == "accountId" {
@@ -192,7 +205,8 @@ func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, value
 			}
 			return value
 		},
-		Seal: func(string) string { return "unknown" },
+		Unknown: func(need templates.Need) bool { return need.Reference.Source == reference.Secret },
+		Seal:    func(string) string { return "unknown" },
 	})
 }
 

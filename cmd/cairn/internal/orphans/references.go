@@ -7,6 +7,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/unrender"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
@@ -44,7 +45,9 @@ func (r *rebuilder) sourcesOf(namespace, value string) []reference.Reference {
 		} else if live == nil || !templates.SharedWith(live, namespace) {
 			continue
 		}
-		outputs := templates.StatusOutputs(owner.Kind, v1alpha1.StackStatus{ID: s.ID, Region: s.place.Region, AccountID: s.place.AccountID}, s.Outputs)
+		deployed := r.ownerOf(s)
+		deployed.Status.Stack = &v1alpha1.StackStatus{ID: s.ID, Region: s.place.Region, AccountID: s.place.AccountID}
+		outputs := resolve.StatusOutputs(deployed, s.Outputs)
 		outputs[reference.PlannedARN] = outputs["arn"]
 		for _, key := range keysHolding(outputs, value) {
 			sources = append(sources, reference.Reference{Source: reference.Object, Namespace: owner.Namespace, Kind: owner.Kind, Name: owner.Name, Key: key})

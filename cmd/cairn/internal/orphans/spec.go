@@ -15,21 +15,17 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/unrender"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
-// Cairn's additions to a template, which are stored in AWS and so never change.
-const (
-	ownMetadata = "Cairn"
-	ownGoverned = "DeletionPolicyOf"
-)
-
-var ownParameters = []string{"CairnFingerprint", "CairnReplaceFingerprint", "CairnRecord"}
-
 // parametersOf lists the parameters that are not Cairn's own.
 func parametersOf(t *unrender.Template) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.Section("Parameters"))), func(name string) bool { return slices.Contains(ownParameters, name) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.Section("Parameters"))), func(name string) bool {
+		return slices.Contains(stored.RecordParameters(), name)
+	})
 }
 
 func isSecret(t *unrender.Template, parameter string) bool {
@@ -37,12 +33,12 @@ func isSecret(t *unrender.Template, parameter string) bool {
 }
 
 // specsOf returns the specs that may have given a template, the most literal first.
-func specsOf(s *stack, t *unrender.Template) ([]v1alpha1.ResourceSpec, error) {
-	if awsType, inCatalog := catalog.ByKind(s.owner().Kind); inCatalog {
+func specsOf(owner *v1alpha1.Resource, s *stack, t *unrender.Template) ([]v1alpha1.ResourceSpec, error) {
+	if awsType, inCatalog := catalog.ByKind(owner.Kind); inCatalog && !resolve.IsInstance(owner) {
 		spec, err := catalogSpec(awsType, s, t)
 		return []v1alpha1.ResourceSpec{spec}, err
 	}
-	if s.owner().Kind != v1alpha1.KindStack {
+	if owner.Kind != v1alpha1.KindStack {
 		return []v1alpha1.ResourceSpec{{Properties: rawJSON(arguments(t, catalog.LowerCamel, true))}}, nil
 	}
 	var specs []v1alpha1.ResourceSpec
@@ -132,10 +128,10 @@ func authorsTemplate(deployed *unrender.Template, keepReplacePolicies bool) (str
 	if err != nil {
 		return "", err
 	}
-	governed, _ := t.Section("Metadata", ownMetadata)[ownGoverned].([]any)
+	governed, _ := t.Section("Metadata", stored.MetadataKey)[stored.MetadataGoverned].([]any)
 	for logicalID := range t.Section("Resources") {
 		resource := t.Section("Resources", logicalID)
-		dropKeys(resource, "Metadata", ownMetadata)
+		dropKeys(resource, "Metadata", stored.MetadataKey)
 		if slices.Contains(governed, any(logicalID)) {
 			delete(resource, "DeletionPolicy")
 			if !keepReplacePolicies {
@@ -143,8 +139,8 @@ func authorsTemplate(deployed *unrender.Template, keepReplacePolicies bool) (str
 			}
 		}
 	}
-	dropKeys(t.Document, "Metadata", ownMetadata)
-	dropKeys(t.Document, "Parameters", ownParameters...)
+	dropKeys(t.Document, "Metadata", stored.MetadataKey)
+	dropKeys(t.Document, "Parameters", stored.RecordParameters()...)
 	return ui.ToYAML(t.Document)
 }
 
@@ -162,11 +158,8 @@ func dropKeys(parent map[string]any, name string, keys ...string) {
 // ownTags returns the stack's tags that neither Cairn, AWS nor the Account put there.
 func ownTags(s *stack, account *v1alpha1.Account) map[string]string {
 	tags := maps.Clone(s.Tags)
-	for key := range templates.OwnerTags("", &v1alpha1.Resource{}) {
-		delete(tags, key)
-	}
 	maps.DeleteFunc(tags, func(key, _ string) bool {
-		return strings.HasPrefix(key, "aws:") || account != nil && account.Spec.Tags[key] != ""
+		return stored.IsOwnerTag(key) || strings.HasPrefix(key, "aws:") || account != nil && account.Spec.Tags[key] != ""
 	})
 	return tags
 }

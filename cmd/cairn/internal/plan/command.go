@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
-	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 type flags struct {
@@ -57,25 +56,28 @@ func (f *flags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	now, err := readCluster(cmd.Context(), client, documents)
+	snapshot, err := client.List(cmd.Context(), "", namespacesOf(documents, client.Namespace)...)
 	if err != nil {
 		return err
 	}
-	name := cmp.Or(f.clusterName, clusterNameOf(now.Objects()), bundle.AnyCluster)
-	file, err := bundle.Load(documents, bundle.Options{Cluster: name, DefaultNamespace: client.Namespace, Around: now, Installed: client.Installed})
-	if err = cmp.Or(now.Err(), err); err != nil {
+	now := snapshot.World(cmd.Context())
+	name := cmp.Or(f.clusterName, clusterNameOf(now.All()), bundle.AnyCluster)
+	file := bundle.Read(documents, bundle.Options{Cluster: name, DefaultNamespace: client.Namespace, Around: now})
+	if file.Err() != nil {
+		// Such input cannot be applied, so there is no plan. Its other problems are worth hearing of now.
+		problems := file.Check()
 		if now.Denied(v1alpha1.KindBlueprint) {
 			ui.Warnf(cmd.ErrOrStderr(), "you may not read the cluster's Blueprints, so only those in the input are known")
 		}
-		return err
+		return cmp.Or(now.Err(), problems)
 	}
 	r := compute(file, now)
-	r.Warnings = append(r.Warnings, warnings(file, now, documents)...)
+	r.Warnings = slices.Concat(r.Warnings, file.Warnings, blindSpots(file, snapshot, now, documents))
 	if err := cmp.Or(cmd.Context().Err(), now.Err()); err != nil {
 		return err
 	}
 	for _, e := range r.Objects {
-		if !client.Installed(e.Kind) && !file.Defines(e.Kind) {
+		if e.Kind != v1alpha1.KindBlueprint && !client.Installed(e.Kind) && !file.Defines(e.Kind) {
 			e.notef("%s", cluster.NotInstalled(e.Kind))
 		}
 	}
@@ -100,9 +102,10 @@ func (f *flags) write(cmd *cobra.Command, r report) (err error) {
 	return err
 }
 
-func warnings(file *bundle.Bundle, now *liveCluster, documents []manifest.Document) []string {
-	all := slices.Concat(file.Warnings, now.snapshot.Gaps())
-	if now.snapshot.Narrowed() && file.ReachesFar() {
+// blindSpots says what the plan could not take into account.
+func blindSpots(file *bundle.Bundle, snapshot *cluster.Snapshot, now *cluster.World, documents []manifest.Document) []string {
+	all := snapshot.Gaps()
+	if snapshot.Narrowed() && file.ReachesFar() {
 		all = append(all, "you may not list every namespace, so effects on objects in the others are left out")
 	}
 	holds := func(apiVersion, kind string) bool {
@@ -123,9 +126,9 @@ func warnings(file *bundle.Bundle, now *liveCluster, documents []manifest.Docume
 func clusterNameOf(objects []*v1alpha1.Resource) string {
 	for _, object := range objects {
 		if stack := object.Status.Stack; stack != nil {
-			rest := strings.TrimPrefix(stack.Name, templates.StackPrefix)
+			rest := strings.TrimPrefix(stack.Name, stored.StackPrefix)
 			for end := range len(rest) {
-				if rest[end] == '-' && templates.StackName(rest[:end], object.Namespace, object.Kind, object.Name) == stack.Name {
+				if rest[end] == '-' && stored.StackName(rest[:end], object.Namespace, object.Kind, object.Name) == stack.Name {
 					return rest[:end]
 				}
 			}
@@ -134,36 +137,12 @@ func clusterNameOf(objects []*v1alpha1.Resource) string {
 	return ""
 }
 
-// liveCluster implements live.
-type liveCluster struct {
-	*cluster.Surroundings
-	ctx      context.Context
-	snapshot *cluster.Snapshot
-	fetched  map[id]fetched
-}
-
-type fetched struct {
-	object *v1alpha1.Resource
-	err    error
-}
-
-func readCluster(ctx context.Context, client *cluster.Client, documents []manifest.Document) (*liveCluster, error) {
+func namespacesOf(documents []manifest.Document, fallback string) []string {
 	var namespaces []string
 	for _, d := range documents {
-		if namespace := cmp.Or(d.Namespace, client.Namespace); !slices.Contains(namespaces, namespace) {
+		if namespace := cmp.Or(d.Namespace, fallback); !slices.Contains(namespaces, namespace) {
 			namespaces = append(namespaces, namespace)
 		}
 	}
-	snapshot, err := client.List(ctx, "", namespaces...)
-	return &liveCluster{client.Surroundings(ctx), ctx, snapshot, map[id]fetched{}}, err
-}
-
-func (c *liveCluster) Objects() []*v1alpha1.Resource { return c.snapshot.Sorted() }
-
-func (c *liveCluster) Object(target id) (*v1alpha1.Resource, error) {
-	if _, seen := c.fetched[target]; !seen {
-		object, err := c.snapshot.Get(c.ctx, target)
-		c.fetched[target] = fetched{object, err}
-	}
-	return c.fetched[target].object, c.fetched[target].err
+	return namespaces
 }

@@ -1,74 +1,76 @@
 package plan
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/changes"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/templates/reference"
 )
 
-func defaultConfigMap(object *v1alpha1.Resource) string {
-	return object.Name + "-" + strings.ToLower(object.Kind)
-}
-
-// work fills in an entry. Current is nil for a new object.
-func (p *planner) work(e *entry, current, desired *v1alpha1.Resource) error {
+// describe fills in the entry of an object that is not refused. Current is nil if the object is new, and previous if
+// its stack is.
+func (p *planner) describe(e *entry, current *v1alpha1.Resource, previous, next *resolve.Resolution) error {
 	if current != nil {
-		if err := checkFixedFields(desired); err != nil {
-			return err
-		}
 		noteState(e, current)
 	}
-	if desired.Spec.Suspend {
+	if next.Input.Object.Spec.Suspend {
 		e.notef("it is suspended, so nothing changes in AWS until spec.suspend is unset")
 	}
-	if name := bundle.AccountName(p.file, desired); p.file.Account(name) == nil {
-		p.unknownAccounts[name] = true
+	if account := next.Placement.Account; account.Spec == nil {
+		p.unknownAccounts[account.Name] = true
 	}
-	isNew := current == nil || len(current.Status.Outputs) == 0
-	next, err := p.bind(e, desired, after)
-	if errors.Is(err, errNoStandIn) {
-		if e.Action = mayReplace; isNew {
-			e.Action = create
-		}
-		e.notef("its properties cannot be worked out yet: %v", err)
+	p.noteWaits(e, next)
+	switch {
+	case next.Deployment == nil:
+		// Only an instance that waits for its turn has neither a problem nor a deployment.
+		e.Action = unchanged
 		return nil
-	} else if err != nil {
-		return err
-	}
-	if isNew {
-		return describeCreation(e, desired, next)
-	}
-	previous, err := p.bind(e, current, before)
-	if err != nil {
+	case previous == nil:
+		return describeCreation(e, next)
+	case previous.Deployment == nil:
 		// What AWS runs is not this spec, and nothing in the cluster says what it is.
 		e.Action = mayReplace
-		e.notef("the live spec cannot be rendered, so there is nothing to compare with: %v", err)
+		e.notef("the live spec cannot be rendered, so there is nothing to compare with: %s", previous.Obstacles.Summary())
 		return nil
+	default:
+		return describeUpdate(e, previous, next)
 	}
-	e.Settings = settings(current.Spec, desired.Spec)
-	return describeUpdate(e, previous, next)
 }
 
-func checkFixedFields(desired *v1alpha1.Resource) error {
-	stack, spec := desired.Status.Stack, desired.Spec
-	switch {
-	case stack == nil || stack.ID == "":
-		return nil
-	case spec.Account != "" && spec.Account != stack.Account:
-		return fmt.Errorf("spec.account: the stack was made through the Account %s and cannot move", stack.Account)
-	case spec.Region != "" && spec.Region != stack.Region:
-		return fmt.Errorf("spec.region: the stack is in %s and cannot move", stack.Region)
-	default:
-		return nil
+// waits returns the obstacles that applying the file does not remove.
+func (p *planner) waits(next *resolve.Resolution) resolve.Obstacles {
+	return slices.DeleteFunc(slices.Clone(next.Obstacles), func(wait resolve.Obstacle) bool {
+		if wait.Reference.Source != reference.Object || wait.Cause == resolve.NotInstalled {
+			return false
+		}
+		referent := p.entry(resolve.Qualified(wait.Reference.Target(), next.Input.Object))
+		return referent != nil && referent.Action != failed
+	})
+}
+
+func (p *planner) noteWaits(e *entry, next *resolve.Resolution) {
+	noted := map[reference.Reference]bool{}
+	if next.Rendered != nil {
+		for _, need := range next.Rendered.Needs {
+			need.Field = ""
+			value := next.Values[need]
+			if value.Unknown && !value.Pending && !value.Planned && need.Reference.Source != reference.Secret {
+				e.notef("%s has no value yet, or may not be read", need.Reference)
+				noted[need.Reference] = true
+			}
+		}
+	}
+	for _, wait := range p.waits(next) {
+		// A missing Account has its warning.
+		if wait.Cause == resolve.NotInstalled || !noted[wait.Reference] && wait.Cause != resolve.NoAccount {
+			e.notef("%s", wait)
+		}
 	}
 }
 
@@ -90,23 +92,36 @@ func noteState(e *entry, current *v1alpha1.Resource) {
 	}
 }
 
-func describeCreation(e *entry, desired *v1alpha1.Resource, next *bound) error {
+func describeCreation(e *entry, resolution *resolve.Resolution) error {
+	next, err := newBound(resolution, nil)
+	if err != nil {
+		return err
+	}
 	comparison, err := next.Compare(templates.Deployed{Template: "{}"})
 	if err != nil {
 		return err
 	}
-	e.Action, e.Changes = create, comparison.Changes
+	e.Action = create
+	e.Changes = comparison.Changes
 	for i := range e.Changes {
 		change := &e.Changes[i]
 		change.Properties = relabelled(differences("", map[string]any{}, next.properties(change.Resource, true)), next, next)
 	}
-	if desired.Spec.Adopt != nil {
+	if resolution.Input.Object.Spec.Adopt != nil {
 		e.notef("it adopts what exists in AWS, and then updates that to this spec")
 	}
 	return nil
 }
 
-func describeUpdate(e *entry, previous, next *bound) error {
+func describeUpdate(e *entry, before, after *resolve.Resolution) error {
+	previous, err := newBound(before, after)
+	if err != nil {
+		return err
+	}
+	next, err := newBound(after, nil)
+	if err != nil {
+		return err
+	}
 	comparison, err := next.Compare(previous.AsDeployed())
 	if err != nil {
 		return err
@@ -114,10 +129,14 @@ func describeUpdate(e *entry, previous, next *bound) error {
 	writes := next.Fingerprint != previous.Fingerprint
 	if undoes(comparison.Changes, e.Pending) {
 		e.notef("the file undoes that plan, so these changes are never made")
-		e.Action, e.Pending = update, nil
+		e.Action = update
+		e.Pending = nil
 		return nil
 	}
-	e.WaitsForApproval = writes && waits(comparison, previous.Deployment, next.Deployment)
+	if writes {
+		e.outputs = next.Rendered.Outputs
+	}
+	e.WaitsForApproval = writes && needsApproval(comparison, previous.Deployment, next.Deployment)
 	for _, change := range comparison.Changes {
 		change.Properties = detailed(change, previous, next)
 		e.Changes = append(e.Changes, change)
@@ -141,7 +160,7 @@ func describeUpdate(e *entry, previous, next *bound) error {
 	return nil
 }
 
-func waits(comparison *templates.Comparison, previous, next *templates.Deployment) bool {
+func needsApproval(comparison *templates.Comparison, previous, next *templates.Deployment) bool {
 	risk := templates.Risk{Destructive: comparison.Destructive(), LosesData: comparison.LosesData(), Unasked: previous.Account != next.Account}
 	return risk.NeedsApproval(next.Approval)
 }

@@ -2,7 +2,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,20 +9,18 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/changes"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
-type id = v1alpha1.ObjectReference
+type id = resolve.ID
 
 // live is the cluster as it is.
 type live interface {
-	bundle.Surroundings
-	// WholeAccount returns nil for an Account that is missing or may not be read.
-	WholeAccount(name string) *v1alpha1.Account
-	// Objects lists those that could be listed. Object also finds others, and returns nil for one that does not exist.
-	Objects() []*v1alpha1.Resource
-	Object(id) (*v1alpha1.Resource, error)
+	resolve.World
+	// All lists the objects that could be listed. Object also finds others.
+	All() []*v1alpha1.Resource
 }
 
 type action string
@@ -52,6 +49,11 @@ type entry struct {
 	Pending *v1alpha1.Plan `json:"pendingPlan,omitempty"`
 	Notes   []string       `json:"notes,omitempty"`
 	Error   string         `json:"error,omitempty"`
+
+	// located is true if Error is among the input's problems, with a file and a line.
+	located bool
+	// outputs are the keys that status.outputs will have. They are nil unless the stack is updated.
+	outputs []string
 }
 
 func (e *entry) notef(format string, args ...any) {
@@ -69,111 +71,153 @@ func (e *entry) replaces() bool {
 func (e *entry) renewsOutputs() bool { return e != nil && (e.Action == create || e.replaces()) }
 
 type planner struct {
-	file *bundle.Bundle
-	live live
-	// objects are the live ones that could be listed.
-	objects []*v1alpha1.Resource
+	file   *bundle.Bundle
+	live   live
+	before *beforeWorld
+	after  *afterWorld
 	// entries holds nil for an object that the file leaves alone, and for one whose entry is being worked out.
 	entries map[id]*entry
-	// publishers maps a ConfigMap to the object that writes it.
+	// publishers maps a ConfigMap or a Secret to the object that writes it.
 	publishers      map[id]id
 	unknownAccounts map[string]bool
 }
 
 // compute reports an entry for each object in the file, and then for each live object that would change.
 func compute(file *bundle.Bundle, cluster live) report {
-	p := &planner{file: file, live: cluster, objects: cluster.Objects(), entries: map[id]*entry{}, publishers: map[id]id{}, unknownAccounts: map[string]bool{}}
-	for _, object := range p.objects {
+	p := &planner{
+		file:            file,
+		live:            cluster,
+		entries:         map[id]*entry{},
+		publishers:      map[id]id{},
+		unknownAccounts: map[string]bool{},
+	}
+	hints := accountHints(cluster.All())
+	p.before = &beforeWorld{World: cluster, file: file.World(), hints: hints}
+	p.before.previewer = resolve.NewPreviewer(p.before, file.Cluster)
+	p.after = &afterWorld{World: file.World(), planner: p, hints: hints}
+	p.after.previewer = resolve.NewPreviewer(p.after, file.Cluster)
+	for _, object := range cluster.All() {
 		p.notePublisher(object)
 	}
 	for _, object := range file.Objects {
 		p.notePublisher(object.Resource)
 	}
-	entries := []*entry{}
+
+	entries := p.rejectedBlueprints()
 	for _, object := range file.Objects {
-		entries = append(entries, p.entry(bundle.ID(object.Resource)))
+		entries = append(entries, p.entry(resolve.IDOf(object.Resource)))
 	}
-	for _, object := range p.objects {
-		if e := p.entry(bundle.ID(object)); e != nil && !e.InFile {
+	for _, object := range cluster.All() {
+		if e := p.entry(resolve.IDOf(object)); e != nil && !e.InFile {
 			entries = append(entries, e)
 		}
 	}
-	r := report{Objects: entries}
+	r := report{Objects: entries, problems: file.Err()}
 	for _, name := range slices.Sorted(maps.Keys(p.unknownAccounts)) {
 		r.Warnings = append(r.Warnings, "the Account "+name+" is missing or may not be read, so its tags, defaults and guards are left out")
 	}
 	return r
 }
 
-func (p *planner) entry(target id) *entry {
-	if e, seen := p.entries[target]; seen {
+func (p *planner) entry(key id) *entry {
+	if e, seen := p.entries[key]; seen {
 		return e
 	}
-	p.entries[target] = nil
-	e := &entry{id: target, InFile: p.file.Object(target) != nil}
-	current, err := p.live.Object(target)
+	p.entries[key] = nil
+	e := &entry{id: key, InFile: p.file.Object(key) != nil}
+	current, err := p.live.Object(key)
 	switch {
 	case e.InFile && err == nil:
-		err = p.work(e, current, p.desired(target, current))
+		err = p.planEdit(e, current, p.file.Object(key))
 	case e.InFile:
 		err = fmt.Errorf("the live object cannot be read: %w", err)
-	case current == nil || len(current.Status.Outputs) == 0 || !p.touches(current):
+	case current == nil || current.DeletionTimestamp != nil || !p.touches(current):
 		return nil
 	default:
-		if err = p.work(e, current, p.withBlueprintDefaults(current)); err == nil && e.Action == unchanged {
+		if err = p.planEffect(e, current); err == nil && e.Action == unchanged {
 			return nil
 		}
 	}
 	if err != nil {
-		e.Action, e.Error = failed, err.Error()
+		e.Action = failed
+		e.Error = err.Error()
 	}
-	p.entries[target] = e
+	p.entries[key] = e
 	return e
 }
 
-// desired returns the file's object with the live one's status, which says where its stack is.
-func (p *planner) desired(target id, current *v1alpha1.Resource) *v1alpha1.Resource {
-	object := p.file.Object(target).DeepCopy()
-	if current != nil {
-		object.Status = current.Status
+// planEdit fills in the entry of an object in the file. Current is nil for a new one.
+func (p *planner) planEdit(e *entry, current *v1alpha1.Resource, desired *bundle.Object) error {
+	next, err := p.after.previewer.Resolve(desired.Resource)
+	if err != nil {
+		return err
 	}
-	return object
+	if problems := p.file.Judge(desired, next, p.after); len(problems) > 0 {
+		e.located = true
+		return refusal(problems)
+	}
+	if !isDeployed(current) {
+		return p.describe(e, current, nil, next)
+	}
+	previous, err := p.before.previewer.Resolve(current)
+	if err != nil {
+		return err
+	}
+	e.Settings = settings(current.Spec, desired.Spec)
+	return p.describe(e, current, previous, next)
 }
 
-// withBlueprintDefaults drops the values that the API server filled in for parameters that the file's Blueprint removes.
-func (p *planner) withBlueprintDefaults(object *v1alpha1.Resource) *v1alpha1.Resource {
-	if object.GroupVersionKind().Group != v1alpha1.BlueprintGroup {
-		return object
+// planEffect fills in the entry of a live object that is not in the file. Troubles that it has anyway are left out.
+func (p *planner) planEffect(e *entry, current *v1alpha1.Resource) error {
+	previous, err := p.before.previewer.Resolve(current)
+	if err != nil {
+		return err
 	}
-	if served, next := p.live.Blueprint(object.Kind), p.file.Blueprint(object.Kind); served != nil && served != next {
-		return served.WithoutDefaults(object, next)
+	next, err := p.after.previewer.Resolve(current)
+	if err != nil {
+		return err
 	}
-	return object
+	problems := p.file.Problems(current, next)
+	switch {
+	case len(problems) > 0 && len(p.file.Problems(current, previous)) == 0:
+		return refusal(problems)
+	case len(problems) > 0:
+	case isDeployed(current):
+		return p.describe(e, current, previous, next)
+	case len(previous.Obstacles) > 0 && len(p.waits(next)) == 0:
+		// The file supplies or mends all that has kept its stack from being made.
+		return p.describe(e, current, nil, next)
+	}
+	e.Action = unchanged
+	return nil
+}
+
+func isDeployed(object *v1alpha1.Resource) bool {
+	return object != nil && len(object.Status.Outputs) > 0
+}
+
+func refusal(problems resolve.Obstacles) error {
+	var all templates.Problems
+	for _, problem := range problems {
+		all = append(all, templates.Problem{Reason: problem.Reason, Field: problem.Field, Message: problem.Message})
+	}
+	return all
 }
 
 // touches reports whether the file can change a live object that is not in it.
 func (p *planner) touches(object *v1alpha1.Resource) bool {
-	return p.file.Governs(object) || slices.ContainsFunc(bundle.Mentions(object), func(need templates.Need) bool {
+	// What refuses an object need not be in its spec: it may be a rival for a policy.
+	refused := resolve.ReadyCondition(object.Status.Conditions).Reason == v1alpha1.ReasonInvalidSpec
+	return refused || p.file.Governs(object) || slices.ContainsFunc(resolve.Mentions(object), func(need templates.Need) bool {
 		switch ref := need.Reference; ref.Source {
 		case reference.Object:
-			return p.entry(bundle.Qualified(ref.Target(), object)) != nil
+			return p.entry(resolve.Qualified(ref.Target(), object)) != nil
 		case reference.ConfigMap:
-			return p.file.HasConfigMap(object.Namespace, ref.Name) || p.publisherOf(object.Namespace, ref.Name).renewsOutputs()
+			return p.file.HasConfigMap(object.Namespace, ref.Name) || p.after.Pending(object.Namespace, ref)
+		case reference.Secret:
+			return p.after.Pending(object.Namespace, ref)
 		default:
 			return false
 		}
 	})
-}
-
-func (p *planner) notePublisher(object *v1alpha1.Resource) {
-	if target := object.Spec.Outputs.ConfigMap; !target.Disabled {
-		p.publishers[id{Namespace: object.Namespace, Name: cmp.Or(target.Name, defaultConfigMap(object))}] = bundle.ID(object)
-	}
-}
-
-func (p *planner) publisherOf(namespace, configMap string) *entry {
-	if publisher, published := p.publishers[id{Namespace: namespace, Name: configMap}]; published {
-		return p.entry(publisher)
-	}
-	return nil
 }

@@ -10,35 +10,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/clitest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
 )
 
-// deployed is a cluster whose objects are those of a bundle.
-type deployed struct{ *bundle.Bundle }
-
-func (deployed) WholeAccount(string) *v1alpha1.Account { return nil }
-
-func (d deployed) Objects() (objects []*v1alpha1.Resource) {
-	for _, object := range d.Bundle.Objects {
-		objects = append(objects, object.Resource)
-	}
-	return objects
-}
-
-func (d deployed) Object(target id) (*v1alpha1.Resource, error) {
-	if object := d.Bundle.Object(target); object != nil {
-		return object.Resource, nil
-	}
-	return nil, nil
-}
-
-func planOf(t *testing.T, now *bundle.Bundle, manifests string) report {
+func planOf(t *testing.T, now *clitest.Cluster, manifests string) report {
 	t.Helper()
-	file, err := clitest.Load(t, manifests, now)
-	require.NoError(t, err)
-	return compute(file, deployed{now})
+	file := clitest.Read(t, manifests, now)
+	require.NoError(t, file.Err())
+	return compute(file, now)
 }
 
 func read(t *testing.T, name string) string {
@@ -61,7 +41,8 @@ func TestChangesSpreadToLiveObjects(t *testing.T) {
 }
 
 func TestTheLiveManifestsChangeNothing(t *testing.T) {
-	manifests := read(t, "live.yaml") + queue("properties: {queueName: $(ConfigMap/unreadable/name), delaySeconds: $(ConfigMap/unreadable/delay)}")
+	manifests := read(t, "live.yaml") +
+		queue("properties: {queueName: $(ConfigMap/unreadable/name), delaySeconds: $(ConfigMap/unreadable/delay)}")
 	r := planOf(t, clitest.Deploy(t, manifests), manifests)
 	assert.Equal(t, "10 unchanged", r.summary())
 	assert.NoError(t, r.verdict(failOnChanges))
@@ -110,7 +91,7 @@ func TestApprovalFollowsTheObjectsPolicy(t *testing.T) {
 
 func TestAPendingPlanIsShownUnlessTheFileUndoesIt(t *testing.T) {
 	now := clitest.Deploy(t, queue("properties: {queueName: b}"))
-	now.Objects[0].Status.Plan = &v1alpha1.Plan{ID: "plan-1", Purpose: v1alpha1.PlanUpdate, Changes: []v1alpha1.Change{{
+	now.All()[0].Status.Plan = &v1alpha1.Plan{ID: "plan-1", Purpose: v1alpha1.PlanUpdate, Changes: []v1alpha1.Change{{
 		Resource: "Main", Type: "AWS::SQS::Queue", Action: v1alpha1.ActionReplace, OldResource: v1alpha1.FateRetained,
 		Properties: []v1alpha1.PropertyChange{{Name: "queueName", Before: `"a"`, After: `"b"`, Replaces: v1alpha1.ReplacesAlways}},
 	}}}
@@ -123,18 +104,21 @@ func TestAPendingPlanIsShownUnlessTheFileUndoesIt(t *testing.T) {
 	assert.Error(t, planOf(t, now, queue("properties: {queueName: c}")).verdict(failOnReplacements))
 }
 
-func TestAnUnknownValueThatNothingCanStandInForIsTakenToReplace(t *testing.T) {
+func TestAnUnknownValueIsNotHeldToItsParametersRules(t *testing.T) {
 	const stack = `
 - apiVersion: cairn.dev/v1alpha1
   kind: Stack
   metadata: {name: s}
   spec:
     parameters: {Size: %s}
-    template: '{Parameters: {Size: {Type: String, AllowedValues: [small, large]}}, Resources: {Q: {Type: "AWS::SQS::Queue"}}}'`
+    template: |
+      Parameters: {Size: {Type: String, AllowedValues: [small, large]}}
+      Resources: {Q: {Type: "AWS::SQS::Queue", Properties: {QueueName: {Ref: Size}}}}`
 	r := planOf(t, clitest.Deploy(t, fmt.Sprintf(stack, "small")), fmt.Sprintf(stack, "$(ConfigMap/absent/size)"))
-	assert.Equal(t, mayReplace, r.Objects[0].Action)
+	assert.Equal(t, replace, r.Objects[0].Action)
+	assert.Contains(t, r.text(ui.Painter{}), `QueueName: "small" -> (known after apply)`)
 }
 
 func TestTheClusterNameIsReadFromAStacksName(t *testing.T) {
-	assert.Equal(t, "demo", clusterNameOf(deployed{clitest.Deploy(t, queue(""))}.Objects()))
+	assert.Equal(t, "demo", clusterNameOf(clitest.Deploy(t, queue("")).All()))
 }

@@ -16,6 +16,9 @@ type report struct {
 	Objects []*entry `json:"objects"`
 	// Warnings say what the plan could not take into account.
 	Warnings []string `json:"warnings,omitempty"`
+
+	// problems are those of the input, each with its file and line.
+	problems error
 }
 
 type wording struct {
@@ -158,7 +161,8 @@ func code(text string) string {
 }
 
 var markdownSpecials = strings.NewReplacer(
-	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", ">", "&gt;", "&", "&amp;", "|", `\|`, "#", `\#`, "~", `\~`, "$", `\$`,
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", ">", "&gt;", "&", "&amp;", "|", `\|`,
+	"#", `\#`, "~", `\~`, "$", `\$`,
 )
 
 func prose(text string) string { return markdownSpecials.Replace(ui.Clean(text)) }
@@ -170,15 +174,15 @@ const (
 )
 
 func (r report) verdict(failOn string) error {
-	var errs []error
+	err := r.problems
 	for _, e := range r.Objects {
-		if e.Action == failed {
-			errs = append(errs, fmt.Errorf("%s: %s", e.id, e.Error))
+		if e.Action == failed && !e.located {
+			err = errors.Join(err, fmt.Errorf("%s: %s", e.id, e.Error))
 		}
 	}
 	switch {
-	case len(errs) > 0:
-		return errors.Join(errs...)
+	case err != nil:
+		return err
 	case failOn != "" && r.count((*entry).replaces) > 0:
 		return ui.Exit{Code: ui.ExitReplacements}
 	case failOn == failOnChanges && r.count(func(e *entry) bool { return e.Action != unchanged || e.Pending != nil }) > 0:

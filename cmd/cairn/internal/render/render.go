@@ -69,7 +69,7 @@ func (f *flags) run(cmd *cobra.Command) error {
 	}
 	stacks := []stack{}
 	for _, object := range input.Objects {
-		s := stack{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, StackName: object.Rendered.StackName}
+		s := stack{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, StackName: object.StackName}
 		decoder := json.NewDecoder(bytes.NewReader([]byte(object.Rendered.Template)))
 		decoder.UseNumber()
 		if err := decoder.Decode(&s.Template); err != nil {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
 type flags struct {
@@ -121,7 +121,7 @@ func (v *view) graph(ctx context.Context) *graph {
 	asked := v.only
 	if asked == nil {
 		for _, object := range v.snapshot.Sorted() {
-			asked = append(asked, bundle.ID(object))
+			asked = append(asked, resolve.IDOf(object))
 		}
 	}
 	return build(asked, v.home, func(target id) (*v1alpha1.Resource, error) { return v.snapshot.Get(ctx, target) })

@@ -12,7 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
@@ -64,16 +64,16 @@ func build(asked []id, home string, get func(id) (*v1alpha1.Resource, error)) *g
 	return g
 }
 
-func isData(target id) bool {
-	return target.Kind == string(reference.ConfigMap) || target.Kind == string(reference.Secret)
+func isData(key id) bool {
+	return key.Kind == string(reference.ConfigMap) || key.Kind == string(reference.Secret)
 }
 
-func read(target id, get func(id) (*v1alpha1.Resource, error)) *node {
-	n := &node{id: target, State: unread, References: []id{}}
-	if isData(target) {
+func read(key id, get func(id) (*v1alpha1.Resource, error)) *node {
+	n := &node{id: key, State: unread, References: []id{}}
+	if isData(key) {
 		return n
 	}
-	switch object, err := get(target); {
+	switch object, err := get(key); {
 	case apierrors.IsForbidden(err):
 		n.Reason, n.Message = "Unread", "you may not read it"
 	case err != nil:
@@ -119,38 +119,36 @@ func (n *node) describe(object *v1alpha1.Resource) {
 
 // referencesOf lists what the spec names, and what the deployed stack still uses.
 func referencesOf(object *v1alpha1.Resource) []id {
-	targets := []id{}
-	for _, need := range bundle.Mentions(object) {
+	referents := []id{}
+	for _, need := range resolve.Mentions(object) {
 		switch ref := need.Reference; ref.Source {
 		case reference.Object:
-			targets = append(targets, bundle.Qualified(ref.Target(), object))
+			referents = append(referents, resolve.Qualified(ref.Target(), object))
 		case reference.ConfigMap, reference.Secret:
-			targets = append(targets, id{Kind: string(ref.Source), Namespace: object.Namespace, Name: ref.Name})
+			referents = append(referents, id{Kind: string(ref.Source), Namespace: object.Namespace, Name: ref.Name})
 		default:
 		}
 	}
-	if object.Status.Stack != nil {
-		for _, target := range object.Status.Stack.References {
-			targets = append(targets, bundle.Qualified(target, object))
-		}
+	for _, used := range resolve.References(object) {
+		referents = append(referents, resolve.Qualified(used, object))
 	}
-	slices.SortFunc(targets, bundle.CompareIDs)
-	return slices.Compact(targets)
+	slices.SortFunc(referents, resolve.CompareIDs)
+	return slices.Compact(referents)
 }
 
 func (g *graph) sorted() []*node {
 	nodes := []*node{}
-	for _, key := range slices.SortedFunc(maps.Keys(g.nodes), bundle.CompareIDs) {
+	for _, key := range slices.SortedFunc(maps.Keys(g.nodes), resolve.CompareIDs) {
 		nodes = append(nodes, g.nodes[key])
 	}
 	return nodes
 }
 
-func (g *graph) name(target id) string {
-	if target.Namespace == g.home {
-		target.Namespace = ""
+func (g *graph) name(key id) string {
+	if key.Namespace == g.home {
+		key.Namespace = ""
 	}
-	return target.String()
+	return key.String()
 }
 
 // count counts the objects in a state, among those that were asked for and those that they refer to.

@@ -13,9 +13,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/clitest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
 const shop = `
@@ -59,7 +59,7 @@ func graphOf(t *testing.T, text string) *graph {
 	objects := map[id]*v1alpha1.Resource{}
 	for _, object := range list {
 		object.Namespace = "shop"
-		asked, objects[bundle.ID(object)] = append(asked, bundle.ID(object)), object
+		asked, objects[resolve.IDOf(object)] = append(asked, resolve.IDOf(object)), object
 	}
 	return build(asked, "shop", func(target id) (*v1alpha1.Resource, error) {
 		if target.Namespace != "shop" {

@@ -1,4 +1,4 @@
-package bundle
+package resolve
 
 import (
 	"encoding/json"
@@ -26,8 +26,8 @@ func Mentions(object *v1alpha1.Resource) []templates.Need {
 	if data, err := json.Marshal(spec); err == nil && json.Unmarshal(data, &decoded) == nil {
 		found.scan(decoded, "spec")
 	}
-	for i, target := range spec.DependsOn {
-		found.name(target.Namespace, target.Kind, target.Name, fmt.Sprintf("spec.dependsOn[%d]", i))
+	for i, named := range spec.DependsOn {
+		found.name(named.Namespace, named.Kind, named.Name, fmt.Sprintf("spec.dependsOn[%d]", i))
 	}
 	for i, grant := range spec.Grants {
 		found.name(grant.Namespace, grant.Kind, grant.Name, fmt.Sprintf("spec.grants[%d]", i))
@@ -60,6 +60,7 @@ func (m *mentions) scan(value any, field string) {
 
 func (m *mentions) name(namespace, kind, name, field string) {
 	if kind != "" && name != "" {
-		*m = append(*m, templates.Need{Reference: reference.Reference{Source: reference.Object, Namespace: namespace, Kind: kind, Name: name}, Field: field})
+		ref := reference.Reference{Source: reference.Object, Namespace: namespace, Kind: kind, Name: name}
+		*m = append(*m, templates.Need{Reference: ref, Field: field})
 	}
 }

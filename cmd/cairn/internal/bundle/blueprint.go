@@ -1,0 +1,83 @@
+package bundle
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// Blueprint is one Blueprint of the input.
+type Blueprint struct {
+	Name, Kind string
+	// Revision is nil if the spec was refused.
+	Revision *templates.Blueprint
+
+	// served is what instances see once the Blueprint is applied. It is nil if the operator would not take the spec.
+	served   *resolve.Blueprint
+	document manifest.Document
+}
+
+func (b *Bundle) addBlueprint(d manifest.Document) {
+	var blueprint v1alpha1.Blueprint
+	refused, ok := b.admit(d, "", &blueprint)
+	if !ok {
+		return
+	}
+	kind := blueprint.Spec.Kind
+	if b.blueprints[kind] != nil {
+		b.refuse(d, "spec.kind", "another Blueprint in the input already defines %s", kind)
+		return
+	}
+	revision, err := resolve.ParseRevision(blueprint.Spec, b.isEstablished(kind))
+	b.refuseAll(d, err, refused...)
+	declared := &Blueprint{Name: d.Name, Kind: kind, Revision: revision, document: d}
+	b.blueprints[kind] = declared
+	if revision == nil {
+		return
+	}
+	declared.served = &resolve.Blueprint{Name: d.Name, Latest: revision, Revisions: map[string]*templates.Blueprint{}}
+	if live, _ := b.Around.Blueprint(kind); live != nil {
+		maps.Copy(declared.served.Revisions, live.Revisions)
+		if live.Name != d.Name {
+			b.refuse(d, "spec.kind", "the Blueprint %s already serves the kind %s; choose another name", live.Name, kind)
+		}
+	}
+	declared.served.Revisions[revision.Revision] = revision
+}
+
+// isEstablished is true for a kind that the cluster already serves from a Blueprint.
+func (b *Bundle) isEstablished(kind string) bool {
+	live, _ := b.Around.Kind(kind) // A kind that is not known is not established.
+	return live.FromBlueprint
+}
+
+// revisionOf returns the revision whose schema an instance must fit, or nil.
+func (b *Bundle) revisionOf(kind string) *templates.Blueprint {
+	if declared := b.blueprints[kind]; declared != nil {
+		return declared.Revision
+	}
+	if live, _ := b.Around.Blueprint(kind); live != nil {
+		return live.Latest
+	}
+	return nil
+}
+
+// Blueprints lists the input's Blueprints by kind.
+func (b *Bundle) Blueprints() []*Blueprint {
+	var all []*Blueprint
+	for _, kind := range slices.Sorted(maps.Keys(b.blueprints)) {
+		all = append(all, b.blueprints[kind])
+	}
+	return all
+}
+
+// Reject records that the operator would refuse a Blueprint's edit, and go on serving the live revision. It must come
+// before any instance is resolved.
+func (b *Bundle) Reject(blueprint *Blueprint, why string) {
+	blueprint.served = nil
+	b.refuse(blueprint.document, fieldTemplate, "%s", why)
+}

@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// rejectedBlueprints reports each edit to a Blueprint that the operator would refuse because it breaks a live instance.
+func (p *planner) rejectedBlueprints() []*entry {
+	entries := []*entry{}
+	for _, blueprint := range p.file.Blueprints() {
+		if why := p.breaksAnInstance(blueprint); why != "" {
+			p.file.Reject(blueprint, why)
+			key := id{Kind: v1alpha1.KindBlueprint, Name: blueprint.Name}
+			entries = append(entries, &entry{id: key, Action: failed, InFile: true, Error: "spec.template: " + why, located: true})
+		}
+	}
+	return entries
+}
+
+func (p *planner) breaksAnInstance(blueprint *bundle.Blueprint) string {
+	served, _ := p.live.Blueprint(blueprint.Kind) // One that may not be read is taken to be unchanged.
+	if served == nil || served.Latest.Revision == blueprint.Revision.Revision {
+		return ""
+	}
+	for _, instance := range p.live.All() {
+		if instance.Kind != blueprint.Kind {
+			continue
+		}
+		if err := p.breaks(served, blueprint.Revision, instance); err != nil {
+			return fmt.Sprintf("this change would make %s/%s invalid (%v). Change that first, or give a new parameter a Default",
+				instance.Namespace, instance.Name, err)
+		}
+	}
+	return ""
+}
+
+// breaks lets the file mend an instance, if the cluster would take that edit while it still serves the old revision.
+func (p *planner) breaks(served *resolve.Blueprint, next *templates.Blueprint, instance *v1alpha1.Resource) error {
+	in := templates.Input{Cluster: p.file.Cluster}
+	namespace, _ := p.after.Namespace(instance.Namespace)
+	if account, _ := p.after.Account(resolve.AccountName(instance, namespace)); account != nil {
+		in.Account = account.Spec
+	}
+	if edited := p.file.Object(resolve.IDOf(instance)); edited != nil {
+		in.Object = next.WithoutDefaults(edited.Resource, served.Latest)
+		if _, err := served.Render(in, served.Latest); err == nil {
+			instance = in.Object
+		}
+	}
+	return served.Breaks(next, instance, in.Cluster, in.Account)
+}
