@@ -236,7 +236,7 @@ func TestABigTemplateGoesThroughTheBucketInEachPartition(t *testing.T) {
 				}
 			}, nil)
 			r := queue("cairn-a", 30)
-			r.Template = r.Template + strings.Repeat(" ", 51_201-len(r.Template))
+			r.Template += strings.Repeat(" ", 51_201-len(r.Template))
 			r.TemplateBucket = "templates"
 			deployed, err := w.Template(w.Context(), w.create(r, cfn.StatusCreateComplete))
 			require.NoError(w, err)
@@ -324,7 +324,7 @@ func TestOneBucketServesStacksInAnotherRegion(t *testing.T) {
 		w.Session = w.In("eu-west-1")
 		for _, name := range []string{"cairn-a", "cairn-b"} {
 			r := queue(name, 30)
-			r.Template = r.Template + strings.Repeat(" ", 60_000)
+			r.Template += strings.Repeat(" ", 60_000)
 			r.TemplateBucket = "templates"
 			w.create(r, cfn.StatusCreateComplete)
 		}

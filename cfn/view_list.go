@@ -86,7 +86,7 @@ func (v *view) list(wanted []*entry) bool {
 			}
 			breaks.add(p)
 			token = p.next
-			foreign = foreign + p.foreign
+			foreign += p.foreign
 			v.update(func(now time.Time) {
 				v.observePage(p, begun, now)
 				if token == "" {

@@ -119,7 +119,7 @@ func (s *Server) sightPage(r *request, wanted func(types.StackStatus) bool) (fou
 		for i, taken := position(stacks, below)-1, 0; i >= 0 && taken <= pageSize; i-- {
 			if seen := s.sight(r, stacks[i]); seen != nil && wanted(seen.status) {
 				found = append(found, sighting{stacks[i], seen})
-				taken = taken + 1
+				taken++
 			}
 		}
 	}
