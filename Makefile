@@ -54,8 +54,9 @@ compat: ## Fail if anything that a release gave its users has gone or changed
 release-baseline: ## Add the checkout, as RELEASE=NAME, to compat and to the upgrade test
 	$(if $(RELEASE),,$(error Name the release: make release-baseline RELEASE=NAME))
 	@$(GET_TOOLS) $(CLUSTER_TOOLS) apidiff
-	go run ./hack/compat -record $(RELEASE)
+	go run ./hack/compat
 	go run ./e2e/cmd/recordstate --release $(RELEASE)
+	go run ./hack/compat -record $(RELEASE)
 
 bench: ## Measure AWS calls, CPU and memory at scale (ARGS=--help)
 	@$(GET_TOOLS) $(CLUSTER_TOOLS) python

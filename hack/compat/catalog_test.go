@@ -62,5 +62,6 @@ func TestTheCRDMustKeepWhatTheCatalogKeeps(t *testing.T) {
 	queue, _ := catalog.ByKind("SQSQueue")
 	properties := crd.ForType(queue).Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"].Properties["properties"]
 	delete(properties.Properties["tags"].Items.Schema.Properties, "value")
-	assert.Equal(t, []string{"has a CRD without spec.properties.tags.value"}, fieldsNotInSchema("spec.properties", released[0].Root, properties))
+	breaches := fieldsNotInSchema("spec.properties", released[0].Root, properties)
+	assert.Equal(t, []string{"has a CRD without spec.properties.tags.value"}, breaches)
 }

@@ -59,6 +59,7 @@ func survey(root string) (surface, error) {
 		addOperatorNames(found, code),
 		addCommands(found, root),
 		addChartValues(found, root),
+		addDefaultKinds(found),
 		addOutputs(found),
 	)
 	return surface{goAPI: goAPI, names: found}, err

@@ -122,11 +122,13 @@ func TestCRDFieldsMustStay(t *testing.T) {
 	}
 }
 
-func TestOutputsAndPublishedKeysMustStay(t *testing.T) {
+func TestDefaultKindsOutputsAndPublishedKeysMustStay(t *testing.T) {
 	today := names{}
+	require.NoError(t, addDefaultKinds(today))
 	require.NoError(t, addOutputs(today))
-	// Today's outputs cannot be spoiled from here, so each baseline has a name that is there and one that is not.
+	// Today's names cannot be spoiled from here, so each baseline has a name that is there and one that is not.
 	for _, c := range []struct{ owner, sort, kept, lost string }{
+		{"--kinds default", "kind", "SQSQueue", "QuickSightDashboard"},
 		{"kind SQSQueue", "output", "queueUrl", "queueAddress"},
 		{"kind S3Bucket", "output", "encryptionKey", "queueUrl"},
 		{"Stack", "output", "accountId", "account"},

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cairn-operator/cairn/hack/internal/catalogfile"
@@ -88,8 +89,14 @@ func addRelease(root, release string, today surface) error {
 	if !releaseName.MatchString(release) {
 		return fmt.Errorf("%q cannot name a release: use letters, digits, dots, dashes and underscores", release)
 	}
-	_, err := os.Stat(filepath.Join(root, releasesDir))
-	if isFirst := errors.Is(err, fs.ErrNotExist); !isFirst {
+	releases, err := listReleases(root)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if slices.Contains(releases, release) {
+		return fmt.Errorf("%s already has the release %s: choose another name", releasesDir, release)
+	}
+	if len(releases) > 0 {
 		if err := check(root, today); err != nil {
 			return err
 		}

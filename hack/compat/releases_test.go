@@ -27,6 +27,7 @@ func TestEveryRecordedReleaseIsHeld(t *testing.T) {
 	require.Error(t, check(root, first), "there is no baseline yet")
 	require.ErrorContains(t, addRelease(root, "../1", first), "cannot name a release")
 	require.NoError(t, addRelease(root, "1", first))
+	require.ErrorContains(t, addRelease(root, "1", second), "already has the release 1")
 	require.NoError(t, addRelease(root, "2", second))
 
 	err := addRelease(root, "3", surfaceWith("func Render()", "plan"))

@@ -48,6 +48,15 @@ func addCRD(found names, owner string, definition *apiextensionsv1.CustomResourc
 	}
 }
 
+// addDefaultKinds is there because most installations serve only these.
+func addDefaultKinds(found names) error {
+	entries, err := catalog.Select("default")
+	for _, entry := range entries {
+		found.add("--kinds default", "kind", entry.Kind)
+	}
+	return err
+}
+
 // addChartValues reads the chart's schema, since Helm refuses any value that is not in it.
 func addChartValues(found names, root string) error {
 	path := filepath.Join(root, "config", "chart", "values.schema.json")
