@@ -154,6 +154,9 @@ func describeUpdate(e *entry, before, after *resolve.Resolution) error {
 	default:
 		e.Action = unchanged
 	}
+	if writes && len(e.Changes) == 0 {
+		e.notef("its stack is updated, and no property of a resource changes")
+	}
 	if comparison.LosesData() {
 		e.notef("a resource that holds data would be deleted, with nothing kept")
 	}

@@ -134,7 +134,8 @@ func (p *planner) entry(key id) *entry {
 	case current == nil || current.DeletionTimestamp != nil || !p.touches(current):
 		return nil
 	default:
-		if err = p.planEffect(e, current); err == nil && e.Action == unchanged {
+		var affected bool
+		if affected, err = p.planEffect(e, current); err == nil && !affected {
 			return nil
 		}
 	}
@@ -168,28 +169,32 @@ func (p *planner) planEdit(e *entry, current *v1alpha1.Resource, desired *bundle
 }
 
 // planEffect fills in the entry of a live object that is not in the file. Troubles that it has anyway are left out.
-func (p *planner) planEffect(e *entry, current *v1alpha1.Resource) error {
+func (p *planner) planEffect(e *entry, current *v1alpha1.Resource) (affected bool, err error) {
 	previous, err := p.before.previewer.Resolve(current)
 	if err != nil {
-		return err
+		return false, err
 	}
 	next, err := p.after.previewer.Resolve(current)
 	if err != nil {
-		return err
+		return false, err
 	}
-	problems := p.file.Problems(current, next)
+	if problems := p.file.Problems(current, next); len(problems) > 0 {
+		if len(p.file.Problems(current, previous)) > 0 {
+			return false, nil
+		}
+		return true, refusal(problems)
+	}
+	wasHeld, isHeld := len(previous.Obstacles) > 0, len(p.waits(next)) > 0
 	switch {
-	case len(problems) > 0 && len(p.file.Problems(current, previous)) == 0:
-		return refusal(problems)
-	case len(problems) > 0:
 	case isDeployed(current):
-		return p.describe(e, current, previous, next)
-	case len(previous.Obstacles) > 0 && len(p.waits(next)) == 0:
+		err = p.describe(e, current, previous, next)
+		return e.Action != unchanged || isHeld && !wasHeld, err
+	case wasHeld && !isHeld:
 		// The file supplies or mends all that has kept its stack from being made.
-		return p.describe(e, current, nil, next)
+		return true, p.describe(e, current, nil, next)
+	default:
+		return false, nil
 	}
-	e.Action = unchanged
-	return nil
 }
 
 func isDeployed(object *v1alpha1.Resource) bool {
