@@ -94,9 +94,15 @@ from_makers() {
 	esac
 }
 
+explain_failure() {
+	echo "tools: could not get $packages. Most tools come from conda-forge when micromamba, mamba or conda is on PATH." \
+		"Otherwise they come from their makers, which needs Go, curl and Python 3 with venv." \
+		"Mend the error above and run \`make tools\`." >&2
+}
+
 install_group() {
 	echo "tools: getting $programs" >&2
-	trap 'echo "tools: could not get $packages. They come from conda-forge when micromamba, mamba or conda is on PATH, and otherwise from their makers, which needs Go, curl and Python 3 with venv. Mend the error above and run \`make tools\`." >&2' EXIT
+	trap explain_failure EXIT
 	rm -rf "$prefix"
 	if [ -n "$conda" ] && [ "$group" != codegen ] && [ "$group" != apidiff ]; then
 		# shellcheck disable=SC2086 # one word for each package
@@ -120,7 +126,10 @@ publish() {
 	case $1 in
 	python) launcher "$next" "" ;;
 	moto_server) launcher "$next" "-m moto.server" ;;
-	cfn-lint) launcher "$next" "-W ignore::UserWarning -c 'import sys; from cfnlint.runner import main; sys.argv[0] = \"cfn-lint\"; sys.exit(main())'" ;;
+	cfn-lint)
+		local start='import sys; from cfnlint.runner import main; sys.argv[0] = "cfn-lint"; sys.exit(main())'
+		launcher "$next" "-W ignore::UserWarning -c '$start'"
+		;;
 	*) ln -s "$prefix/bin/$1" "$next" ;;
 	esac
 	mv -f "$next" "$tools/bin/$1"

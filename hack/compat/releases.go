@@ -58,7 +58,7 @@ func check(root string, today surface) error {
 	}
 	breaches = append(breaches, catalogBreaches(released)...)
 	if len(breaches) > 0 {
-		return fmt.Errorf("what users rely on has gone or changed. Put it back (see docs/compatibility.md):\n%s", strings.Join(breaches, "\n"))
+		return fmt.Errorf("put back what was released (see docs/compatibility.md):\n%s", strings.Join(breaches, "\n"))
 	}
 	return nil
 }

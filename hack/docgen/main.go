@@ -42,7 +42,8 @@ func page() (string, error) {
 	for _, entry := range kinds {
 		if entry.Group != previous {
 			previous = entry.Group
-			lines = append(lines, "", "## "+strings.Split(entry.Type, "::")[1], "", "| Kind | Outputs | Defaults | Replaced by |", "|---|---|---|---|")
+			lines = append(lines, "", "## "+strings.Split(entry.Type, "::")[1], "")
+			lines = append(lines, "| Kind | Outputs | Defaults | Replaced by |", "|---|---|---|---|")
 		}
 		t, _ := catalog.ByKind(entry.Kind)
 		lines = append(lines, fmt.Sprintf("| [%s](%s) | %s | %s | %s |", t.Kind, t.DocsURL(), outputs(t), defaults(t), replacing(t)))

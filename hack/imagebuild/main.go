@@ -86,7 +86,8 @@ func writeLayout(dir, version string, index v1.ImageIndex) error {
 }
 
 func systemCertificates() string {
-	for _, path := range []string{os.Getenv("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"} {
+	usual := []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}
+	for _, path := range append([]string{os.Getenv("SSL_CERT_FILE")}, usual...) {
 		if _, err := os.Stat(path); err == nil {
 			return path
 		}

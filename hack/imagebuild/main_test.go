@@ -39,7 +39,10 @@ func standIn(t *testing.T, arch string, segment elf.ProgType) []byte {
 		elf.Header64
 		elf.Prog64
 	}{
-		elf.Header64{Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Machine: uint16(machines[arch]), Version: 1, Phoff: 64, Phentsize: 56, Phnum: 1},
+		elf.Header64{
+			Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Machine: uint16(machines[arch]),
+			Version: 1, Phoff: 64, Phentsize: 56, Phnum: 1,
+		},
 		elf.Prog64{Type: uint32(segment)},
 	}))
 	return file.Bytes()
