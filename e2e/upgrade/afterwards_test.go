@@ -18,11 +18,11 @@ func (s *site) testChangedSecretUpdates(t *testing.T) {
 	e := s.in(t, recording.SecretReference)
 	copied := s.object(t, recording.SecretReference, "copy")
 	require.Equal(t, "before-the-upgrade", s.property(t, copied, "SecretString"))
-	require.Empty(t, s.writes(copied))
+	require.Empty(t, s.env.WritesTo(copied))
 	e.Patch("Secret", "login", `stringData: {password: after-the-upgrade}`)
 	e.Eventually("the new password to reach AWS", func() bool { return s.property(t, copied, "SecretString") == "after-the-upgrade" })
 	e.WaitReady(copied.Kind, copied.Name)
-	assert.Len(t, updates(s.writes(copied)), 1)
+	assert.Len(t, updates(s.env.WritesTo(copied)), 1)
 }
 
 func (s *site) testAdoptedIsEdited(t *testing.T) {
@@ -124,7 +124,9 @@ func (s *site) staying(t *testing.T, objects []*v1alpha1.Resource) map[v1alpha1.
 
 // dependencies are those that the release wrote down.
 func (s *site) dependencies(object *v1alpha1.Resource) []*v1alpha1.Resource {
-	return s.where(func(other *v1alpha1.Resource) bool { return slices.Contains(object.Status.Stack.References, keyOf(other)) })
+	return s.where(func(other *v1alpha1.Resource) bool {
+		return slices.Contains(object.Status.Stack.References, keyOf(other))
+	})
 }
 
 // deletedAt returns the place of a stack's DeleteStack among all calls.

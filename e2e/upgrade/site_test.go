@@ -55,9 +55,7 @@ func asResource(t *testing.T, object *unstructured.Unstructured) *v1alpha1.Resou
 
 // in returns a test's view of one namespace.
 func (s *site) in(t *testing.T, namespace string) *harness.Env {
-	e := s.env.For(t)
-	e.Namespace = namespace
-	return e
+	return s.env.For(t).In(namespace)
 }
 
 func keyOf(object *v1alpha1.Resource) v1alpha1.ObjectReference {
@@ -74,17 +72,6 @@ func (s *site) object(t *testing.T, namespace, name string) *v1alpha1.Resource {
 	found := s.where(func(object *v1alpha1.Resource) bool { return object.Namespace == namespace && object.Name == name })
 	require.Len(t, found, 1, "recorded objects named %s/%s", namespace, name)
 	return found[0]
-}
-
-// writes lists the actions, change sets included, with which today's operator has tried to change an object's stack.
-func (s *site) writes(object *v1alpha1.Resource) []string {
-	var actions []string
-	for _, call := range s.cloud.Sim.Calls() {
-		if call.Write && call.Stack == object.Status.Stack.Name {
-			actions = append(actions, call.Action)
-		}
-	}
-	return actions
 }
 
 // stack describes an object's stack as it is now. A deleted stack is the zero value.
@@ -109,16 +96,19 @@ func (s *site) pass(t *testing.T, objects ...*v1alpha1.Resource) {
 	token := rand.Text()
 	written := map[*v1alpha1.Resource]int{}
 	for _, object := range objects {
-		written[object] = len(s.writes(object))
+		written[object] = len(s.env.WritesTo(object))
 		patch := fmt.Sprintf("metadata: {annotations: {%s: %q}}", v1alpha1.AnnotationReconcileAt, token)
 		s.in(t, object.Namespace).Patch(object.Kind, object.Name, patch)
 	}
 	for _, object := range objects {
 		s.in(t, object.Namespace).Wait(object.Kind, object.Name, "looked at", func(now *v1alpha1.Resource) bool {
-			switch status := now.Status; {
+			status := now.Status
+			switch {
 			case status.LastHandledReconcileAt != token:
 				return false
-			case len(s.writes(object)) > written[object], meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled):
+			case len(s.env.WritesTo(object)) > written[object]:
+				return true
+			case meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled):
 				return true
 			case status.Operation != nil:
 				return s.stack(object).InProgress()

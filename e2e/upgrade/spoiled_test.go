@@ -11,6 +11,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/cairn-operator/cairn/api/crd"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/e2e/internal/recording"
 )
@@ -32,8 +33,13 @@ func TestSpoiledStateIsReported(t *testing.T) {
 	set(recording.WaitingPlan, "renamed", "plan-another", "status", "plan", "id")
 	set(recording.WaitingPlan, "renamed", "another", "status", "plan", "basis")
 	set(recording.Adopted, "legacy-sqsqueue", "another-url", "data", "QUEUE_URL")
+	// The recorded CRDs may be the same as today's, which would leave their upgrade untried.
+	for _, definition := range recorded.Kubernetes.CRDs {
+		definition.Annotations[crd.AnnotationSchemaHash] = "another"
+	}
 
 	s := upgrade(t, recorded, "SQSQueue,SecretsManagerSecret")
+	s.testCRDsAreTodays(t)
 	var reported []string
 	for _, found := range s.takeoverDifferences(t) {
 		reported = append(reported, found.subject+": "+found.aspect)

@@ -72,7 +72,7 @@ func (s *site) takeoverDifferences(t *testing.T) differences {
 func (s *site) objectDifferences(t *testing.T, before *v1alpha1.Resource) (found differences) {
 	subject := keyOf(before).String()
 	after := s.in(t, before.Namespace).Get(before.Kind, before.Name)
-	found.compare(subject, "writes", []string(nil), s.writes(before))
+	found.compare(subject, "writes", []string(nil), s.env.WritesTo(before))
 	found.compare(subject, "stack", s.recorded.AWS.Stacks[before.Status.Stack.Name], s.stack(before))
 	found.compare(subject, "stack ID", before.Status.Stack.ID, after.Status.Stack.ID)
 	found.compare(subject, "reason", harness.Reason(before), harness.Reason(after))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
@@ -20,7 +19,7 @@ func (s *site) testUnsentUpdateIsSent(t *testing.T) {
 	unsent := s.object(t, recording.InFlight, "unsent")
 	require.NotNil(t, unsent.Status.Operation)
 	s.in(t, recording.InFlight).WaitReady(queue, unsent.Name)
-	assert.Equal(t, []string{"UpdateStack"}, s.writes(unsent))
+	assert.Equal(t, []string{"UpdateStack"}, s.env.WritesTo(unsent))
 	assert.Equal(t, "7", s.property(t, unsent, "DelaySeconds"))
 }
 
@@ -40,15 +39,14 @@ func (s *site) testOperationsFinish(t *testing.T) {
 			assert.Equal(t, s.stack(object).Resources["Main"], e.ConfigMap(name + "-sqsqueue")["QUEUE_URL"], name)
 			assert.Equal(t, object.Status.Stack.ID, finished.Status.Stack.ID, name)
 		}
-		assert.Empty(t, s.writes(object), name)
+		assert.Empty(t, s.env.WritesTo(object), name)
 	}
 }
 
 // Every update is held, and they are let go one at a time, so that an instance which starts early shows.
 func (s *site) testRolloutFinishes(t *testing.T) {
 	e := s.in(t, recording.Rollout)
-	var blueprint v1alpha1.Blueprint
-	require.NoError(t, e.User.Client.Get(t.Context(), client.ObjectKey{Name: "fleet"}, &blueprint))
+	blueprint := e.Blueprint("fleet")
 	limit := int(blueprint.Spec.MaxConcurrentUpdates)
 	instances := s.where(func(object *v1alpha1.Resource) bool { return object.Namespace == recording.Rollout })
 
@@ -58,7 +56,8 @@ func (s *site) testRolloutFinishes(t *testing.T) {
 			continue
 		}
 		behind = append(behind, instance)
-		if name := instance.Status.Stack.Name; instance.Status.Operation == nil {
+		if instance.Status.Operation == nil {
+			name := instance.Status.Stack.Name
 			waiting = append(waiting, instance)
 			s.cloud.Finish[name] = s.cloud.Sim.Hold(cfntest.Match{Action: "UpdateStack|ExecuteChangeSet", Stack: name})
 		}
@@ -82,9 +81,9 @@ func (s *site) testRolloutFinishes(t *testing.T) {
 		assert.Equal(t, "2", s.property(t, instance, "DelaySeconds"), instance.Name)
 		assert.Equal(t, s.recorded.AWS.Stacks[instance.Status.Stack.Name].Resources, s.stack(instance).Resources, instance.Name)
 		if slices.Contains(waiting, instance) {
-			assert.Len(t, updates(s.writes(instance)), 1, instance.Name)
+			assert.Len(t, updates(s.env.WritesTo(instance)), 1, instance.Name)
 		} else {
-			assert.Empty(t, s.writes(instance), instance.Name)
+			assert.Empty(t, s.env.WritesTo(instance), instance.Name)
 		}
 	}
 }
@@ -101,7 +100,7 @@ func (s *site) testPlanIsApproved(t *testing.T) {
 	e.Patch(queue, renamed.Name, fmt.Sprintf("metadata: {annotations: {%s: %s}}", v1alpha1.AnnotationApprove, renamed.Status.Plan.ID))
 	e.WaitReady(queue, renamed.Name)
 	assert.Equal(t, "new-name", s.property(t, renamed, "QueueName"))
-	assert.Len(t, updates(s.writes(renamed)), 1)
+	assert.Len(t, updates(s.env.WritesTo(renamed)), 1)
 }
 
 func (s *site) testRetainedStackIsAttached(t *testing.T) {
@@ -117,7 +116,7 @@ func (s *site) testRetainedStackIsAttached(t *testing.T) {
 		after := e.WaitReady(before.Kind, before.Name)
 		assert.Equal(t, before.Status.Stack.ID, after.Status.Stack.ID)
 		assert.Subset(t, after.Status.Outputs, before.Status.Outputs)
-		assert.Empty(t, s.writes(before))
+		assert.Empty(t, s.env.WritesTo(before))
 		s.objects = append(s.objects, before)
 	}
 	e.Wait(queue, dependency.Name, "no longer marked as retained", func(now *v1alpha1.Resource) bool {

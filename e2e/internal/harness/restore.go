@@ -65,6 +65,11 @@ func (c *Cluster) etcdPut(ctx context.Context, key string, value []byte) error {
 	if err != nil {
 		return err
 	}
+	return Send(request)
+}
+
+// Send makes an HTTP request. Any answer but 200 is an error that quotes it.
+func Send(request *http.Request) error {
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err
@@ -72,7 +77,7 @@ func (c *Cluster) etcdPut(ctx context.Context, key string, value []byte) error {
 	defer func() { _ = response.Body.Close() }()
 	reply, err := io.ReadAll(response.Body)
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("etcd answered %s: %s", response.Status, reply)
+		return fmt.Errorf("%s answered %s: %s", request.URL, response.Status, reply)
 	}
 	return err
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -154,14 +153,5 @@ func (r Request) send(ctx context.Context, cloud *harness.Cloud) error {
 	if err := v4.NewSigner().SignHTTP(ctx, credentials, request, hash, "cloudformation", r.Region, r.Time); err != nil {
 		return err
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	reply, err := io.ReadAll(response.Body)
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s: %s", response.Status, reply)
-	}
-	return err
+	return harness.Send(request)
 }
