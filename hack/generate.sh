@@ -48,4 +48,6 @@ cfn_lint=$("$tools/bin/python" -c 'import importlib.util as u; print(u.find_spec
 
 go run ./hack/cataloggen -spec "$scratch/package/db.json.gz" -schemas "$cfn_lint/data/schemas" -out api/catalog/data
 "$tools/bin/controller-gen" object crd paths=./api/v1alpha1 output:crd:dir=api/crd/base
+# The other generators read the default kinds, which this writes.
+go generate ./internal/services
 go generate ./...

@@ -7,44 +7,6 @@ import (
 	"strings"
 )
 
-// defaultKinds is what "default" selects.
-var defaultKinds = []string{
-	"ApiGatewayRestApi", "ApiGatewayDeployment", "ApiGatewayStage",
-	"ApiGatewayV2Api", "ApiGatewayV2Integration", "ApiGatewayV2Route", "ApiGatewayV2Stage",
-	"BatchComputeEnvironment", "BatchJobQueue", "BatchJobDefinition",
-	"CertificateManagerCertificate",
-	"CloudFrontDistribution", "CloudFrontOriginAccessControl",
-	"CloudWatchAlarm",
-	"CognitoUserPool", "CognitoUserPoolClient",
-	"DocDBDBCluster", "DocDBDBInstance", "DocDBDBSubnetGroup",
-	"DynamoDBTable", "DynamoDBGlobalTable",
-	"EC2EC2Fleet", "EC2LaunchTemplate", "EC2SecurityGroup", "EC2SecurityGroupIngress", "EC2VPCEndpoint",
-	"EC2VPCEndpointService", "EC2VPCEndpointServicePermissions",
-	"ECRRepository",
-	"ECSCluster", "ECSTaskDefinition", "ECSService",
-	"EFSFileSystem", "EFSMountTarget", "EFSAccessPoint",
-	"EKSCluster", "EKSNodegroup", "EKSFargateProfile",
-	"ElastiCacheReplicationGroup", "ElastiCacheCacheCluster", "ElastiCacheServerlessCache",
-	"ElastiCacheSubnetGroup",
-	"ElasticLoadBalancingV2LoadBalancer", "ElasticLoadBalancingV2Listener", "ElasticLoadBalancingV2TargetGroup",
-	"IAMRole", "IAMRolePolicy", "IAMManagedPolicy", "IAMInstanceProfile",
-	"KMSKey", "KMSAlias",
-	"KinesisStream",
-	"LambdaFunction", "LambdaPermission", "LambdaEventSourceMapping",
-	"LogsLogGroup",
-	"MSKCluster", "MSKServerlessCluster",
-	"NeptuneDBCluster", "NeptuneDBInstance", "NeptuneDBSubnetGroup",
-	"OpenSearchServiceDomain",
-	"RDSDBInstance", "RDSDBCluster", "RDSDBSubnetGroup", "RDSDBParameterGroup", "RDSDBClusterParameterGroup",
-	"Route53HostedZone", "Route53RecordSet", "Route53HealthCheck",
-	"S3Bucket", "S3BucketPolicy",
-	"SNSTopic", "SNSSubscription", "SNSTopicPolicy",
-	"SQSQueue", "SQSQueuePolicy",
-	"SSMParameter",
-	"SecretsManagerSecret",
-	"StepFunctionsStateMachine",
-}
-
 const selectHelp = `list kinds (SQSQueue), services (sqs/*), "default" or "*", with commas between them`
 
 // Select returns the types in a list such as "SQSQueue,sns/*,default" or "*",

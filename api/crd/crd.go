@@ -27,13 +27,6 @@ const (
 	AnnotationSchemaHash = "cairn.dev/schema-hash"
 )
 
-// extraFields are the fields of the shared spec that only some kinds have.
-var extraFields = map[string][]string{
-	"assumedBy": {"IAMRole"},
-	"grants":    {"IAMRole", "IAMRolePolicy", "IAMManagedPolicy"},
-	"allowFrom": {"SQSQueue", "SNSTopic", "LambdaFunction", "KMSKey"},
-}
-
 type schema = apiextensionsv1.JSONSchemaProps
 
 // ForType builds the CRD of a type in the catalog. Recursive and very large

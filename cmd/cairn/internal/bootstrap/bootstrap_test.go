@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/internal/testtool"
-	"github.com/cairn-operator/cairn/templates"
 )
 
 const (
@@ -31,7 +31,7 @@ var everyFlag = []string{
 }
 
 func stackOf(cluster string) string {
-	return "arn:aws:cloudformation:eu-west-1:" + account + ":stack/" + templates.StackName(cluster, "shop", "SQSQueue", "orders") + "/1"
+	return "arn:aws:cloudformation:eu-west-1:" + account + ":stack/" + stored.StackName(cluster, "shop", "SQSQueue", "orders") + "/1"
 }
 
 func TestOperatorMayMakeEveryCallThatTheCodeMakes(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
-	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 const tagOfResource = "aws:ResourceTag/"
@@ -44,7 +44,7 @@ func (o options) operatorTrust() policy {
 
 // stackPattern matches the name of every stack of a cluster.
 func stackPattern(cluster string) string {
-	name := templates.StackName(cluster, "", "", "")
+	name := stored.StackName(cluster, "", "", "")
 	return name[:strings.LastIndex(name, "-")] + "-*"
 }
 
@@ -117,9 +117,10 @@ func (o options) driftReads(selected rights) []statement {
 	if !o.drift {
 		return nil
 	}
-	statements := []statement{allow("Drift", selected.reads, "*")}
-	if slices.Contains(selected.kinds, "SSMParameter") {
-		statements = append(statements, allow("DriftOfParameters", "ssm:GetParameters", arn("ssm", "parameter/*")).
+	statements := []statement{allow("Drift", spaced(selected.reads), "*")}
+	for _, reads := range selected.taggedReads {
+		service, _, _ := strings.Cut(reads.Actions[0], ":")
+		statements = append(statements, allow(reads.Sid, spaced(reads.Actions), arn(service, reads.Resources)).
 			when("StringEquals", tagOfResource+v1alpha1.TagCluster, text(o.cluster)))
 	}
 	return statements

@@ -14,6 +14,12 @@ var beyondWorkloads = map[string]bool{
 const takeovers = "cloudformation:* ec2-instance-connect:* eks:AssociateAccessPolicy eks:AssociateIdentityProviderConfig " +
 	"eks:CreateAccessEntry eks:UpdateAccessEntry ssm:SendCommand ssm:StartAutomationExecution ssm:StartSession"
 
+// workloadBasics are what functions, tasks and nodes need in order to start and to report.
+const workloadBasics = "cloudwatch:PutMetricData ec2:*NetworkInterface* ec2:*PrivateIpAddresses ec2:Describe* " +
+	"ecr:BatchCheckLayerAvailability ecr:BatchGetImage ecr:GetAuthorizationToken ecr:GetDownloadUrlForLayer " +
+	"kms:Decrypt kms:DescribeKey kms:Encrypt kms:GenerateDataKey* logs:CreateLogGroup logs:CreateLogStream logs:PutLogEvents " +
+	"xray:GetSampling* xray:PutTelemetryRecords xray:PutTraceSegments"
+
 // fences keep the service role and workloads away from what this template makes, whatever else they are allowed.
 func (o options) fences() []statement {
 	var bucket []text
@@ -29,8 +35,9 @@ func (o options) fences() []statement {
 func (o options) servicePolicy(selected rights) policy {
 	secrets, parameters := o.prefixARNs()
 	statements := []statement{
-		allow("Kinds", selected.own+" "+selected.related+" ec2:Describe* kms:DescribeKey", "*"),
-		allow("KeysThroughServices", "kms:CreateGrant kms:Decrypt kms:Encrypt kms:GenerateDataKey*", "*").when("StringLike", "kms:ViaService", "*.amazonaws.com"),
+		allow("Kinds", spaced(selected.own, selected.related)+" ec2:Describe* kms:DescribeKey", "*"),
+		allow("KeysThroughServices", "kms:CreateGrant kms:Decrypt kms:Encrypt kms:GenerateDataKey*", "*").
+			when("StringLike", "kms:ViaService", "*.amazonaws.com"),
 		allow("SecretsByPrefix", "secretsmanager:GetSecretValue", secrets...),
 		allow("ParametersByPrefix", "ssm:GetParameters", parameters...),
 		allow("PassRoles", "iam:PassRole", arn("iam", "role"+o.rolePath+"*")),
@@ -46,35 +53,31 @@ func (o options) servicePolicy(selected rights) policy {
 }
 
 // coveredBy returns the actions whose whole service is granted.
-func coveredBy(granted, actions string) string {
+func coveredBy(granted []string, actions string) string {
 	return strings.Join(slices.DeleteFunc(strings.Fields(actions), func(action string) bool {
 		service, _, _ := strings.Cut(action, ":")
-		return !slices.Contains(strings.Fields(granted), service+":*")
+		return !slices.Contains(granted, service+":*")
 	}), " ")
 }
 
 // iamStatements hold the service role to the Account's path, and to principals that have the boundary.
 func (o options) iamStatements(selected rights) []statement {
-	var bounded, byPath, reads string
-	for _, kind := range selected.kinds {
-		rights := iamKinds[kind]
-		bounded, byPath, reads = bounded+" "+rights.bounded, byPath+" "+rights.byPath, reads+" "+rights.reads
-	}
 	var under []text
 	for _, resource := range []string{"role", "user", "policy", "instance-profile"} {
 		under = append(under, arn("iam", resource+o.rolePath+"*"))
 	}
 	return []statement{
-		allow("BoundedPrincipals", bounded, under[:2]...).when("StringEquals", "iam:PermissionsBoundary", boundaryARN),
-		allow("UnderThePath", byPath, under...),
+		allow("BoundedPrincipals", spaced(selected.iam.Bounded), under[:2]...).
+			when("StringEquals", "iam:PermissionsBoundary", boundaryARN),
+		allow("UnderThePath", spaced(selected.iam.ByPath), under...),
 		// IAM checks a name that does not exist yet without its path, and many services look up the role that they are passed.
-		allow("ReadIAM", reads+" iam:GetRole iam:ListAttachedRolePolicies", "*"),
+		allow("ReadIAM", spaced(selected.iam.Reads)+" iam:GetRole iam:ListAttachedRolePolicies", "*"),
 	}
 }
 
 // boundary is the most that a workload's role can do. It allows nothing in IAM but to pass another such role.
 func (o options) boundary(selected rights) policy {
-	actions := selected.own + " " + selected.data + " " + workloadBasics
+	actions := spaced(selected.own, selected.data) + " " + workloadBasics
 	for _, service := range o.workloadServices {
 		actions += " " + service + ":*"
 	}

@@ -1,0 +1,3 @@
+package services
+
+var awsAccessAnalyzer = Service{Name: "AccessAnalyzer", Rights: ServiceRights{Prefixes: []string{"access-analyzer"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsAccountAccess = Service{Name: "AccountAccess", Guard: Guard{Unbounded: true}}

@@ -1,0 +1,3 @@
+package services
+
+var awsAgentRegistry = Service{Name: "AgentRegistry", Rights: ServiceRights{None: true}}

@@ -1,0 +1,62 @@
+package services
+
+// Both versions of API Gateway share these.
+const (
+	gatewayARN   = "arn:${Partition}:apigateway:${Region}::"
+	executionARN = "arn:${Partition}:execute-api:${Region}:${Account}:"
+	gatewayHost  = ".execute-api.${Region}.${URLSuffix}"
+)
+
+var gatewaySender = Sender{Principal: "apigateway.amazonaws.com", ARNService: "execute-api", CallsByID: true}
+
+var awsApiGateway = Service{
+	Name:   "ApiGateway",
+	Sender: &gatewaySender,
+	Rights: ServiceRights{
+		Related: actions("logs:*LogDeliver* logs:DescribeLogGroups logs:DescribeResourcePolicies logs:PutResourcePolicy"),
+		Data:    actions("execute-api:*"),
+		Reads:   actions("apigateway:GET"),
+		Linked:  []string{"ops.apigateway"},
+	},
+	Types: map[string]*Type{
+		"AWS::ApiGateway::Deployment": {
+			Default: true,
+			Outputs: []Output{
+				fromRef("deploymentId"),
+				stageURL("https://${RestApiId}"+gatewayHost).onlyIf("with stageName", isSet("StageName")),
+			},
+			Protection: Protection{ReplacedByDesign: true},
+		},
+		"AWS::ApiGateway::RestApi": {
+			Default: true,
+			Outputs: []Output{
+				fromRef("restApiId"),
+				fromAttribute("rootResourceId", "RootResourceId"),
+				fromPattern("executionArn", executionARN+"${Ref}"),
+				fromPattern("apiEndpoint", "https://${Ref}"+gatewayHost),
+			},
+			Access: Access{Sends: true},
+		},
+		"AWS::ApiGateway::Stage": {
+			Default: true,
+			ARN:     ARN{Value: Pattern(gatewayARN + "/restapis/${RestApiId}/stages/${Ref}")},
+			Outputs: []Output{
+				fromRef("stageName"),
+				fromPattern("executionArn", executionARN+"${RestApiId}/${Ref}"),
+				fromPattern("url", "https://${RestApiId}"+gatewayHost+"/${Ref}"),
+			},
+		},
+		"AWS::ApiGateway::BasePathMappingV2": {ARN: ARN{Value: Ref{}, Unplanned: true}},
+		"AWS::ApiGateway::DomainNameV2":      {ARN: ARN{Value: Ref{}, Unplanned: true}},
+	},
+}
+
+// stageURL adds the stage to an API's address. The stage $default is served at the root.
+func stageURL(api Pattern) Output {
+	return Output{Key: "url", Value: Chosen(func(c Config) Value {
+		if c.At("StageName") == "$default" {
+			return api
+		}
+		return Concat{api + "/", property("StageName")}
+	})}
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsAPIPortal = Service{Name: "APIPortal", Rights: ServiceRights{None: true}}

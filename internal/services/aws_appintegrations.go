@@ -1,0 +1,3 @@
+package services
+
+var awsAppIntegrations = Service{Name: "AppIntegrations", Rights: ServiceRights{Prefixes: []string{"app-integrations"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsApplicationSignals = Service{Name: "ApplicationSignals", Rights: ServiceRights{Prefixes: []string{"application-signals"}}}

@@ -1,0 +1,8 @@
+package services
+
+var awsAPS = Service{
+	Name: "APS",
+	Types: map[string]*Type{
+		"AWS::APS::Workspace": {Protection: Protection{HoldsData: true}},
+	},
+}

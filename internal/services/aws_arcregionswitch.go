@@ -1,0 +1,3 @@
+package services
+
+var awsARCRegionSwitch = Service{Name: "ARCRegionSwitch", Rights: ServiceRights{Prefixes: []string{"arc-region-switch"}}}

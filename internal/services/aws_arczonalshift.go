@@ -1,0 +1,3 @@
+package services
+
+var awsARCZonalShift = Service{Name: "ARCZonalShift", Rights: ServiceRights{Prefixes: []string{"arc-zonal-shift"}}}

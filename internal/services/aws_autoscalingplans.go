@@ -1,0 +1,3 @@
+package services
+
+var awsAutoScalingPlans = Service{Name: "AutoScalingPlans", Rights: ServiceRights{Prefixes: []string{"autoscaling-plans"}}}

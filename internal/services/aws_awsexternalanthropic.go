@@ -1,0 +1,6 @@
+package services
+
+var awsAWSExternalAnthropic = Service{
+	Name:   "AWSExternalAnthropic",
+	Rights: ServiceRights{None: true},
+}

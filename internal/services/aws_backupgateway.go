@@ -1,0 +1,3 @@
+package services
+
+var awsBackupGateway = Service{Name: "BackupGateway", Rights: ServiceRights{Prefixes: []string{"backup-gateway"}}}

@@ -1,0 +1,27 @@
+package services
+
+import "time"
+
+var awsBatch = Service{
+	Name:   "Batch",
+	Rights: ServiceRights{Reads: actions("batch:Describe* batch:ListTagsForResource"), Linked: []string{"batch"}},
+	Types: map[string]*Type{
+		"AWS::Batch::ComputeEnvironment": {
+			Default: true,
+			Pace:    time.Minute,
+			Outputs: []Output{fromRef("computeEnvironmentArn")},
+		},
+		// The ARN ends in a revision number.
+		"AWS::Batch::JobDefinition": {
+			Default:    true,
+			ARN:        ARN{Unplanned: true},
+			Outputs:    []Output{fromRef("jobDefinitionArn")},
+			Protection: Protection{ReplacedByDesign: true},
+		},
+		"AWS::Batch::JobQueue": {
+			Default: true,
+			Pace:    time.Minute,
+			Outputs: []Output{fromRef("jobQueueArn")},
+		},
+	},
+}

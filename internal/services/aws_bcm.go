@@ -1,0 +1,3 @@
+package services
+
+var awsBCM = Service{Name: "BCM", Rights: ServiceRights{Prefixes: []string{"bcm-dashboards"}}}

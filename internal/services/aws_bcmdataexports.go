@@ -1,0 +1,3 @@
+package services
+
+var awsBCMDataExports = Service{Name: "BCMDataExports", Rights: ServiceRights{Prefixes: []string{"bcm-data-exports"}}}

@@ -1,0 +1,6 @@
+package services
+
+var awsBcmPricingCalculator = Service{
+	Name:   "BcmPricingCalculator",
+	Rights: ServiceRights{Prefixes: []string{"bcm-pricing-calculator"}},
+}

@@ -1,0 +1,9 @@
+package services
+
+var awsBedrock = Service{
+	Name: "Bedrock",
+	Types: map[string]*Type{
+		"AWS::Bedrock::KnowledgeBase": {Protection: Protection{HoldsData: true}},
+		"AWS::Bedrock::Session":       {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,19 @@
+package services
+
+import "time"
+
+var awsCertificateManager = Service{
+	Name: "CertificateManager",
+	Rights: ServiceRights{
+		Prefixes: []string{"acm"},
+		Related:  actions("route53:ChangeResourceRecordSets"),
+		Reads:    actions("acm:DescribeCertificate acm:List*"),
+	},
+	Types: map[string]*Type{
+		"AWS::CertificateManager::Certificate": {
+			Default: true,
+			Pace:    3 * time.Minute,
+			Outputs: []Output{fromRef("certificateArn")},
+		},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsCleanRoomsML = Service{Name: "CleanRoomsML", Rights: ServiceRights{Prefixes: []string{"cleanrooms-ml"}}}

@@ -1,0 +1,29 @@
+package services
+
+import "time"
+
+var awsCloudFront = Service{
+	Name:   "CloudFront",
+	Sender: &Sender{Principal: "cloudfront.amazonaws.com", ARNService: "cloudfront"},
+	Rights: ServiceRights{
+		Related: actions("acm:DescribeCertificate acm:ListCertificates"),
+		Reads:   actions("cloudfront:Get* cloudfront:List*"),
+	},
+	Types: map[string]*Type{
+		"AWS::CloudFront::Distribution": {
+			Default: true,
+			Pace:    5 * time.Minute,
+			ARN:     ARN{Value: Pattern("arn:${Partition}:cloudfront::${Account}:distribution/${Ref}")},
+			Outputs: []Output{
+				fromRef("distributionId"),
+				fromAttribute("domainName", "DomainName"),
+				// The zone that an alias record names. It is the same for every distribution in a partition.
+				{Key: "hostedZoneId", Value: ByPartition{China: "Z3RFFRIM2A3IF5", Elsewhere: "Z2FDTNDATAQYW2"}},
+			},
+			Hosts:  []string{"domainName"},
+			Access: Access{Sends: true},
+		},
+		"AWS::CloudFront::OriginAccessControl": {Default: true},
+		"AWS::CloudFront::KeyValueStore":       {ARN: ARN{Unplanned: true}, Protection: Protection{HoldsData: true}},
+	},
+}

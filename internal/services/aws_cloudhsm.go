@@ -1,0 +1,8 @@
+package services
+
+var awsCloudHSM = Service{
+	Name: "CloudHSM",
+	Types: map[string]*Type{
+		"AWS::CloudHSM::Cluster": {Protection: Protection{HoldsData: true}},
+	},
+}

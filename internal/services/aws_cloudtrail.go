@@ -1,0 +1,8 @@
+package services
+
+var awsCloudTrail = Service{
+	Name: "CloudTrail",
+	Types: map[string]*Type{
+		"AWS::CloudTrail::EventDataStore": {Protection: Protection{HoldsData: true}},
+	},
+}

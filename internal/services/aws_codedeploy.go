@@ -1,0 +1,3 @@
+package services
+
+var awsCodeDeploy = Service{Name: "CodeDeploy", PrincipalPrefix: "codedeploy"}

@@ -1,0 +1,3 @@
+package services
+
+var awsCodeGuruProfiler = Service{Name: "CodeGuruProfiler", Rights: ServiceRights{Prefixes: []string{"codeguru-profiler"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsCodeGuruReviewer = Service{Name: "CodeGuruReviewer", Rights: ServiceRights{Prefixes: []string{"codeguru-reviewer"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsCodeStarConnections = Service{Name: "CodeStarConnections", Rights: ServiceRights{Prefixes: []string{"codestar-connections"}}}

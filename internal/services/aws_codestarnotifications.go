@@ -1,0 +1,6 @@
+package services
+
+var awsCodeStarNotifications = Service{
+	Name:   "CodeStarNotifications",
+	Rights: ServiceRights{Prefixes: []string{"codestar-notifications"}},
+}

@@ -1,0 +1,35 @@
+package services
+
+var awsCognito = Service{
+	Name:   "Cognito",
+	Sender: &Sender{Principal: "cognito-idp.amazonaws.com", ARNService: "cognito-idp"},
+	Rights: ServiceRights{
+		Prefixes: []string{"cognito-identity", "cognito-idp"},
+		Reads:    actions("cognito-idp:DescribeUserPool* cognito-idp:GetUserPoolMfaConfig cognito-idp:ListTagsForResource"),
+		Linked:   []string{"email.cognito-idp"},
+	},
+	Types: map[string]*Type{
+		"AWS::Cognito::UserPool": {
+			Default: true,
+			Outputs: []Output{
+				fromRef("userPoolId"),
+				fromAttribute("providerName", "ProviderName"),
+				fromAttribute("providerURL", "ProviderURL"),
+			},
+			Access: Access{Sends: true},
+		},
+		"AWS::Cognito::UserPoolClient": {
+			Default: true,
+			Outputs: []Output{fromRef("clientId")},
+			Secrets: Secrets{Sensitive: map[string]Test{"ClientSecret": isOn("GenerateSecret")}},
+		},
+		"AWS::Cognito::IdentityPool": {
+			ARN: ARN{
+				Value:     Pattern("arn:${Partition}:cognito-identity:${Region}:${Account}:identitypool/${Ref}"),
+				Unplanned: true,
+			},
+			Protection: Protection{HoldsData: true},
+		},
+		"AWS::Cognito::UserPoolUser": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsConnectCampaigns = Service{Name: "ConnectCampaigns", Rights: ServiceRights{Prefixes: []string{"connect-campaigns"}}}

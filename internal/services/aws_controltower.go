@@ -1,0 +1,3 @@
+package services
+
+var awsControlTower = Service{Name: "ControlTower", Guard: Guard{Unbounded: true}}

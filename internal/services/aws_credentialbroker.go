@@ -1,0 +1,3 @@
+package services
+
+var awsCredentialBroker = Service{Name: "CredentialBroker", Rights: ServiceRights{None: true}}

@@ -1,0 +1,8 @@
+package services
+
+var awsDataExchange = Service{
+	Name: "DataExchange",
+	Types: map[string]*Type{
+		"AWS::DataExchange::DataSet": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsDAX = Service{Name: "DAX", LowerCaseNames: true}

@@ -1,0 +1,3 @@
+package services
+
+var awsDevOpsAgent = Service{Name: "DevOpsAgent", Rights: ServiceRights{Prefixes: []string{"aidevops"}}}

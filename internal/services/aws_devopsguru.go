@@ -1,0 +1,3 @@
+package services
+
+var awsDevOpsGuru = Service{Name: "DevOpsGuru", Rights: ServiceRights{Prefixes: []string{"devops-guru"}}}

@@ -1,0 +1,50 @@
+package services
+
+import "time"
+
+// CloudFormation has no attribute for the secret that manageMasterUserPassword makes here.
+var documentLogin = Login{
+	User:       "MasterUsername",
+	UserOutput: "masterUsername",
+	Password:   property("MasterUserPassword"),
+	Advice: "set spec.properties.masterUserPassword to one whole $(secretsmanager:NAME#KEY), without manageMasterUserPassword, " +
+		"whose secret CloudFormation does not reveal for DocumentDB",
+	URL: func(Config) (scheme, path string) { return "mongodb", "/?tls=true&replicaSet=rs0&retryWrites=false" },
+}
+
+var awsDocDB = Service{
+	Name: "DocDB",
+	Rights: ServiceRights{
+		Prefixes: []string{"rds"},
+		Related:  actions("secretsmanager:CreateSecret secretsmanager:RotateSecret secretsmanager:TagResource"),
+		Reads:    actions("rds:Describe* rds:ListTagsForResource"),
+		Linked:   []string{"rds"},
+	},
+	Types: map[string]*Type{
+		"AWS::DocDB::DBCluster": {
+			Default: true,
+			Pace:    3 * time.Minute,
+			ARN:     ARN{Value: Pattern(rdsPrefix + "cluster:${Ref}"), Name: "DBClusterIdentifier"},
+			Outputs: []Output{
+				fromAttribute("endpointAddress", "Endpoint"),
+				fromAttribute("endpointPort", "Port"),
+				fromRef("dbClusterIdentifier"),
+				fromAttribute("readEndpointAddress", "ReadEndpoint"),
+			},
+			Secrets: Secrets{Passwords: [][]string{{"MasterUserPassword"}}, Login: &documentLogin},
+		},
+		// An instance is always a member of a cluster, which has the data.
+		"AWS::DocDB::DBInstance": {
+			Default: true,
+			Pace:    10 * time.Minute,
+			ARN:     ARN{Value: Pattern(rdsPrefix + "db:${Ref}"), Name: "DBInstanceIdentifier"},
+			Outputs: []Output{
+				fromAttribute("endpointAddress", "Endpoint"),
+				fromAttribute("endpointPort", "Port"),
+				fromRef("dbInstanceIdentifier"),
+			},
+			Protection: Protection{HoldsNoData: always},
+		},
+		"AWS::DocDB::DBSubnetGroup": &subnetGroup,
+	},
+}

@@ -1,0 +1,10 @@
+package services
+
+var awsDocDBElastic = Service{
+	Name:   "DocDBElastic",
+	Rights: ServiceRights{Prefixes: []string{"docdb-elastic"}},
+	Types: map[string]*Type{
+		"AWS::DocDBElastic::Cluster":         {Protection: Protection{HoldsData: true}},
+		"AWS::DocDBElastic::ClusterSnapshot": {Protection: Protection{HoldsData: true}},
+	},
+}

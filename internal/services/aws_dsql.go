@@ -1,0 +1,8 @@
+package services
+
+var awsDSQL = Service{
+	Name: "DSQL",
+	Types: map[string]*Type{
+		"AWS::DSQL::Cluster": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,122 @@
+package services
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+)
+
+var tableGrant = Grant{
+	Service:  "dynamodb",
+	Resource: "table/NAME",
+	Rules: []GrantRule{
+		{
+			Always: actions("DescribeTable"),
+			Read:   actions("BatchGetItem ConditionCheckItem GetItem"),
+			Write: actions(`BatchWriteItem ConditionCheckItem DeleteItem PartiQLDelete PartiQLInsert PartiQLUpdate
+				PutItem UpdateItem`),
+		},
+		{Suffixes: []string{"", "/index/*"}, Read: actions("PartiQLSelect Query Scan")},
+		{Suffixes: []string{"/stream/*"}, Read: actions("DescribeStream GetRecords GetShardIterator")},
+	},
+	KeyRead:  actions("Decrypt"),
+	KeyWrite: actions("Decrypt"),
+}
+
+var awsDynamoDB = Service{
+	Name: "DynamoDB",
+	Rights: ServiceRights{
+		Related: actions("application-autoscaling:*"),
+		Reads: actions(`application-autoscaling:Describe* dynamodb:Describe* dynamodb:GetResourcePolicy
+			dynamodb:ListTagsOfResource`),
+		Linked: []string{"dynamodb.application-autoscaling", "replication.dynamodb"},
+	},
+	Types: map[string]*Type{
+		// The Arn attribute is that of the replica in the stack's region.
+		"AWS::DynamoDB::GlobalTable": {
+			Default: true,
+			Pace:    2 * time.Minute,
+			ARN:     ARN{Planned: "arn:${Partition}:dynamodb:${Region}:${Account}:table/${TableName}"},
+			Outputs: []Output{
+				fromRef("tableName"),
+				fromAttribute("streamArn", "StreamArn").onlyIf("with streamSpecification", isSet("StreamSpecification")),
+				fromKey(EncryptionKey, localReplicaKey),
+			},
+			Protection: Protection{CheckUpdate: checkTableUpdate, Watched: []string{"GlobalSecondaryIndexes", "Replicas"}},
+			Access:     Access{Grant: &tableGrant},
+		},
+		"AWS::DynamoDB::Table": {
+			Default: true,
+			Outputs: []Output{
+				fromRef("tableName"),
+				fromAttribute("streamArn", "StreamArn").onlyIf("with streamSpecification", isSet("StreamSpecification")),
+				fromKey(EncryptionKey, property("SSESpecification", "KMSMasterKeyId")),
+			},
+			Protection: Protection{CheckUpdate: checkTableUpdate, Watched: []string{"GlobalSecondaryIndexes"}},
+			Access:     Access{Grant: &tableGrant},
+		},
+	},
+}
+
+// localReplicaKey is the key of the replica in the stack's region, which is the one that the table's arn names.
+func localReplicaKey(c Config) any {
+	replicas, _ := c.At("Replicas").([]any)
+	for _, replica := range replicas {
+		if len(replicas) == 1 || c.IsOwnRegion(dig(replica, "Region")) {
+			return dig(replica, "SSESpecification", "KMSMasterKeyId")
+		}
+	}
+	return nil
+}
+
+// checkTableUpdate refuses what DynamoDB would fail part way through and roll back.
+func checkTableUpdate(before, after Properties) error {
+	if !reflect.DeepEqual(before["TableName"], after["TableName"]) || !reflect.DeepEqual(before["KeySchema"], after["KeySchema"]) {
+		// The table is replaced, and a new one may start with any number.
+		return nil
+	}
+	indexes := oneAtATime("globalSecondaryIndexes", "IndexName", before["GlobalSecondaryIndexes"], after["GlobalSecondaryIndexes"])
+	if after["MultiRegionConsistency"] == "STRONG" || before["MultiRegionConsistency"] == "STRONG" {
+		// Strongly consistent replicas come and go together.
+		return indexes
+	}
+	return errors.Join(indexes, oneAtATime("replicas", "Region", before["Replicas"], after["Replicas"]))
+}
+
+func oneAtATime(field, nameProperty string, before, after any) error {
+	old, next := itemNames(before, nameProperty), itemNames(after, nameProperty)
+	if slices.Contains(old, "") || slices.Contains(next, "") {
+		// Only AWS can tell.
+		return nil
+	}
+	var steps []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(old, next)))) {
+		switch {
+		case !slices.Contains(old, name):
+			steps = append(steps, "adds "+name)
+		case !slices.Contains(next, name):
+			steps = append(steps, "removes "+name)
+		}
+	}
+	if len(steps) <= 1 {
+		return nil
+	}
+	return fmt.Errorf("DynamoDB adds or removes only one of a table's %s in an update, and this one %s; "+
+		"apply them one at a time, waiting for Ready after each", field, strings.Join(steps, " and "))
+}
+
+// itemNames gives "" for a name that is Opaque, or that only CloudFormation can work out.
+func itemNames(list any, nameProperty string) []string {
+	items, isList := list.([]any)
+	if list != nil && !isList {
+		return []string{""}
+	}
+	names := make([]string, len(items))
+	for i, item := range items {
+		names[i], _ = dig(item, nameProperty).(string)
+	}
+	return names
+}

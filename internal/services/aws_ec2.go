@@ -1,0 +1,109 @@
+package services
+
+import "time"
+
+const ec2Prefix = "arn:${Partition}:ec2:${Region}:${Account}:"
+
+var awsEC2 = Service{
+	Name:   "EC2",
+	Rights: ServiceRights{Reads: actions("ec2:Describe*"), Linked: []string{"ec2fleet", "spot"}},
+	Types: map[string]*Type{
+		"AWS::EC2::EC2Fleet": {
+			Default: true,
+			Pace:    time.Minute,
+			Outputs: []Output{fromRef("fleetId")},
+			Rights: TypeRights{
+				Own: actions(`ec2:CreateFleet ec2:DeleteFleets ec2:ModifyFleet ec2:RunInstances ec2:CreateTags
+					ec2:DeleteTags`),
+			},
+		},
+		"AWS::EC2::LaunchTemplate": {
+			Default: true,
+			Outputs: []Output{
+				fromRef("launchTemplateId"),
+				fromAttribute("latestVersionNumber", "LatestVersionNumber"),
+				fromAttribute("defaultVersionNumber", "DefaultVersionNumber"),
+			},
+			Rights: TypeRights{
+				Own: actions("ec2:*LaunchTemplate ec2:*LaunchTemplateVersion* ec2:CreateTags ec2:DeleteTags"),
+			},
+		},
+		// Without a vpcId, Ref yields the group's name.
+		"AWS::EC2::SecurityGroup": {
+			Default: true,
+			ARN:     ARN{Value: Pattern(ec2Prefix + "security-group/${GroupId}")},
+			Outputs: []Output{fromAttribute("groupId", "GroupId")},
+			Rights:  TypeRights{Own: actions("ec2:*SecurityGroup* ec2:CreateTags ec2:DeleteTags")},
+		},
+		"AWS::EC2::SecurityGroupIngress": {
+			Default: true,
+			ARN:     ARN{Value: Pattern(ec2Prefix + "security-group-rule/${Ref}")},
+			Rights:  TypeRights{Own: actions("ec2:*SecurityGroup*")},
+		},
+		"AWS::EC2::VPCEndpoint": {
+			Default: true,
+			Pace:    2 * time.Minute,
+			ARN:     ARN{Value: Pattern(ec2Prefix + "vpc-endpoint/${Ref}")},
+			Outputs: []Output{fromRef("vpcEndpointId"), fromDNSEntry("hostedZoneId", 0), fromDNSEntry("dnsName", 1)},
+			Hosts:   []string{"dnsName"},
+			Rights: TypeRights{
+				Own: actions("ec2:*VpcEndpoint* route53:AssociateVPCWithHostedZone ec2:CreateTags ec2:DeleteTags"),
+			},
+		},
+		"AWS::EC2::VPCEndpointService": {
+			Default: true,
+			ARN:     ARN{Value: Pattern(ec2Prefix + "vpc-endpoint-service/${Ref}")},
+			Outputs: []Output{
+				fromRef("serviceId"),
+				{Key: "serviceName", Value: Concat{
+					ByPartition{China: "cn.com.amazonaws", Elsewhere: "com.amazonaws"},
+					Text(".vpce."), Pattern("${Region}"), Text("."), Ref{},
+				}},
+			},
+			Rights: TypeRights{Own: actions("ec2:*VpcEndpoint* ec2:CreateTags ec2:DeleteTags")},
+		},
+		"AWS::EC2::VPCEndpointServicePermissions": {Default: true, Rights: TypeRights{Own: actions("ec2:*VpcEndpoint*")}},
+		"AWS::EC2::ClientVpnEndpoint": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "client-vpn-endpoint/${Ref}"), Unplanned: true},
+		},
+		"AWS::EC2::EgressOnlyInternetGateway": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "egress-only-internet-gateway/${Ref}"), Unplanned: true},
+		},
+		"AWS::EC2::FlowLog": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "vpc-flow-log/${Ref}"), Unplanned: true},
+		},
+		"AWS::EC2::Host": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "dedicated-host/${Ref}"), Unplanned: true},
+		},
+		"AWS::EC2::NetworkAcl": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "network-acl/${Ref}"), Unplanned: true},
+		},
+		"AWS::EC2::NetworkInterface": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "network-interface/${Ref}"), Unplanned: true},
+		},
+		"AWS::EC2::SecurityGroupEgress": {
+			ARN:    ARN{Value: Pattern(ec2Prefix + "security-group-rule/${Ref}"), Unplanned: true},
+			Rights: TypeRights{Own: actions("ec2:*SecurityGroup*")},
+		},
+		"AWS::EC2::Snapshot": {Protection: Protection{HoldsData: true}},
+		"AWS::EC2::SpotFleet": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "spot-fleet-request/${Ref}"), Unplanned: true},
+		},
+		"AWS::EC2::TransitGatewayAttachment": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "transit-gateway-attachment/${Ref}"), Unplanned: true},
+		},
+		"AWS::EC2::TransitGatewayVpcAttachment": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "transit-gateway-attachment/${Ref}"), Unplanned: true},
+		},
+		"AWS::EC2::VPCPeeringConnection": {
+			ARN: ARN{Value: Pattern(ec2Prefix + "vpc-peering-connection/${Ref}"), Unplanned: true},
+		},
+	},
+}
+
+// fromDNSEntry reads one half of an endpoint's first entry, the regional one, which has the form ZONE:NAME.
+func fromDNSEntry(key string, half int) Output {
+	hasEntries := func(c Config) bool { return c.Is("VpcEndpointType", "Interface") && c.At("SubnetIds") != nil }
+	return Output{Key: key, Value: Select{half, Split{":", Select{0, Items("DnsEntries")}}}}.
+		onlyIf("for vpcEndpointType Interface, with subnetIds", hasEntries)
+}

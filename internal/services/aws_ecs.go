@@ -1,0 +1,21 @@
+package services
+
+import "time"
+
+var awsECS = Service{
+	Name:   "ECS",
+	Rights: ServiceRights{Reads: actions("ecs:Describe* ecs:List*"), Linked: []string{"ecs"}},
+	Types: map[string]*Type{
+		"AWS::ECS::Cluster": {Default: true, Outputs: []Output{fromRef("clusterName")}},
+		"AWS::ECS::Service": {
+			Default: true,
+			Pace:    3 * time.Minute,
+			Outputs: []Output{fromRef("serviceArn"), fromAttribute("serviceName", "Name")},
+		},
+		"AWS::ECS::TaskDefinition": {
+			Default:    true,
+			Outputs:    []Output{fromRef("taskDefinitionArn")},
+			Protection: Protection{ReplacedByDesign: true},
+		},
+	},
+}

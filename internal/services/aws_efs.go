@@ -1,0 +1,29 @@
+package services
+
+import "time"
+
+var awsEFS = Service{
+	Name: "EFS",
+	Rights: ServiceRights{
+		Prefixes: []string{"elasticfilesystem"},
+		Related:  actions("ec2:CreateNetworkInterface ec2:DeleteNetworkInterface ec2:ModifyNetworkInterfaceAttribute"),
+		Reads:    actions("elasticfilesystem:Describe* elasticfilesystem:ListTagsForResource"),
+		Linked:   []string{"backup", "elasticfilesystem"},
+	},
+	Types: map[string]*Type{
+		"AWS::EFS::AccessPoint": {Default: true, Outputs: []Output{fromRef("accessPointId")}},
+		"AWS::EFS::FileSystem": {
+			Default: true,
+			Outputs: []Output{fromRef("fileSystemId"), fromPattern("dnsName", "${Ref}.efs.${Region}.${URLSuffix}")},
+			Hosts:   []string{"dnsName"},
+		},
+		"AWS::EFS::MountTarget": {
+			Default: true,
+			Pace:    2 * time.Minute,
+			Outputs: []Output{
+				fromAttribute("ipAddress", "IpAddress").
+					onlyIf("with an IPv4 address", isOneOf("IpAddressType", "", "IPV4_ONLY", "DUAL_STACK")),
+			},
+		},
+	},
+}

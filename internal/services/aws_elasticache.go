@@ -1,0 +1,104 @@
+package services
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+var awsElastiCache = Service{
+	Name:           "ElastiCache",
+	LowerCaseNames: true,
+	Rights: ServiceRights{
+		Related: actions("ec2:CreateTags ec2:CreateVpcEndpoint ec2:DeleteVpcEndpoints"),
+		Reads:   actions("elasticache:Describe* elasticache:ListTagsForResource"),
+		Linked:  []string{"elasticache"},
+	},
+	Types: map[string]*Type{
+		"AWS::ElastiCache::CacheCluster": {
+			Default: true,
+			Pace:    5 * time.Minute,
+			ARN: ARN{
+				Value: Pattern("arn:${Partition}:elasticache:${Region}:${Account}:cluster:${Ref}"),
+				Name:  "ClusterName",
+			},
+			Outputs: []Output{
+				fromRef("clusterName"),
+				cacheEndpoint("Address", clusterEndpoint, "with a literal engine"),
+				cacheEndpoint("Port", clusterEndpoint, "with a literal engine"),
+			},
+			Protection: Protection{HoldsNoData: isMemcached},
+		},
+		"AWS::ElastiCache::ReplicationGroup": {
+			Default: true,
+			Pace:    10 * time.Minute,
+			Outputs: []Output{
+				fromRef("replicationGroupId"),
+				cacheEndpoint("Address", replicationEndpoint, settlesClusterMode),
+				cacheEndpoint("Port", replicationEndpoint, settlesClusterMode),
+				fromAttribute("readerEndpointAddress", "ReaderEndPoint.Address").
+					onlyIf("without cluster mode", func(c Config) bool { return replicationEndpoint(c) == primaryEndpoint }),
+			},
+			Secrets: Secrets{Passwords: [][]string{{"AuthToken"}}},
+		},
+		"AWS::ElastiCache::ServerlessCache": {
+			Default: true,
+			Pace:    3 * time.Minute,
+			Outputs: []Output{
+				fromRef("serverlessCacheName"),
+				fromAttribute("endpointAddress", "Endpoint.Address"),
+				fromAttribute("endpointPort", "Endpoint.Port"),
+			},
+			Protection: Protection{HoldsData: true, HoldsNoData: isMemcached},
+		},
+		"AWS::ElastiCache::SubnetGroup":             {Default: true, Outputs: []Output{fromRef("cacheSubnetGroupName")}},
+		"AWS::ElastiCache::ServerlessCacheSnapshot": {Protection: Protection{HoldsData: true}},
+		"AWS::ElastiCache::Snapshot":                {Protection: Protection{HoldsData: true}},
+	},
+}
+
+const (
+	primaryEndpoint       = "PrimaryEndPoint"
+	configurationEndpoint = "ConfigurationEndPoint"
+	settlesClusterMode    = "when the spec settles the cluster mode, as clusterMode always does"
+)
+
+func isMemcached(p Properties) bool { return p.Is("Engine", "memcached") }
+
+// cacheEndpoint publishes the Address or Port of the one endpoint that a client should use, whichever attribute holds it.
+func cacheEndpoint(part string, attribute func(Config) string, condition string) Output {
+	value := Chosen(func(c Config) Value { return Attribute(attribute(c) + "." + part) })
+	return Output{Key: "endpoint" + part, Value: value}.onlyIf(condition, func(c Config) bool { return attribute(c) != "" })
+}
+
+func clusterEndpoint(c Config) string {
+	switch {
+	case c.Is("Engine", "memcached"):
+		return "ConfigurationEndpoint"
+	case c.Is("Engine", "redis", "valkey"):
+		return "RedisEndpoint"
+	default:
+		return ""
+	}
+}
+
+// replicationEndpoint names the endpoint that a replication group has, or "" if something outside its spec decides:
+// a custom parameter group, a global datastore or a reference.
+func replicationEndpoint(c Config) string {
+	shardsText, shardsKnown := c.Literal("NumNodeGroups")
+	shards, _ := strconv.Atoi(shardsText)
+	listed, _ := c.At("NodeGroupConfiguration").([]any)
+	group, groupKnown := c.Literal("CacheParameterGroupName")
+	builtIn := strings.HasPrefix(group, "default.")
+	inherits := c.At("GlobalReplicationGroupId") != nil || c.At("PrimaryClusterId") != nil
+	switch {
+	case c.Is("ClusterMode", "disabled", "compatible"):
+		return primaryEndpoint
+	case c.Is("ClusterMode", "enabled"), max(shards, len(listed)) > 1, builtIn && strings.HasSuffix(group, ".cluster.on"):
+		return configurationEndpoint
+	case c.At("ClusterMode") == nil && shardsKnown && groupKnown && (group == "" || builtIn) && !inherits:
+		return primaryEndpoint
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,6 @@
+package services
+
+var awsElasticLoadBalancingProxy = Service{
+	Name:   "ElasticLoadBalancingProxy",
+	Rights: ServiceRights{None: true},
+}

@@ -1,0 +1,36 @@
+package services
+
+import "time"
+
+var awsElasticLoadBalancingV2 = Service{
+	Name:   "ElasticLoadBalancingV2",
+	Sender: &Sender{Principal: "elasticloadbalancing.amazonaws.com", ARNService: "elasticloadbalancing"},
+	Rights: ServiceRights{
+		Prefixes: []string{"elasticloadbalancing"},
+		Related:  actions("ec2:GetSecurityGroupsForVpc"),
+		Reads:    actions("elasticloadbalancing:Describe*"),
+		Linked:   []string{"elasticloadbalancing"},
+	},
+	Types: map[string]*Type{
+		// A listener's Tags property is newer than the schemas that cfn-lint checks against.
+		"AWS::ElasticLoadBalancingV2::Listener": {Default: true, Untagged: true, Outputs: []Output{fromRef("listenerArn")}},
+		"AWS::ElasticLoadBalancingV2::LoadBalancer": {
+			Default: true,
+			Pace:    3 * time.Minute,
+			Outputs: []Output{
+				fromRef("loadBalancerArn"),
+				fromAttribute("loadBalancerFullName", "LoadBalancerFullName"),
+				fromAttribute("dnsName", "DNSName").onlyIf("for type application or network", hasDNSName),
+				fromAttribute("canonicalHostedZoneID", "CanonicalHostedZoneID").onlyIf("for type application or network", hasDNSName),
+			},
+			Hosts: []string{"dnsName"},
+		},
+		"AWS::ElasticLoadBalancingV2::TargetGroup": {
+			Default: true,
+			Outputs: []Output{fromRef("targetGroupArn"), fromAttribute("targetGroupFullName", "TargetGroupFullName")},
+			Access:  Access{Sends: true},
+		},
+	},
+}
+
+func hasDNSName(c Config) bool { return c.Is("Type", "", "application", "network") }

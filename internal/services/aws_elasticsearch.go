@@ -1,0 +1,3 @@
+package services
+
+var awsElasticsearch = Service{Name: "Elasticsearch", Rights: ServiceRights{Prefixes: []string{"es"}}}

@@ -1,0 +1,10 @@
+package services
+
+var awsEMR = Service{
+	Name:            "EMR",
+	PrincipalPrefix: "elasticmapreduce",
+	Rights:          ServiceRights{Prefixes: []string{"elasticmapreduce"}},
+	Types: map[string]*Type{
+		"AWS::EMR::WALWorkspace": {Protection: Protection{HoldsData: true}},
+	},
+}

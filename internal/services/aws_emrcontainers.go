@@ -1,0 +1,3 @@
+package services
+
+var awsEMRContainers = Service{Name: "EMRContainers", Rights: ServiceRights{Prefixes: []string{"emr-containers"}}}

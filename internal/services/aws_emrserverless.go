@@ -1,0 +1,3 @@
+package services
+
+var awsEMRServerless = Service{Name: "EMRServerless", Rights: ServiceRights{Prefixes: []string{"emr-serverless"}}}

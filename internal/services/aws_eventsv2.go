@@ -1,0 +1,3 @@
+package services
+
+var awsEventsV2 = Service{Name: "EventsV2", Rights: ServiceRights{Prefixes: []string{"events"}}}

@@ -1,0 +1,8 @@
+package services
+
+var awsFinSpace = Service{
+	Name: "FinSpace",
+	Types: map[string]*Type{
+		"AWS::FinSpace::Environment": {Protection: Protection{HoldsData: true}},
+	},
+}

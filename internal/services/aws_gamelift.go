@@ -1,0 +1,8 @@
+package services
+
+var awsGameLift = Service{
+	Name: "GameLift",
+	Types: map[string]*Type{
+		"AWS::GameLift::ContainerGroupDefinition": {ARN: ARN{Unplanned: true}},
+	},
+}

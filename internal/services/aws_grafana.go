@@ -1,0 +1,8 @@
+package services
+
+var awsGrafana = Service{
+	Name: "Grafana",
+	Types: map[string]*Type{
+		"AWS::Grafana::Workspace": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsHealthAgent = Service{Name: "HealthAgent", Rights: ServiceRights{Prefixes: []string{"health-agent"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsIdentityStore = Service{Name: "IdentityStore", Guard: Guard{Unbounded: true}}

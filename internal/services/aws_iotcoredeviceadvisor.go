@@ -1,0 +1,6 @@
+package services
+
+var awsIoTCoreDeviceAdvisor = Service{
+	Name:   "IoTCoreDeviceAdvisor",
+	Rights: ServiceRights{Prefixes: []string{"iotdeviceadvisor"}},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsIoTSecureTunneling = Service{Name: "IoTSecureTunneling", Rights: ServiceRights{Prefixes: []string{"iot"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsIoTThingsGraph = Service{Name: "IoTThingsGraph", Rights: ServiceRights{None: true}}

@@ -1,0 +1,8 @@
+package services
+
+var awsKendra = Service{
+	Name: "Kendra",
+	Types: map[string]*Type{
+		"AWS::Kendra::Index": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsKendraRanking = Service{Name: "KendraRanking", Rights: ServiceRights{Prefixes: []string{"kendra-ranking"}}}

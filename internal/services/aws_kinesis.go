@@ -1,0 +1,28 @@
+package services
+
+var awsKinesis = Service{
+	Name:   "Kinesis",
+	Rights: ServiceRights{Reads: actions("kinesis:Describe* kinesis:ListTagsFor*")},
+	Types: map[string]*Type{
+		"AWS::Kinesis::Stream": {
+			Default: true,
+			Outputs: []Output{fromRef("streamName"), fromKey(EncryptionKey, property("StreamEncryption", "KeyId"))},
+			Access: Access{
+				Grant: &Grant{
+					Service:  "kinesis",
+					Resource: "stream/NAME",
+					Rules: []GrantRule{
+						{
+							Always: actions("DescribeStreamSummary ListShards"),
+							Read:   actions("DescribeStream GetRecords GetShardIterator"),
+							Write:  actions("PutRecord PutRecords"),
+						},
+						{Suffixes: []string{"/consumer/*"}, Read: actions("DescribeStreamConsumer SubscribeToShard")},
+					},
+					KeyRead:  actions("Decrypt"),
+					KeyWrite: actions("GenerateDataKey"),
+				},
+			},
+		},
+	},
+}

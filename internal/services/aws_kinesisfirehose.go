@@ -1,0 +1,3 @@
+package services
+
+var awsKinesisFirehose = Service{Name: "KinesisFirehose", Rights: ServiceRights{Prefixes: []string{"firehose"}}}

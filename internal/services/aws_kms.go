@@ -1,0 +1,42 @@
+package services
+
+import "time"
+
+// An alias's name begins with alias/.
+const aliasARN = "arn:${Partition}:kms:${Region}:${Account}:${AliasName}"
+
+var awsKMS = Service{
+	Name:   "KMS",
+	Rights: ServiceRights{Reads: actions("kms:DescribeKey kms:GetKeyPolicy kms:GetKeyRotationStatus kms:List*")},
+	Types: map[string]*Type{
+		"AWS::KMS::Alias": {
+			Default: true,
+			ARN:     ARN{Value: Pattern(aliasARN), Planned: aliasARN},
+			Outputs: []Output{fromRef("aliasName")},
+		},
+		"AWS::KMS::Key": {
+			Default: true,
+			Pace:    time.Minute,
+			Outputs: []Output{fromRef("keyId")},
+			Access: Access{
+				Receives: &Receiver{
+					Form:         ByKeyPolicy,
+					Actions:      actions("kms:Decrypt kms:GenerateDataKey kms:GenerateDataKeyWithoutPlaintext"),
+					OwnerActions: actions("kms:*"),
+				},
+				Grant: &Grant{
+					Service:  "kms",
+					Resource: "key/NAME",
+					Rules: []GrantRule{
+						{
+							Always: actions("DescribeKey"),
+							Read:   actions("Decrypt"),
+							Write:  actions("Encrypt GenerateDataKey GenerateDataKeyWithoutPlaintext"),
+						},
+					},
+				},
+			},
+		},
+		"AWS::KMS::ReplicaKey": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,36 @@
+package services
+
+var awsLambda = Service{
+	Name: "Lambda",
+	Rights: ServiceRights{
+		Related: actions(`ec2:GetSecurityGroupsForVpc ecr:BatchGetImage ecr:GetDownloadUrlForLayer s3:GetObject
+			s3:GetObjectVersion`),
+		Reads: actions("lambda:Get* lambda:List*"),
+	},
+	Types: map[string]*Type{
+		"AWS::Lambda::EventSourceMapping": {Default: true},
+		// Lambda uses a customer's key through a KMS grant of its own, so its callers need nothing on the key.
+		"AWS::Lambda::Function": {
+			Default: true,
+			Outputs: []Output{fromRef("functionName")},
+			Access: Access{
+				Receives: &Receiver{Form: ByPermissions, Actions: actions("lambda:InvokeFunction")},
+				Grant: &Grant{
+					Service:  "lambda",
+					Resource: "function:NAME",
+					Rules: []GrantRule{
+						{
+							Suffixes: []string{"", ":*"},
+							Read:     actions("GetFunction GetFunctionConfiguration"),
+							Write:    actions("InvokeFunction"),
+						},
+					},
+				},
+			},
+		},
+		"AWS::Lambda::Permission":             {Default: true, Protection: Protection{ReplacedByDesign: true}},
+		"AWS::Lambda::LayerVersionPermission": {Protection: Protection{ReplacedByDesign: true}},
+		"AWS::Lambda::Url":                    {Outputs: []Output{fromAttribute("functionUrl", "FunctionUrl")}},
+		"AWS::Lambda::Version":                {ARN: ARN{Value: Ref{}, Unplanned: true}},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsLaunchWizard = Service{Name: "LaunchWizard", Guard: Guard{RunsTemplates: true}}

@@ -1,0 +1,8 @@
+package services
+
+var awsLex = Service{
+	Name: "Lex",
+	Types: map[string]*Type{
+		"AWS::Lex::Bot": {ARN: ARN{Unplanned: true}},
+	},
+}

@@ -1,0 +1,6 @@
+package services
+
+var awsLicenseManagerLinuxSubscriptions = Service{
+	Name:   "LicenseManagerLinuxSubscriptions",
+	Rights: ServiceRights{Prefixes: []string{"license-manager-linux-subscriptions"}},
+}

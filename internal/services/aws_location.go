@@ -1,0 +1,10 @@
+package services
+
+var awsLocation = Service{
+	Name:   "Location",
+	Rights: ServiceRights{Prefixes: []string{"geo"}},
+	Types: map[string]*Type{
+		"AWS::Location::GeofenceCollection": {Protection: Protection{HoldsData: true}},
+		"AWS::Location::Tracker":            {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,49 @@
+package services
+
+import "strings"
+
+// logGroupEnding ends a log group's Arn attribute, which so covers the group's streams.
+const logGroupEnding = ":*"
+
+var awsLogs = Service{
+	Name:            "Logs",
+	PrincipalPrefix: "logs",
+	Sender: &Sender{
+		Principal:  "logs.amazonaws.com",
+		ARNService: "logs",
+		Ending:     logGroupEnding,
+		KeyContext: "kms:EncryptionContext:aws:logs:arn",
+		KeyActions: actions(`kms:Decrypt kms:DescribeKey kms:Encrypt kms:GenerateDataKey
+			kms:GenerateDataKeyWithoutPlaintext kms:ReEncryptFrom kms:ReEncryptTo`),
+	},
+	Rights: ServiceRights{Reads: actions("logs:Describe* logs:GetDataProtectionPolicy logs:ListTags*")},
+	Types: map[string]*Type{
+		"AWS::Logs::LogGroup": {
+			Default: true,
+			ARN:     ARN{Planned: "arn:${Partition}:logs:${Region}:${Account}:log-group:${LogGroupName}" + logGroupEnding},
+			Outputs: []Output{fromRef("logGroupName"), fromKey(EncryptionKey, property("KmsKeyId"))},
+			Access: Access{
+				Sends: true,
+				Grant: &Grant{
+					Service:  "logs",
+					Resource: "log-group:NAME",
+					Ending:   logGroupEnding,
+					Rules: []GrantRule{
+						{
+							Convert:  bareLogGroup,
+							Suffixes: []string{logGroupEnding},
+							Always:   actions("DescribeLogStreams"),
+							Read:     actions("FilterLogEvents GetLogEvents GetQueryResults StartQuery"),
+							Write:    actions("CreateLogStream PutLogEvents"),
+						},
+					},
+					KeyRead:  actions("Decrypt"),
+					KeyWrite: actions("Decrypt Encrypt GenerateDataKey"),
+				},
+			},
+		},
+		"AWS::Logs::LogStream": {Protection: Protection{HoldsData: true}},
+	},
+}
+
+func bareLogGroup(arn string) string { return strings.TrimSuffix(arn, logGroupEnding) }

@@ -1,0 +1,3 @@
+package services
+
+var awsMacie = Service{Name: "Macie", Rights: ServiceRights{Prefixes: []string{"macie2"}}}

@@ -1,0 +1,8 @@
+package services
+
+var awsManagedBlockchain = Service{
+	Name: "ManagedBlockchain",
+	Types: map[string]*Type{
+		"AWS::ManagedBlockchain::Member": {Protection: Protection{HoldsData: true}},
+	},
+}

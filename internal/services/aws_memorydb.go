@@ -1,0 +1,11 @@
+package services
+
+var awsMemoryDB = Service{
+	Name:           "MemoryDB",
+	LowerCaseNames: true,
+	Types: map[string]*Type{
+		"AWS::MemoryDB::Cluster":            {Protection: Protection{HoldsData: true}},
+		"AWS::MemoryDB::MultiRegionCluster": {Protection: Protection{HoldsData: true}},
+		"AWS::MemoryDB::Snapshot":           {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsMWAAServerless = Service{Name: "MWAAServerless", Rights: ServiceRights{Prefixes: []string{"airflow-serverless"}}}

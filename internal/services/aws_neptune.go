@@ -1,0 +1,40 @@
+package services
+
+import "time"
+
+var awsNeptune = Service{
+	Name: "Neptune",
+	Rights: ServiceRights{
+		Prefixes: []string{"rds"},
+		Data:     actions("neptune-db:*"),
+		Reads:    actions("rds:Describe* rds:ListTagsForResource"),
+		Linked:   []string{"rds"},
+	},
+	Types: map[string]*Type{
+		"AWS::Neptune::DBCluster": {
+			Default: true,
+			Pace:    3 * time.Minute,
+			ARN:     ARN{Value: Pattern(rdsPrefix + "cluster:${Ref}"), Planned: rdsPrefix + "cluster:${DBClusterIdentifier}"},
+			Outputs: []Output{
+				fromAttribute("endpointAddress", "Endpoint"),
+				fromAttribute("endpointPort", "Port"),
+				fromRef("dbClusterIdentifier"),
+				fromAttribute("readEndpointAddress", "ReadEndpoint"),
+				fromAttribute("clusterResourceId", "ClusterResourceId"),
+			},
+		},
+		// An instance is always a member of a cluster, which has the data.
+		"AWS::Neptune::DBInstance": {
+			Default: true,
+			Pace:    10 * time.Minute,
+			ARN:     ARN{Value: Pattern(rdsPrefix + "db:${Ref}"), Name: "DBInstanceIdentifier"},
+			Outputs: []Output{
+				fromAttribute("endpointAddress", "Endpoint"),
+				fromAttribute("endpointPort", "Port"),
+				fromRef("dbInstanceIdentifier"),
+			},
+			Protection: Protection{HoldsNoData: always},
+		},
+		"AWS::Neptune::DBSubnetGroup": &subnetGroup,
+	},
+}

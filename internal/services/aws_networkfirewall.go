@@ -1,0 +1,3 @@
+package services
+
+var awsNetworkFirewall = Service{Name: "NetworkFirewall", Rights: ServiceRights{Prefixes: []string{"network-firewall"}}}

@@ -1,0 +1,6 @@
+package services
+
+var awsNetworkSecurityManager = Service{
+	Name:   "NetworkSecurityManager",
+	Rights: ServiceRights{None: true},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsNimbleStudio = Service{Name: "NimbleStudio", Rights: ServiceRights{Prefixes: []string{"nimble"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsNovaAct = Service{Name: "NovaAct", Rights: ServiceRights{Prefixes: []string{"nova-act"}}}

@@ -1,0 +1,11 @@
+package services
+
+var awsOpenSearchServerless = Service{
+	Name:   "OpenSearchServerless",
+	Rights: ServiceRights{Prefixes: []string{"aoss"}},
+	Types: map[string]*Type{
+		"AWS::OpenSearchServerless::Collection":      {Protection: Protection{HoldsData: true}},
+		"AWS::OpenSearchServerless::CollectionIndex": {Protection: Protection{HoldsData: true}},
+		"AWS::OpenSearchServerless::Index":           {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsOrganizations = Service{Name: "Organizations", Guard: Guard{Unbounded: true}}

@@ -1,0 +1,3 @@
+package services
+
+var awsPCAConnectorAD = Service{Name: "PCAConnectorAD", Rights: ServiceRights{Prefixes: []string{"pca-connector-ad"}}}

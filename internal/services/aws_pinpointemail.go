@@ -1,0 +1,3 @@
+package services
+
+var awsPinpointEmail = Service{Name: "PinpointEmail", Rights: ServiceRights{Prefixes: []string{"ses"}}}

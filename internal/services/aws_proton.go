@@ -1,0 +1,3 @@
+package services
+
+var awsProton = Service{Name: "Proton", Guard: Guard{RunsTemplates: true}}

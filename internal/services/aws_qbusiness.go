@@ -1,0 +1,9 @@
+package services
+
+var awsQBusiness = Service{
+	Name: "QBusiness",
+	Types: map[string]*Type{
+		"AWS::QBusiness::Application": {Protection: Protection{HoldsData: true}},
+		"AWS::QBusiness::Index":       {Protection: Protection{HoldsData: true}},
+	},
+}

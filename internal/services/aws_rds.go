@@ -1,0 +1,156 @@
+package services
+
+import (
+	"strings"
+	"time"
+)
+
+// DocumentDB and Neptune share RDS's ARNs and its subnet groups.
+const rdsPrefix = "arn:${Partition}:rds:${Region}:${Account}:"
+
+var subnetGroup = Type{
+	Default: true,
+	ARN:     ARN{Value: Pattern(rdsPrefix + "subgrp:${Ref}"), Name: "DBSubnetGroupName"},
+	Outputs: []Output{fromRef("dbSubnetGroupName")},
+}
+
+// DatabaseLogin is the ARN that a grant with a dbUser reaches. The user's name follows it.
+var DatabaseLogin = Grant{Service: "rds-db", Resource: "dbuser:NAME", Rules: []GrantRule{{Always: actions("connect")}}}
+
+var awsRDS = Service{
+	Name:           "RDS",
+	LowerCaseNames: true,
+	Rights: ServiceRights{
+		Related: actions("secretsmanager:CreateSecret secretsmanager:RotateSecret secretsmanager:TagResource"),
+		Data:    actions("rds-data:* rds-db:* secretsmanager:DescribeSecret secretsmanager:GetSecretValue"),
+		Reads:   actions("rds:Describe* rds:ListTagsForResource"),
+		Linked:  []string{"rds"},
+	},
+	Types: map[string]*Type{
+		"AWS::RDS::DBCluster": {
+			Default: true,
+			Pace:    5 * time.Minute,
+			ARN:     ARN{Name: "DBClusterIdentifier"},
+			Outputs: []Output{
+				fromRef("dbClusterIdentifier"),
+				fromProperty(DatabaseName, "DatabaseName", "databaseName"),
+				fromAttribute("endpointAddress", "Endpoint.Address"),
+				fromAttribute("endpointPort", "Endpoint.Port"),
+				fromAttribute(MasterSecretARN, "MasterUserSecret.SecretArn").onlyIf("with manageMasterUserPassword", managesPassword),
+				fromKey(MasterSecretKey, property("MasterUserSecret", "KmsKeyId")),
+				fromAttribute("readEndpointAddress", "ReadEndpoint.Address").
+					onlyIf("for engineMode provisioned, the default", isOneOf("EngineMode", "", "provisioned")),
+				fromAttribute("dbClusterResourceId", "DBClusterResourceId").
+					onlyIf("with enableIAMDatabaseAuthentication", isOn("EnableIAMDatabaseAuthentication")),
+			},
+			Secrets: databaseSecrets("DatabaseName", refuseNamedSecret),
+			Access:  Access{Database: &Database{ResourceID: "dbClusterResourceId", HasSecret: true}},
+		},
+		"AWS::RDS::DBClusterParameterGroup": {
+			Default: true,
+			ARN:     ARN{Value: Pattern(rdsPrefix + "cluster-pg:${Ref}"), Name: "DBClusterParameterGroupName"},
+			Outputs: []Output{fromRef("dbClusterParameterGroupName")},
+		},
+		"AWS::RDS::DBInstance": {
+			Default: true,
+			Pace:    10 * time.Minute,
+			ARN:     ARN{Name: "DBInstanceIdentifier"},
+			Outputs: []Output{
+				fromRef("dbInstanceIdentifier"),
+				fromProperty(DatabaseName, "DBName", "dbName"),
+				fromAttribute("endpointAddress", "Endpoint.Address"),
+				fromAttribute("endpointPort", "Endpoint.Port"),
+				fromAttribute(MasterSecretARN, "MasterUserSecret.SecretArn").onlyIf("with manageMasterUserPassword", managesPassword),
+				fromKey(MasterSecretKey, property("MasterUserSecret", "KmsKeyId")),
+				fromAttribute("dbiResourceId", "DbiResourceId").
+					onlyIf("with enableIAMDatabaseAuthentication", isOn("EnableIAMDatabaseAuthentication")),
+			},
+			Secrets:    databaseSecrets("DBName", refuseInstanceLogin),
+			Protection: Protection{HoldsNoData: isMemberOrReplica},
+			Access:     Access{Database: &Database{ResourceID: "dbiResourceId", HasSecret: true}},
+		},
+		"AWS::RDS::DBParameterGroup": {
+			Default: true,
+			ARN:     ARN{Value: Pattern(rdsPrefix + "pg:${Ref}")},
+			Outputs: []Output{fromRef("dbParameterGroupName")},
+		},
+		"AWS::RDS::DBSubnetGroup":   &subnetGroup,
+		"AWS::RDS::ClusterSnapshot": {Protection: Protection{HoldsData: true}},
+		"AWS::RDS::DBSnapshot":      {Protection: Protection{HoldsData: true}},
+		"AWS::RDS::GlobalCluster": {
+			ARN: ARN{Value: Pattern("arn:${Partition}:rds::${Account}:global-cluster:${Ref}"), Unplanned: true},
+		},
+	},
+}
+
+// isMemberOrReplica tells a replica from a point-in-time restore, which names its source in the same property and
+// then has data of its own.
+func isMemberOrReplica(p Properties) bool {
+	latest, _ := p.Literal("UseLatestRestorableTime")
+	restored := p.Has("RestoreTime") || p.Has("UseLatestRestorableTime") && latest != "false"
+	replica := !restored && (p.Has("SourceDBInstanceIdentifier") || p.Has("SourceDBClusterIdentifier"))
+	return replica || p.Has("DBClusterIdentifier")
+}
+
+// namesSecret is true if the spec names the managed secret. The attribute could then repeat an ARN that the stack did not make.
+func namesSecret(p Properties) bool { return p.At("MasterUserSecret", "SecretArn") != nil }
+
+func managesPassword(c Config) bool {
+	return c.Is("ManageMasterUserPassword", "true") && !namesSecret(c.Properties)
+}
+
+func databaseSecrets(databaseProperty string, refuse func(Config) (property, reason string)) Secrets {
+	return Secrets{
+		Passwords: [][]string{{"MasterUserPassword"}},
+		Made: func(attribute string, p Properties) bool {
+			return attribute == "MasterUserSecret.SecretArn" && !namesSecret(p)
+		},
+		Login: &Login{
+			User:       "MasterUsername",
+			UserOutput: "masterUsername",
+			Password:   property("MasterUserPassword"),
+			Managed:    managesPassword,
+			Advice: "set spec.properties.manageMasterUserPassword to true, " +
+				"or masterUserPassword to one whole $(secretsmanager:NAME#KEY)",
+			Refuse: refuse,
+			URL:    func(c Config) (scheme, path string) { return databaseURL(c, databaseProperty) },
+		},
+	}
+}
+
+func refuseNamedSecret(c Config) (property, reason string) {
+	if namesSecret(c.Properties) {
+		return "MasterUserSecret", "AWS chooses secretArn, and Cairn reads only a secret that this stack made; remove it"
+	}
+	return "", ""
+}
+
+func refuseInstanceLogin(c Config) (property, reason string) {
+	if !namesSecret(c.Properties) && c.At("DBClusterIdentifier") != nil {
+		return "", "a cluster's member has no password of its own; move outputs.secret to the RDSDBCluster"
+	}
+	return refuseNamedSecret(c)
+}
+
+// databaseFamilies gives a word in an engine's name, its URL scheme, and the path of the database that AWS makes unasked.
+var databaseFamilies = []struct{ word, scheme, path string }{
+	{"postgres", "postgresql", "/postgres"},
+	{"mysql", "mysql", "/"},
+	{"mariadb", "mysql", "/"},
+	{"oracle", "oracle", "/ORCL"},
+	{"sqlserver", "sqlserver", ""},
+	{"db2", "db2", ""},
+}
+
+func databaseURL(c Config, databaseProperty string) (scheme, path string) {
+	engine, known := c.Literal("Engine")
+	if !known || c.IsSecret(c.At(databaseProperty)) {
+		return "", ""
+	}
+	for _, family := range databaseFamilies {
+		if strings.Contains(strings.ToLower(engine), family.word) {
+			return family.scheme, family.path
+		}
+	}
+	return "", ""
+}

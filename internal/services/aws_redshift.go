@@ -1,0 +1,12 @@
+package services
+
+var awsRedshift = Service{
+	Name:           "Redshift",
+	LowerCaseNames: true,
+	Types: map[string]*Type{
+		"AWS::Redshift::Cluster": {
+			ARN: ARN{Value: Pattern("arn:${Partition}:redshift:${Region}:${Account}:cluster:${Ref}"), Unplanned: true},
+		},
+		"AWS::Redshift::Snapshot": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsRefactorSpaces = Service{Name: "RefactorSpaces", Rights: ServiceRights{Prefixes: []string{"refactor-spaces"}}}

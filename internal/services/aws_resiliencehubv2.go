@@ -1,0 +1,3 @@
+package services
+
+var awsResilienceHubV2 = Service{Name: "ResilienceHubV2", Rights: ServiceRights{Prefixes: []string{"resiliencehub"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsResourceGroups = Service{Name: "ResourceGroups", Rights: ServiceRights{Prefixes: []string{"resource-groups"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsRolesAnywhere = Service{Name: "RolesAnywhere", Guard: Guard{Unbounded: true}}

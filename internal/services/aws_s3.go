@@ -1,0 +1,53 @@
+package services
+
+var awsS3 = Service{
+	Name:   "S3",
+	Sender: &Sender{Principal: "s3.amazonaws.com", ARNService: "s3", NoAccountInARN: true},
+	Rights: ServiceRights{Reads: actions("s3:Get*Configuration s3:GetBucket* s3:ListBucket s3:ListTagsForResource")},
+	Types: map[string]*Type{
+		"AWS::S3::Bucket": {
+			Default: true,
+			Outputs: []Output{
+				fromRef("bucketName"),
+				fromAttribute("domainName", "DomainName"),
+				fromAttribute("regionalDomainName", "RegionalDomainName"),
+				fromAttribute("websiteURL", "WebsiteURL").onlyIf("with websiteConfiguration", isSet("WebsiteConfiguration")),
+				fromKey(EncryptionKey, bucketKey),
+			},
+			Access: Access{
+				Sends: true,
+				Grant: &Grant{
+					Service:  "s3",
+					Resource: "NAME",
+					Global:   true,
+					Rules: []GrantRule{
+						{
+							Always: actions("GetBucketLocation"),
+							Read:   actions("ListBucket ListBucketVersions"),
+							Write:  actions("ListBucketMultipartUploads"),
+						},
+						{
+							Suffixes: []string{"/*"},
+							Read:     actions("GetObject GetObjectTagging GetObjectVersion"),
+							Write: actions(`AbortMultipartUpload DeleteObject ListMultipartUploadParts PutObject
+								PutObjectTagging`),
+						},
+					},
+					KeyRead:  actions("Decrypt"),
+					KeyWrite: actions("Decrypt GenerateDataKey"),
+				},
+			},
+		},
+		"AWS::S3::BucketPolicy": {Default: true},
+	},
+}
+
+func bucketKey(c Config) any {
+	rules, _ := c.At("BucketEncryption", "ServerSideEncryptionConfiguration").([]any)
+	for _, rule := range rules {
+		if key := dig(rule, "ServerSideEncryptionByDefault", "KMSMasterKeyID"); key != nil {
+			return key
+		}
+	}
+	return nil
+}

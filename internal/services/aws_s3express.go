@@ -1,0 +1,8 @@
+package services
+
+var awsS3Express = Service{
+	Name: "S3Express",
+	Types: map[string]*Type{
+		"AWS::S3Express::DirectoryBucket": {Protection: Protection{HoldsData: true}},
+	},
+}

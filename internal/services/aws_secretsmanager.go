@@ -1,0 +1,44 @@
+package services
+
+// TypeSecret is the type of a secret, which also stands for a database's in a grant.
+const TypeSecret = "AWS::SecretsManager::Secret"
+
+var awsSecretsManager = Service{
+	Name:   "SecretsManager",
+	Sender: &Sender{Principal: "secretsmanager.amazonaws.com", ARNService: "secretsmanager"},
+	Rights: ServiceRights{Reads: actions("secretsmanager:DescribeSecret secretsmanager:GetResourcePolicy")},
+	Types: map[string]*Type{
+		// AWS adds six random characters to the name in the ARN.
+		"AWS::SecretsManager::Secret": {
+			Default: true,
+			ARN:     ARN{Value: Ref{}, Unplanned: true},
+			Outputs: []Output{
+				fromRef("secretArn"),
+				fromProperty("secretName", "Name", "name"),
+				fromKey(EncryptionKey, property("KmsKeyId")),
+			},
+			Secrets: Secrets{
+				Whole:     true,
+				Passwords: [][]string{{"SecretString"}},
+				Made:      func(attribute string, _ Properties) bool { return attribute == "" || attribute == "Id" },
+			},
+			Access: Access{
+				Sends: true,
+				Grant: &Grant{
+					Service:  "secretsmanager",
+					Resource: "secret:NAME",
+					Ending:   "-??????",
+					Rules: []GrantRule{
+						{
+							Always: actions("DescribeSecret"),
+							Read:   actions("GetSecretValue"),
+							Write:  actions("PutSecretValue UpdateSecretVersionStage"),
+						},
+					},
+					KeyRead:  actions("Decrypt"),
+					KeyWrite: actions("Decrypt GenerateDataKey"),
+				},
+			},
+		},
+	},
+}

@@ -1,0 +1,10 @@
+package services
+
+var awsSecurityHub = Service{
+	Name: "SecurityHub",
+	Types: map[string]*Type{
+		"AWS::SecurityHub::AutomationRuleV2": {ARN: ARN{Value: Ref{}, Unplanned: true}},
+		"AWS::SecurityHub::ConnectorV2":      {ARN: ARN{Value: Ref{}, Unplanned: true}},
+		"AWS::SecurityHub::Standard":         {ARN: ARN{Value: Ref{}, Unplanned: true}},
+	},
+}

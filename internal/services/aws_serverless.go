@@ -1,0 +1,3 @@
+package services
+
+var awsServerless = Service{Name: "Serverless", Guard: Guard{RunsTemplates: true}}

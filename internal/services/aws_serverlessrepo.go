@@ -1,0 +1,3 @@
+package services
+
+var awsServerlessRepo = Service{Name: "ServerlessRepo", Guard: Guard{RunsTemplates: true}}

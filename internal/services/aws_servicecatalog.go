@@ -1,0 +1,3 @@
+package services
+
+var awsServiceCatalog = Service{Name: "ServiceCatalog", Guard: Guard{RunsTemplates: true}}

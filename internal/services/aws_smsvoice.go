@@ -1,0 +1,9 @@
+package services
+
+var awsSMSVOICE = Service{
+	Name:   "SMSVOICE",
+	Rights: ServiceRights{Prefixes: []string{"sms-voice"}},
+	Types: map[string]*Type{
+		"AWS::SMSVOICE::OptOutList": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,59 @@
+package services
+
+var awsSNS = Service{
+	Name:   "SNS",
+	Sender: &Sender{Principal: "sns.amazonaws.com", ARNService: "sns"},
+	Rights: ServiceRights{
+		Reads: actions(`sns:GetDataProtectionPolicy sns:GetSubscriptionAttributes sns:GetTopicAttributes
+			sns:ListSubscriptionsByTopic sns:ListTagsForResource`),
+	},
+	Types: map[string]*Type{
+		"AWS::SNS::Subscription": {
+			Default:    true,
+			Outputs:    []Output{fromRef("subscriptionArn")},
+			Protection: Protection{ReplacedByDesign: true},
+		},
+		"AWS::SNS::Topic": {
+			Default: true,
+			Outputs: []Output{
+				fromRef("topicArn"),
+				fromAttribute("topicName", "TopicName"),
+				fromKey(EncryptionKey, property("KmsMasterKeyId")),
+				ownPolicyTarget(),
+			},
+			Access: Access{
+				Sends: true,
+				Receives: &Receiver{
+					Form:       ByPolicyResource,
+					PolicyType: "AWS::SNS::TopicPolicy",
+					Resource:   Ref{},
+					Actions:    actions("sns:Publish"),
+					OwnerActions: actions(`sns:AddPermission sns:DeleteTopic sns:GetTopicAttributes
+						sns:ListSubscriptionsByTopic sns:Publish sns:RemovePermission
+						sns:SetTopicAttributes sns:Subscribe`),
+				},
+				Grant: &Grant{
+					Service:  "sns",
+					Resource: "NAME",
+					Rules: []GrantRule{
+						{
+							Always: actions("GetTopicAttributes"),
+							Read:   actions("ConfirmSubscription ListSubscriptionsByTopic Subscribe"),
+							Write:  actions("Publish"),
+						},
+					},
+					KeyWrite: actions("Decrypt GenerateDataKey"),
+				},
+			},
+		},
+		"AWS::SNS::TopicPolicy": {
+			Default: true,
+			Outputs: []Output{policyTargets(Join{",", property("Topics")}, "Topics")},
+			Access:  Access{PolicyOf: &PolicyOf{Type: "AWS::SNS::Topic", Property: "Topics"}},
+		},
+		"AWS::SNS::TopicInlinePolicy": {
+			Outputs: []Output{policyTargets(property("TopicArn"), "TopicArn")},
+			Access:  Access{PolicyOf: &PolicyOf{Type: "AWS::SNS::Topic", Property: "TopicArn"}},
+		},
+	},
+}

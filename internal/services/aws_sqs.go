@@ -1,0 +1,50 @@
+package services
+
+var awsSQS = Service{
+	Name:   "SQS",
+	Rights: ServiceRights{Reads: actions("sqs:GetQueueAttributes sqs:GetQueueUrl sqs:ListQueueTags")},
+	Types: map[string]*Type{
+		// A queue's messages are in transit, and expire within 14 days.
+		"AWS::SQS::Queue": {
+			Default: true,
+			Outputs: []Output{
+				fromRef("queueUrl"),
+				fromAttribute("queueName", "QueueName"),
+				fromKey(EncryptionKey, property("KmsMasterKeyId")),
+				ownPolicyTarget(),
+			},
+			Protection: Protection{DeleteByDefault: true},
+			Access: Access{
+				Receives: &Receiver{
+					Form:       ByPolicyResource,
+					PolicyType: "AWS::SQS::QueuePolicy",
+					Resource:   Attribute("Arn"),
+					MaxSources: 20,
+					Actions:    actions("sqs:SendMessage"),
+				},
+				Grant: &Grant{
+					Service:  "sqs",
+					Resource: "NAME",
+					Rules: []GrantRule{
+						{
+							Always: actions("GetQueueAttributes GetQueueUrl"),
+							Read:   actions("ChangeMessageVisibility DeleteMessage ReceiveMessage"),
+							Write:  actions("SendMessage"),
+						},
+					},
+					KeyRead:  actions("Decrypt"),
+					KeyWrite: actions("Decrypt GenerateDataKey"),
+				},
+			},
+		},
+		"AWS::SQS::QueuePolicy": {
+			Default: true,
+			Outputs: []Output{policyTargets(Join{",", property("Queues")}, "Queues")},
+			Access:  Access{PolicyOf: &PolicyOf{Type: "AWS::SQS::Queue", Property: "Queues"}},
+		},
+		"AWS::SQS::QueueInlinePolicy": {
+			Outputs: []Output{policyTargets(property("Queue"), "Queue")},
+			Access:  Access{PolicyOf: &PolicyOf{Type: "AWS::SQS::Queue", Property: "Queue"}},
+		},
+	},
+}

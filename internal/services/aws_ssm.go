@@ -1,0 +1,45 @@
+package services
+
+import "strings"
+
+var awsSSM = Service{
+	Name:   "SSM",
+	Rights: ServiceRights{Reads: actions("ssm:DescribeParameters ssm:ListTagsForResource")},
+	Types: map[string]*Type{
+		"AWS::SSM::Parameter": {
+			Default: true,
+			ARN:     ARN{Value: Chosen(parameterARN), Name: "Name"},
+			Outputs: []Output{fromRef("parameterName")},
+			Access: Access{
+				Grant: &Grant{
+					Service:  "ssm",
+					Resource: "parameter/NAME",
+					Rules: []GrantRule{
+						{
+							Read:  actions("GetParameter GetParameterHistory GetParameters"),
+							Write: actions("PutParameter"),
+						},
+					},
+				},
+			},
+			Rights: TypeRights{
+				Own:         actions("ssm:*Parameter* ssm:AddTagsToResource ssm:ListTagsForResource ssm:RemoveTagsFromResource"),
+				TaggedReads: &TaggedReads{Sid: "DriftOfParameters", Actions: actions("ssm:GetParameters"), Resources: "parameter/*"},
+			},
+		},
+	},
+}
+
+// parameterARN has one slash before the name, whether or not the name begins with one.
+// It does without the Arn attribute, which is newer than the schemas that cfn-lint checks against.
+func parameterARN(c Config) Value {
+	const prefix Pattern = "arn:${Partition}:ssm:${Region}:${Account}:parameter"
+	switch name, known := c.Literal("Name"); {
+	case !known:
+		return Join{"/", Split{"//", prefix + "/${Ref}"}}
+	case strings.HasPrefix(name, "/"):
+		return prefix + "${Ref}"
+	default:
+		return prefix + "/${Ref}"
+	}
+}

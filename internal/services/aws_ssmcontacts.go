@@ -1,0 +1,3 @@
+package services
+
+var awsSSMContacts = Service{Name: "SSMContacts", Rights: ServiceRights{Prefixes: []string{"ssm-contacts"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsSSMGuiConnect = Service{Name: "SSMGuiConnect", Rights: ServiceRights{Prefixes: []string{"ssm-guiconnect"}}}

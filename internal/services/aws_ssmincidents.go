@@ -1,0 +1,9 @@
+package services
+
+var awsSSMIncidents = Service{
+	Name:   "SSMIncidents",
+	Rights: ServiceRights{Prefixes: []string{"ssm-incidents"}},
+	Types: map[string]*Type{
+		"AWS::SSMIncidents::ReplicationSet": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,3 @@
+package services
+
+var awsSSMQuickSetup = Service{Name: "SSMQuickSetup", Guard: Guard{RunsTemplates: true}}

@@ -1,0 +1,46 @@
+package services
+
+import "strings"
+
+var awsStepFunctions = Service{
+	Name: "StepFunctions",
+	Rights: ServiceRights{
+		Prefixes: []string{"states"},
+		Related:  actions("s3:GetObject"),
+		Data:     actions("logs:*LogDeliver* logs:DescribeLogGroups logs:DescribeResourcePolicies logs:PutResourcePolicy"),
+		Reads:    actions("states:DescribeStateMachine states:ListTagsForResource"),
+	},
+	Types: map[string]*Type{
+		"AWS::StepFunctions::StateMachine": {
+			Default: true,
+			Outputs: []Output{
+				fromRef("stateMachineArn"),
+				fromAttribute("stateMachineName", "Name"),
+				fromKey(EncryptionKey, property("EncryptionConfiguration", "KmsKeyId")),
+			},
+			Access: Access{
+				Grant: &Grant{
+					Service:  "states",
+					Resource: "stateMachine:NAME",
+					Rules: []GrantRule{
+						{
+							Suffixes: []string{"", ":*"},
+							Read:     actions("DescribeStateMachine ListExecutions"),
+							Write:    actions("StartExecution StartSyncExecution"),
+						},
+						{
+							Convert:  executionsOf,
+							Suffixes: []string{":*"},
+							Read:     actions("DescribeExecution GetExecutionHistory"),
+							Write:    actions("StopExecution"),
+						},
+					},
+					KeyRead:  actions("Decrypt"),
+					KeyWrite: actions("Decrypt"),
+				},
+			},
+		},
+	},
+}
+
+func executionsOf(arn string) string { return strings.Replace(arn, ":stateMachine:", ":execution:", 1) }

@@ -1,0 +1,3 @@
+package services
+
+var awsSupportAuthZ = Service{Name: "SupportAuthZ", Rights: ServiceRights{None: true}}

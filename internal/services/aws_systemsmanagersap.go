@@ -1,0 +1,3 @@
+package services
+
+var awsSystemsManagerSAP = Service{Name: "SystemsManagerSAP", Rights: ServiceRights{Prefixes: []string{"ssm-sap"}}}

@@ -1,0 +1,3 @@
+package services
+
+var awsVpcLattice = Service{Name: "VpcLattice", Rights: ServiceRights{Prefixes: []string{"vpc-lattice"}}}

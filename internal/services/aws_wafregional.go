@@ -1,0 +1,3 @@
+package services
+
+var awsWAFRegional = Service{Name: "WAFRegional", Rights: ServiceRights{Prefixes: []string{"waf-regional"}}}

@@ -1,0 +1,8 @@
+package services
+
+var awsWisdom = Service{
+	Name: "Wisdom",
+	Types: map[string]*Type{
+		"AWS::Wisdom::KnowledgeBase": {Protection: Protection{HoldsData: true}},
+	},
+}

@@ -1,0 +1,6 @@
+package services
+
+var awsWorkSpacesThinClient = Service{
+	Name:   "WorkSpacesThinClient",
+	Rights: ServiceRights{Prefixes: []string{"thinclient"}},
+}

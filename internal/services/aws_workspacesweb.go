@@ -1,0 +1,3 @@
+package services
+
+var awsWorkSpacesWeb = Service{Name: "WorkSpacesWeb", Rights: ServiceRights{Prefixes: []string{"workspaces-web"}}}

@@ -1,0 +1,165 @@
+package services
+
+import "time"
+
+// Service is what holds for all of one AWS service's types, those that AWS has yet to add included.
+type Service struct {
+	// Name is the middle part of its types' names, such as SQS.
+	Name  string
+	Types map[string]*Type
+
+	Guard  Guard
+	Rights ServiceRights
+	// Sender is set if allowFrom knows how the service delivers.
+	Sender *Sender
+	// PrincipalPrefix is set where the service's principal differs by partition. It is the part before .amazonaws.com.
+	PrincipalPrefix string
+	// LowerCaseNames is true if a name in one of the service's ARNs may be stored in lower case.
+	LowerCaseNames bool
+}
+
+// Type is what Cairn knows about one AWS type. Properties and attributes go by their AWS names.
+type Type struct {
+	// Default puts the type's kind among those that "default" selects.
+	Default bool
+	// Pace is how long an operation usually takes, where that is more than a few seconds.
+	Pace time.Duration
+	// Untagged leaves the type's own tag property to the user, and relies on the stack's tags.
+	Untagged bool
+
+	ARN ARN
+	// Outputs come beside id and arn. A key can never change, and a credential is never an output.
+	Outputs []Output
+	// Hosts are the outputs that outputs.service tries, before endpointAddress and host.
+	Hosts []string
+
+	Secrets    Secrets
+	Protection Protection
+	Access     Access
+	Guard      Guard
+	Rights     TypeRights
+}
+
+// ARN corrects what the catalog says of a type's ARN.
+type ARN struct {
+	// Value gives the output arn, where the catalog leads to the wrong one or to none.
+	Value Value
+	// None is true if the catalog leads to the wrong ARN, and the right one cannot be built.
+	None bool
+
+	// Planned is the template of plannedArn, in place of the catalog's.
+	Planned string
+	// Name is the property that goes into the template, where the template calls it something else.
+	Name string
+	// Unplanned is true if the ARN holds an ID or a version that the catalog's template leaves out, or takes for the name.
+	Unplanned bool
+	// PlannedOnlyIf gives the values that a property must be written with for the template to be right. "" is absent.
+	PlannedOnlyIf map[string][]string
+}
+
+// Protection says what a type has to lose, and which updates need care.
+type Protection struct {
+	// HoldsData is true if deleting the resource loses something that its spec cannot make again, and AWS does not mark
+	// the type stateful. Plain servers do not count, as AWS does not count them.
+	HoldsData bool
+	// HoldsNoData finds the configurations of a data type that have no data of their own.
+	HoldsNoData func(Properties) bool
+	// DeleteByDefault makes Delete the default deletionPolicy of a type that holds data.
+	DeleteByDefault bool
+	// ReplacedByDesign is true if ordinary edits replace the resource, and it loses nothing by that. They need no approval.
+	ReplacedByDesign bool
+
+	// CheckUpdate refuses an update that AWS would. Its scalars are all strings, or Opaque.
+	CheckUpdate func(before, after Properties) error
+	// Watched are the properties that CheckUpdate reads and that replace nothing. It runs when one of them changes.
+	Watched []string
+}
+
+// Secrets says where a type's credentials are, and what outputs.secret holds.
+type Secrets struct {
+	// Passwords are the paths of the properties that hold one. A plan never shows their values, however they were given.
+	Passwords [][]string
+	// Sensitive says when a configuration has one of the catalog's sensitive attributes. The others always exist.
+	Sensitive map[string]Test
+	// Made reports whether an attribute, or Ref for "", is the ARN of a secret that the resource itself makes.
+	Made func(attribute string, p Properties) bool
+	// Whole is true if the resource is a secret, which outputs.secret holds whole and key by key.
+	Whole bool
+	Login *Login
+}
+
+// Login is a user name and a password for outputs.secret, with the address to use them at.
+type Login struct {
+	// User is the property with the user's name. UserOutput is the output that carries it when it is no secret.
+	User, UserOutput string
+	// Password returns the value that the password is set from.
+	Password func(Config) any
+	// Managed, if set, is true where AWS keeps the login in the secret that the output MasterSecretARN names.
+	Managed Test
+	// Advice says how to make a password readable, to a user whose is not.
+	Advice string
+	// Refuse, if set, says why a configuration has no login to publish. The property to blame may be empty.
+	Refuse func(Config) (property, reason string)
+
+	// URL is set for a resource with an endpoint. It returns no scheme if it cannot tell.
+	URL func(Config) (scheme, path string)
+	// OnlyWithoutData is for a kind that got its login after a release. A Secret that lists its own keys stays as it was.
+	OnlyWithoutData bool
+}
+
+// Guard says which of an Account's allowances a service or a type needs.
+type Guard struct {
+	// Unbounded is true if it gives access that no permissions boundary limits. It needs allow.unboundedIAM.
+	Unbounded bool
+	// RunsTemplates is true if it runs templates or code that Cairn cannot check. It needs allow.stacks.
+	RunsTemplates bool
+	// Exempt frees one type from its service's guard.
+	Exempt bool
+	// Bounded frees one IAM type from its service's guard, by holding it inside the Account's boundary.
+	Bounded *Bounded
+}
+
+// Bounded says how an IAM type is held inside the Account's boundary.
+type Bounded struct {
+	// Boundary and Path are true if the type has that property, which then takes the Account's value.
+	Boundary, Path bool
+	// Attaches gives, by property, the type of the principals that the property names.
+	Attaches map[string]string
+	// Unbounded are the properties that no boundary contains.
+	Unbounded []string
+}
+
+// ServiceRights are what `cairn bootstrap` allows for any of a service's kinds, beside the service's own wildcard.
+type ServiceRights struct {
+	// Prefixes are the service's in IAM, where they are not its name in lower case.
+	Prefixes []string
+	// None is true if the prefix is not in the IAM data that the tests use, or is shared with a service that runs templates.
+	None bool
+	// Related are the actions that CloudFormation needs in other services.
+	Related []string
+	// Data are the actions that only workloads use.
+	Data []string
+	// Reads let drift detection see configuration. They never show data, so no Get* is here unless the service holds none.
+	Reads []string
+	// Linked are the principals, without .amazonaws.com, that make a service-linked role on first use.
+	Linked []string
+}
+
+// TypeRights are what `cairn bootstrap` allows for one kind.
+type TypeRights struct {
+	// Own take the place of the service's wildcard, where that would reach every instance in the account.
+	Own []string
+	// Related and Reads add to the service's.
+	Related, Reads []string
+	TaggedReads    *TaggedReads
+	// Bounded are IAM actions on principals that have the boundary. ByPath are those on anything under the role path.
+	Bounded, ByPath []string
+}
+
+// TaggedReads are reads for drift detection that show data. They reach only the resources with the cluster's own tag.
+type TaggedReads struct {
+	Sid     string
+	Actions []string
+	// Resources is the last part of their ARNs, as a pattern.
+	Resources string
+}
