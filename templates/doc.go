@@ -3,5 +3,5 @@
 // Render depends only on the spec and the Account. Bind adds the values of references and gives a Deployment, with
 // the fingerprints that say whether AWS already runs it.
 //
-// Logical IDs, parameter names, stack names and fingerprints are stored in AWS. They must not change between releases.
+// This package is only the public face. The work is done in the packages under internal, starting from compile.
 package templates

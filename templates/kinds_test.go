@@ -1,126 +1,29 @@
 package templates_test
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/templates"
-	"github.com/cairn-operator/cairn/templates/reference"
+	"github.com/cairn-operator/cairn/templates/internal/fixture"
 )
 
-// inventor makes a value for a shape twice: as a user writes it, and as AWS must get it.
-type inventor struct {
-	// random is nil for the least that the shape takes.
-	random *rand.Rand
-	budget int
-}
-
-var awkwardTexts = []string{"", "plain", "naïve 🪨", "${AWS::AccountId}", "$(date)", "$(SQSQueue/a/arn)", "eyJSZWYiOiJYIn0=", "<&>\"\\\n", "007"}
-
-func (v *inventor) upTo(n int) int {
-	if v.random == nil {
-		return 0
-	}
-	return v.random.IntN(n)
-}
-
-// more says whether to add an optional part.
-func (v *inventor) more(oneIn int) bool {
-	if v.random == nil || v.budget <= 0 || v.random.IntN(oneIn) > 0 {
-		return false
-	}
-	v.budget--
-	return true
-}
-
-func (v *inventor) value(shape *catalog.Shape) (written, sent any) {
-	switch shape.Kind {
-	case catalog.String:
-		text := awkwardTexts[(1+v.upTo(len(awkwardTexts)))%len(awkwardTexts)]
-		return reference.Escape(text), text
-	case catalog.Integer, catalog.Number:
-		number := json.Number([]string{"0", "9007199254740993"}[v.upTo(2)])
-		if bound := cmp.Or(shape.Min, shape.Max); bound != nil {
-			number = json.Number(strconv.FormatFloat(*bound, 'f', -1, 64))
-		}
-		return number, number
-	case catalog.Boolean:
-		on := v.upTo(2) == 1
-		return on, on
-	case catalog.Union:
-		return v.value(shape.Options[v.upTo(len(shape.Options))])
-	case catalog.List:
-		ours, theirs := []any{}, []any{}
-		for len(ours) < 2 && (v.more(1) && len(ours) == 0 || v.more(4)) {
-			written, sent := v.value(shape.Elem)
-			ours, theirs = append(ours, written), append(theirs, sent)
-		}
-		return ours, theirs
-	case catalog.Map, catalog.JSON:
-		if !v.more(1) {
-			return fields{}, fields{}
-		}
-		written, sent := v.value(cmp.Or(shape.Elem, &catalog.Shape{Kind: catalog.String}))
-		return fields{"as.Typed": written}, fields{"as.Typed": sent}
-	default:
-		return v.object(shape)
-	}
-}
-
-func (v *inventor) object(shape *catalog.Shape) (written, sent fields) {
-	written, sent = fields{}, fields{}
-	start := v.upTo(max(len(shape.Fields), 1))
-	for _, field := range slices.Concat(shape.Fields[start:], shape.Fields[:start]) {
-		// An object with only a Ref is refused, so it gets its other fields too.
-		if field.Required || shape.FieldNamed("Ref") != nil || v.more(2) {
-			written[field.Key], sent[field.Name] = v.value(field.Shape)
-		}
-	}
-	return written, sent
-}
-
-// inventedObject also writes the IAM documents that are optional only because assumedBy or grants can supply them.
-func inventedObject(t *testing.T, awsType *catalog.Type, v *inventor) (subject, fields) {
-	t.Helper()
-	written, sent := v.object(awsType.Properties)
-	document := cmp.Or(awsType.Properties.Field("assumeRolePolicyDocument"), awsType.Properties.Field("policyDocument"))
-	if document != nil && strings.HasPrefix(awsType.Type, "AWS::IAM::") {
-		written[document.Key], sent[document.Name] = fields{"Version": "2012-10-17"}, fields{"Version": "2012-10-17"}
-	}
-	s := given(t, awsType.Kind, "").offline()
-	s.Object.Spec.Properties = &apiextensionsv1.JSON{Raw: []byte(asJSON(t, written))}
-	return s, sent
-}
-
-func eachKind(t *testing.T, test func(*catalog.Type)) {
-	t.Helper()
-	require.GreaterOrEqual(t, len(catalog.Kinds()), 1967)
-	for _, entry := range catalog.Kinds() {
-		awsType, _ := catalog.ByKind(entry.Kind)
-		test(awsType)
-	}
-}
-
 // withoutCairnsAdditions removes the tags that Cairn adds and the path that it gives to IAM resources.
-func withoutCairnsAdditions(awsType *catalog.Type, rendered any, wanted fields) fields {
-	properties := fields{}
+func withoutCairnsAdditions(awsType *catalog.Type, rendered any, wanted fixture.Fields) fixture.Fields {
+	properties := fixture.Fields{}
 	if rendered != nil {
-		properties = rendered.(fields)
+		properties = rendered.(fixture.Fields)
 	}
 	if wanted["Path"] == nil && properties["Path"] == v1alpha1.DefaultRolePath {
 		delete(properties, "Path")
@@ -130,7 +33,7 @@ func withoutCairnsAdditions(awsType *catalog.Type, rendered any, wanted fields) 
 	}
 	name, left := awsType.Tags.Property, 1
 	switch tags := properties[name].(type) {
-	case fields:
+	case fixture.Fields:
 		maps.DeleteFunc(tags, func(key string, _ any) bool { return strings.HasPrefix(key, "cairn.dev/") })
 		left = len(tags)
 	case []any:
@@ -143,64 +46,66 @@ func withoutCairnsAdditions(awsType *catalog.Type, rendered any, wanted fields) 
 	return properties
 }
 
-func assertRendersAsInvented(t *testing.T, awsType *catalog.Type, v *inventor) {
+func assertRendersAsInvented(t *testing.T, awsType *catalog.Type, v *fixture.Inventor) {
 	t.Helper()
-	s, wanted := inventedObject(t, awsType, v)
-	d, err := s.try()
+	s, wanted := fixture.InventedObject(t, awsType, v)
+	d, err := s.Try()
 	if !assert.NoError(t, err, awsType.Kind) {
 		return
 	}
-	main := partOf(t, d.Template, "Resources", "Main").(fields)
+	main := fixture.PartOf(t, d.Template, "Resources", "Main").(fixture.Fields)
 	assert.Equal(t, awsType.Type, main["Type"])
 	assert.Equal(t, wanted, withoutCairnsAdditions(awsType, main["Properties"], wanted), awsType.Kind)
 }
 
 func TestEveryKindRendersAMinimalObjectUnderAWSNames(t *testing.T) {
-	eachKind(t, func(awsType *catalog.Type) { assertRendersAsInvented(t, awsType, &inventor{}) })
+	fixture.EachKind(t, func(awsType *catalog.Type) { assertRendersAsInvented(t, awsType, &fixture.Inventor{}) })
 }
 
 func TestRandomObjectsOfEveryKindLoseNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	eachKind(t, func(awsType *catalog.Type) {
+	fixture.EachKind(t, func(awsType *catalog.Type) {
 		for _, budget := range []int{8, 40, 150} {
-			assertRendersAsInvented(t, awsType, &inventor{random, budget})
+			assertRendersAsInvented(t, awsType, &fixture.Inventor{Random: random, Budget: budget})
 		}
 	})
 }
 
 func TestRandomObjectsOfRecursiveAndHugeKindsLoseNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for _, kind := range []string{"WAFv2WebACL", "WAFv2RuleGroup", "LexBot", "QuickSightDashboard", "QuickSightTemplate", "AmplifyUIBuilderComponent"} {
+	for _, kind := range []string{"WAFv2WebACL", "WAFv2RuleGroup", "LexBot", "QuickSightDashboard", "QuickSightTemplate",
+		"AmplifyUIBuilderComponent"} {
 		awsType, found := catalog.ByKind(kind)
 		require.True(t, found, kind)
 		for range 40 {
-			assertRendersAsInvented(t, awsType, &inventor{random, 80})
+			assertRendersAsInvented(t, awsType, &fixture.Inventor{Random: random, Budget: 80})
 		}
 	}
 }
 
 func TestFieldsBelowTheSchemasCutAreTranslatedAndChecked(t *testing.T) {
-	acl := func(innermost string) subject {
+	acl := func(innermost string) fixture.Subject {
 		statement := strings.Repeat("{notStatement: {statement: ", 8) + innermost + strings.Repeat("}}", 8)
 		visibility := "visibilityConfig: {cloudWatchMetricsEnabled: false, metricName: m, sampledRequestsEnabled: false}"
-		return given(t, "WAFv2WebACL", "properties: {scope: REGIONAL, defaultAction: {allow: {}}, "+visibility+
+		return fixture.Given(t, "WAFv2WebACL", "properties: {scope: REGIONAL, defaultAction: {allow: {}}, "+visibility+
 			", rules: [{name: r, priority: 0, "+visibility+", statement: "+statement+"}]}")
 	}
-	assert.Contains(t, acl("{geoMatchStatement: {countryCodes: [FR]}}").deploy().Template,
+	assert.Contains(t, acl("{geoMatchStatement: {countryCodes: [FR]}}").Deploy().Template,
 		strings.Repeat(`{"NotStatement":{"Statement":`, 8)+`{"GeoMatchStatement":{"CountryCodes":["FR"]}}`)
-	acl("{geoMatchStatment: {}}").refused(
-		"spec.properties.rules[0].statement"+strings.Repeat(".notStatement.statement", 8)+".geoMatchStatment", "did you mean geoMatchStatement?")
+	acl("{geoMatchStatment: {}}").Refused(
+		"spec.properties.rules[0].statement"+strings.Repeat(".notStatement.statement", 8)+
+			".geoMatchStatment", "did you mean geoMatchStatement?")
 }
 
 func TestEveryKindTakesCairnsTagsAsItsOwnSchemaWouldOrNotAtAll(t *testing.T) {
 	styles := map[catalog.TagStyle]int{}
-	eachKind(t, func(awsType *catalog.Type) {
+	fixture.EachKind(t, func(awsType *catalog.Type) {
 		if awsType.Tags == nil {
 			return
 		}
-		s, wanted := inventedObject(t, awsType, &inventor{})
+		s, wanted := fixture.InventedObject(t, awsType, &fixture.Inventor{})
 		name := awsType.Tags.Property
-		tags := s.property(name)
+		tags := s.Property(name)
 		if assert.ObjectsAreEqual(wanted[name], tags) {
 			return
 		}
@@ -216,7 +121,7 @@ func TestEveryKindTakesCairnsTagsAsItsOwnSchemaWouldOrNotAtAll(t *testing.T) {
 
 // conforms checks tags, under AWS's names, against a shape.
 func conforms(shape *catalog.Shape, value any) bool {
-	object, isObject := value.(fields)
+	object, isObject := value.(fixture.Fields)
 	switch shape.Kind {
 	case catalog.Union:
 		return slices.ContainsFunc(shape.Options, func(option *catalog.Shape) bool { return conforms(option, value) })
@@ -243,8 +148,8 @@ func conforms(shape *catalog.Shape, value any) bool {
 
 func TestEveryPlainAttributeComesBackUnderItsKeyAndNoCredentialDoes(t *testing.T) {
 	identifier := regexp.MustCompile(`^[A-Za-z0-9]{1,255}$`)
-	eachKind(t, func(awsType *catalog.Type) {
-		s, _ := inventedObject(t, awsType, &inventor{})
+	fixture.EachKind(t, func(awsType *catalog.Type) {
+		s, _ := fixture.InventedObject(t, awsType, &fixture.Inventor{})
 		var credentials []string
 		for _, attribute := range awsType.Attributes {
 			if attribute.Sensitive {
@@ -253,14 +158,14 @@ func TestEveryPlainAttributeComesBackUnderItsKeyAndNoCredentialDoes(t *testing.T
 				s.Object.Spec.Outputs.Extra = append(s.Object.Spec.Outputs.Extra, attribute.Key)
 			}
 		}
-		d, err := s.try()
+		d, err := s.Try()
 		if !assert.NoError(t, err, awsType.Kind) {
 			return
 		}
 		for _, credential := range credentials {
 			assert.NotContains(t, d.Template, credential, awsType.Kind)
 		}
-		declared, _ := partOf(t, d.Template, "Outputs").(fields)
+		declared, _ := fixture.PartOf(t, d.Template, "Outputs").(fixture.Fields)
 		stackOutputs := map[string]string{}
 		for name := range declared {
 			assert.Regexp(t, identifier, name, awsType.Kind)
@@ -277,21 +182,21 @@ func TestEveryPlainAttributeComesBackUnderItsKeyAndNoCredentialDoes(t *testing.T
 }
 
 func TestAnIDThatContainsACredentialIsNeverShown(t *testing.T) {
-	key := given(t, "AppSyncApiKey", "properties: {apiId: one}")
-	assert.Nil(t, key.at("Outputs"))
+	key := fixture.Given(t, "AppSyncApiKey", "properties: {apiId: one}")
+	assert.Nil(t, key.At("Outputs"))
 	awsType, _ := catalog.ByKind("AppSyncApiKey")
 	assert.NotContains(t, templates.DefaultOutputs(awsType), templates.OutputInfo{Key: "arn"})
 	assert.Contains(t, templates.MissingOutput("AppSyncApiKey", "arn", nil), "holds a credential")
-	given(t, "AppSyncApiKey", "{properties: {apiId: one}, outputs: {extra: [arn]}}").refused("spec.outputs.extra[0]", "credential")
+	fixture.Given(t, "AppSyncApiKey", "{properties: {apiId: one}, outputs: {extra: [arn]}}").Refused("spec.outputs.extra[0]", "credential")
 
-	comparison := given(t, "AppSyncApiKey", "properties: {apiId: two}").after(key)
+	comparison := fixture.Given(t, "AppSyncApiKey", "properties: {apiId: two}").After(key)
 	comparison.Merge(v1alpha1.Change{Resource: "Main", Type: awsType.Type, ID: "arn:aws:appsync:::apis/one/apikeys/da2-key"})
-	assert.NotContains(t, asJSON(t, comparison.Changes), "da2-key")
+	assert.NotContains(t, fixture.AsJSON(t, comparison.Changes), "da2-key")
 }
 
 func TestAUnionRefusesWhatNoneOfItsOptionsTakes(t *testing.T) {
 	unions := 0
-	eachKind(t, func(awsType *catalog.Type) {
+	fixture.EachKind(t, func(awsType *catalog.Type) {
 		for _, field := range awsType.Properties.Fields {
 			shape, spec, path := field.Shape, "true", field.Key
 			switch shape.Kind {
@@ -304,7 +209,7 @@ func TestAUnionRefusesWhatNoneOfItsOptionsTakes(t *testing.T) {
 			}
 			if shape.Kind == catalog.Union && !conforms(shape, true) {
 				unions++
-				given(t, awsType.Kind, "properties: {"+field.Key+": "+spec+"}").refused("spec.properties."+path, "not a boolean")
+				fixture.Given(t, awsType.Kind, "properties: {"+field.Key+": "+spec+"}").Refused("spec.properties."+path, "not a boolean")
 			}
 		}
 	})
@@ -312,9 +217,9 @@ func TestAUnionRefusesWhatNoneOfItsOptionsTakes(t *testing.T) {
 }
 
 func TestEveryKindsListedDefaultsAreThoseThatItGets(t *testing.T) {
-	eachKind(t, func(awsType *catalog.Type) {
-		s, _ := inventedObject(t, awsType, &inventor{})
-		d := s.deploy()
+	fixture.EachKind(t, func(awsType *catalog.Type) {
+		s, _ := fixture.InventedObject(t, awsType, &fixture.Inventor{})
+		d := s.Deploy()
 		policy, approval := templates.Defaults(awsType)
 		assert.Equal(t, []any{awsType.Type, policy, approval}, []any{d.MainType(), d.DeletionPolicy, d.Approval}, awsType.Kind)
 	})

@@ -2,50 +2,35 @@ package templates
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
+	"time"
 
-	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/templates/internal/adopt"
+	"github.com/cairn-operator/cairn/templates/internal/compare"
+	"github.com/cairn-operator/cairn/templates/internal/compile"
+	"github.com/cairn-operator/cairn/templates/internal/neighbours"
+	"github.com/cairn-operator/cairn/templates/internal/outputs"
+	"github.com/cairn-operator/cairn/templates/internal/problem"
+	"github.com/cairn-operator/cairn/templates/internal/raw"
+	"github.com/cairn-operator/cairn/templates/internal/redact"
+	"github.com/cairn-operator/cairn/templates/internal/scope"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
-// MainResource is the logical ID of the resource that a catalog kind stands for.
-const MainResource = stored.MainResource
-
-// CloudFormation's limits.
-const (
-	maxInlineTemplate = 51_200
-	maxTemplate       = 1_000_000
-	maxParameters     = 200
-	maxDynamic        = 60
-	maxResources      = 500
-	maxOutputs        = 200
+type (
+	// Input is all that a template depends on: the Object, its Cluster's name and its Account, and the Blueprint of an
+	// instance or the Template of a Stack that keeps it in a ConfigMap. With no Account, its guards do not apply.
+	Input = compile.Input
+	// Need is a value that an object waits for: a Reference, and the Field that asks for it.
+	Need = scope.Need
+	// Place is where a stack lives: its AccountID, Region and Partition.
+	Place = scope.Place
+	// Problem is one reason why an object cannot be deployed: a Reason, a Field and a Message.
+	Problem = problem.Problem
+	// Problems is the error that this package returns for an object that it refuses.
+	Problems = problem.Problems
 )
-
-// Input is all that a template depends on.
-type Input struct {
-	Object  *v1alpha1.Resource
-	Cluster string
-	// Account is nil only offline, and its guards then do not apply.
-	Account *v1alpha1.AccountSpec
-	// Blueprint is set for an instance of one.
-	Blueprint *Blueprint
-	// Template is the text of a Stack whose TemplateSource is a ConfigMap.
-	Template string
-}
-
-// Need is a value that an object waits for.
-type Need struct {
-	Reference reference.Reference
-	// Field is where the spec asks for it.
-	Field string
-	// Optional means that the value is empty if the object is deployed and has no such output.
-	Optional bool
-	// PreferPlanned means that the object's planned ARN will do, if it has one.
-	PreferPlanned bool
-}
 
 // Rendered is an object's template, before the values of its references are known.
 type Rendered struct {
@@ -66,122 +51,86 @@ type Rendered struct {
 	// HoldsData is true if any resource in the template does.
 	HoldsData bool
 
-	plan *builder
+	compiled *compile.Compiled
 }
 
 // Render checks an object and builds its template. A refusal is of type Problems.
 func Render(in Input) (*Rendered, error) {
-	b := newBuilder(in)
-	b.collectTags()
-	switch {
-	case in.Blueprint != nil:
-		b.buildInstance()
-	case in.Object.Kind == v1alpha1.KindStack:
-		b.buildStack()
-	default:
-		b.buildCatalogKind()
-	}
-	if len(b.Problems) > 0 {
-		return nil, b.Problems
-	}
-	b.checkSharing()
-	publication := b.publication()
-	b.guardResources()
-	b.refuseEchoedSecrets()
-	b.identifier = b.adoptedIdentifier()
-	if err := b.freezeIdentity(); err != nil {
-		return nil, err
-	}
-	// What follows depends on the catalog's opinions, which a later release may change. It stays out of the fingerprint.
-	b.tagMainResource()
-	b.protectResources()
-	b.stampResource()
-	body, err := b.body()
+	c, err := compile.Render(in)
 	if err != nil {
 		return nil, err
 	}
-	b.checkLimits(body)
-	if len(b.Problems) > 0 {
-		return nil, b.Problems
-	}
 	object := in.Object
 	return &Rendered{
-		StackName:             StackName(in.Cluster, object.Namespace, object.Kind, object.Name),
-		Template:              body,
-		Tags:                  b.tags,
-		Needs:                 b.needs,
-		Outputs:               b.outputKeys(),
-		Publication:           publication,
-		DefaultDeletionPolicy: b.defaultPolicy,
-		Approval:              cmp.Or(object.Spec.Approval, b.account.Defaults.Approval, b.defaultApproval()),
-		Drift:                 cmp.Or(object.Spec.Drift, b.account.Defaults.Drift, v1alpha1.DriftReport),
-		HoldsData:             b.holdsData,
-		plan:                  b,
+		StackName:             stored.StackName(in.Cluster, object.Namespace, object.Kind, object.Name),
+		Template:              c.Body,
+		Tags:                  c.Tags,
+		Needs:                 c.Draft.Params.Needs(),
+		Outputs:               c.Draft.OutputKeys(),
+		Publication:           c.Publication,
+		DefaultDeletionPolicy: c.Protection.DefaultPolicy,
+		Approval:              c.Approval(),
+		Drift:                 cmp.Or(object.Spec.Drift, c.Draft.Account.Defaults.Drift, v1alpha1.DriftReport),
+		HoldsData:             c.Protection.HoldsData,
+		compiled:              c,
 	}, nil
 }
 
-func (b *builder) buildCatalogKind() {
-	spec := b.object.Spec
-	var known bool
-	if b.awsType, known = catalog.ByKind(b.object.Kind); !known {
-		b.refuse("kind", "%s", UnknownKind(b.object.Kind))
-		return
+// MainType returns the AWS type of a catalog kind, and "" for a Blueprint's instance or a Stack.
+func (r *Rendered) MainType() string {
+	if main := r.compiled.Draft.Main; main != nil {
+		return main.Type
 	}
-	b.main = &resource{Type: b.awsType.Type}
-	b.resources[MainResource] = b.main
-	b.main.Properties = asMap(b.shaped(b.awsType.Properties, b.decode(spec.Properties, fieldProperties), fieldProperties))
-	b.applyOverrides(b.decode(spec.Overrides, fieldOverrides))
-	b.requireProperties()
-	b.refuseForeignFields()
-	if len(b.Problems) > 0 {
-		return
-	}
-	b.addDefaultOutputs()
-	b.addExtraOutputs()
-	b.addAccess()
+	return ""
 }
 
-// refuseForeignFields repeats offline what the kind's CRD enforces in a cluster.
-func (b *builder) refuseForeignFields() {
-	spec, kind := b.object.Spec, b.object.Kind
-	only := func(field string, set bool, kinds ...string) {
-		if set && !slices.Contains(kinds, kind) {
-			b.refuse("spec."+field, "%s has no such field; it is for %v", kind, kinds)
-		}
-	}
-	only("template", spec.Template != "", v1alpha1.KindStack)
-	only("parameters", spec.Parameters != nil, v1alpha1.KindStack)
-	only("assumedBy", spec.AssumedBy != nil, "IAMRole")
-	only("grants", len(spec.Grants) > 0, "IAMRole", "IAMRolePolicy", "IAMManagedPolicy")
-	only("allowFrom", len(spec.AllowFrom) > 0, "SQSQueue", "SNSTopic", "LambdaFunction", "KMSKey")
+// Pace returns how long an operation on the stack usually takes, or zero for a few seconds.
+func (r *Rendered) Pace() time.Duration { return r.compiled.Pace() }
+
+// Identifier returns the resource that spec.adopt.identifier names, under AWS's names, or nil.
+func (r *Rendered) Identifier() map[string]string { return r.compiled.Identifier }
+
+// IdentifierOf turns the main resource's physical ID into what an import asks for, or nil if that cannot be done.
+func (r *Rendered) IdentifierOf(physicalID string) map[string]string {
+	return adopt.IdentifierOf(r.compiled.Draft.Type, physicalID)
 }
 
-func (b *builder) checkLimits(body string) {
-	field := b.specField()
-	switch size := len(body); {
-	case size > maxTemplate:
-		b.refuse(field, "the template is %d bytes and CloudFormation's limit is 1 MB (1,000,000 bytes): split it between objects", size)
-	case size > maxInlineTemplate && !b.offline && b.account.TemplateBucket == "":
-		b.refuse(field, "the template is %d bytes and CloudFormation's limit is 51,200 bytes: make it smaller, or have the Account name a templateBucket", size)
-	}
-	if count := len(b.declared); count > maxParameters {
-		b.refuse(field, "the template needs %d parameters (one for each different reference, and Cairn's 3) and CloudFormation's limit is %d: use fewer", count, maxParameters)
-	}
-	if count := len(b.resources); count > maxResources {
-		b.refuse(field, "the template has %d resources and CloudFormation's limit is %d: split it between objects", count, maxResources)
-	}
-	if count := len(b.outputs); count > maxOutputs {
-		b.refuse(field, "the template has %d outputs and CloudFormation's limit is %d: use fewer", count, maxOutputs)
-	}
-	if b.dynamicCount > maxDynamic {
-		b.refuse(field, "there are %d references to SSM and Secrets Manager and CloudFormation's limit is %d: use fewer", b.dynamicCount, maxDynamic)
-	}
+// Dependencies lists the objects that must be deployed before this one, each with its namespace.
+// A planned ARN waits for nothing, so it is not among them.
+func (r *Rendered) Dependencies(planned func(Need) bool) []v1alpha1.ObjectReference {
+	return neighbours.Dependencies(r.compiled.Draft.Object, r.Needs, planned)
 }
 
-// UnknownKind says that a kind is neither in the catalog nor made by a Blueprint, and suggests the nearest.
-func UnknownKind(kind string) string {
-	if nearest := catalog.NearestKind(kind); nearest != "" {
-		return fmt.Sprintf("there is no kind %s; did you mean %s?", kind, nearest)
-	}
-	return fmt.Sprintf("there is no kind %s; `cairn kinds` lists AWS's, and any other needs its Blueprint", kind)
+// PropertyPath spells a path from AWS's drift report, such as /Tags/0/Value, as the user's manifest does.
+func (r *Rendered) PropertyPath(logicalID, pointer string) string {
+	return compare.PropertyPath(r.compiled.Draft.Type, logicalID, pointer)
+}
+
+// RedactCurrent removes the present values of the secrets that the template refers to: in Kubernetes, and in SSM or
+// Secrets Manager under an allowed prefix. read returns a Secret's key, or a stored secret's whole value.
+func (r *Rendered) RedactCurrent(message string, read func(reference.Reference) (string, error)) (string, error) {
+	return redact.Current(message, r.Template, r.Needs, r.compiled.Draft.Scope, read)
+}
+
+// PlannedARN returns the ARN that an object with a literal AWS name will have. The error says why it has none.
+func PlannedARN(in Input, place Place) (string, error) {
+	return outputs.PlannedARN(compile.Scope(in), place)
+}
+
+// CheckTags refuses tags that AWS would. The error is of type Problems.
+func CheckTags(tags map[string]string) error {
+	var problems problem.List
+	compile.CheckTags(tags, &problems)
+	return problems.Err()
+}
+
+// Blueprint is a checked template that serves as a Kind. Its Revision is a digest of the template and its secret outputs.
+type Blueprint = raw.Blueprint
+
+// ParseBlueprint checks a Blueprint's spec. A refusal is of type Problems.
+func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) { return raw.ParseBlueprint(spec) }
+
+// TemplateSource returns the ConfigMap key that holds a Stack's template, if the template is not inline.
+func TemplateSource(object *v1alpha1.Resource) (reference.Reference, bool) {
+	return raw.TemplateSource(object)
 }

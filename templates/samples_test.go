@@ -78,7 +78,8 @@ func sampleRead(t *testing.T, path string) *sampleFile {
 	t.Helper()
 	name, err := filepath.Rel(sampleFolder, path)
 	require.NoError(t, err)
-	file := &sampleFile{name: filepath.ToSlash(name), configMaps: map[string]map[string]string{}, blueprints: map[string]*templates.Blueprint{}}
+	file := &sampleFile{name: filepath.ToSlash(name), configMaps: map[string]map[string]string{},
+		blueprints: map[string]*templates.Blueprint{}}
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	documents := yamlstream.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))

@@ -115,11 +115,14 @@ func TestOutputsFollowTheConfiguration(t *testing.T) {
 		{"ElastiCacheReplicationGroup", group + "numNodeGroups: 1", "EndpointAddress", "PrimaryEndPoint.Address"},
 		{"ElastiCacheReplicationGroup", group + "numNodeGroups: 2", "EndpointPort", "ConfigurationEndPoint.Port"},
 		{"ElastiCacheReplicationGroup", group + "numNodeGroups: 2", "ReaderEndpointAddress", ""},
-		{"ElastiCacheReplicationGroup", group + "cacheParameterGroupName: default.redis7.cluster.on", "EndpointAddress", "ConfigurationEndPoint.Address"},
+		{"ElastiCacheReplicationGroup", group + "cacheParameterGroupName: default.redis7.cluster.on", "EndpointAddress",
+			"ConfigurationEndPoint.Address"},
 		{"ElastiCacheReplicationGroup", group + "cacheParameterGroupName: mine", "EndpointAddress", ""},
-		{"ElastiCacheReplicationGroup", group + "cacheParameterGroupName: mine, clusterMode: disabled", "EndpointAddress", "PrimaryEndPoint.Address"},
+		{"ElastiCacheReplicationGroup", group + "cacheParameterGroupName: mine, clusterMode: disabled", "EndpointAddress",
+			"PrimaryEndPoint.Address"},
 		{"ElastiCacheReplicationGroup", group + "numNodeGroups: $(ConfigMap/c/shards)", "EndpointAddress", ""},
-		{"NetworkManagerVpcAttachment", "coreNetworkId: c, vpcArn: v, subnetArns: [s]", "Arn", "arn:aws-cn:networkmanager::1:attachment/REF"},
+		{"NetworkManagerVpcAttachment", "coreNetworkId: c, vpcArn: v, subnetArns: [s]", "Arn",
+			"arn:aws-cn:networkmanager::1:attachment/REF"},
 	} {
 		t.Run(c.kind+" "+c.output, func(t *testing.T) {
 			var template struct {
@@ -244,7 +247,8 @@ func TestADatabasesSecretHoldsAWorkingURL(t *testing.T) {
 		t.Run(c.properties, func(t *testing.T) {
 			data, read := sampleSecret(t, c.kind, c.properties)
 			assert.Equal(t, []string{c.source}, read)
-			assert.Equal(t, map[string]string{"USERNAME": c.user, "PASSWORD": samplePassword, "HOST": "endpointAddress", "PORT": "1234", "URL": data["URL"]}, data)
+			assert.Equal(t, map[string]string{"USERNAME": c.user, "PASSWORD": samplePassword, "HOST": "endpointAddress", "PORT": "1234",
+				"URL": data["URL"]}, data)
 			address, err := url.Parse(data["URL"])
 			require.NoError(t, err)
 			assert.Equal(t, url.UserPassword(c.user, samplePassword), address.User)
@@ -271,7 +275,8 @@ func TestASecretThatCannotBeReadIsRefusedWithTheFix(t *testing.T) {
 		{"RDSDBInstance", "properties: {masterUserPassword: $(secretsmanager:db), masterUsername: $(Secret/db/user)}", "user name"},
 		{"RDSDBInstance", "properties: {dbClusterIdentifier: c}", "move outputs.secret to the RDSDBCluster"},
 		{"RDSDBInstance", "properties: {manageMasterUserPassword: true, engine: $(ConfigMap/c/engine)}", "write it under data"},
-		{"RDSDBCluster", "properties: {manageMasterUserPassword: true}, overrides: {MasterUserSecret: {SecretArn: x}}", "spec.overrides.MasterUserSecret: AWS chooses"},
+		{"RDSDBCluster", "properties: {manageMasterUserPassword: true}, overrides: {MasterUserSecret: {SecretArn: x}}",
+			"spec.overrides.MasterUserSecret: AWS chooses"},
 		{"DocDBDBCluster", "properties: {manageMasterUserPassword: true}", "does not reveal"},
 		{"CognitoUserPoolClient", "properties: {userPoolId: p}", "no secret of its own"},
 	} {
@@ -339,6 +344,7 @@ func TestOnlyWhatHasDataOfItsOwnIsKept(t *testing.T) {
 		{"CassandraKeyspace", "", v1alpha1.DeletionRetain},
 		{"TimestreamDatabase", "", v1alpha1.DeletionRetain},
 	} {
-		assert.Equal(t, c.want, sampleRendered(t, c.kind, "properties: {"+c.properties+"}").DefaultDeletionPolicy, "%s %s", c.kind, c.properties)
+		assert.Equal(t, c.want, sampleRendered(t, c.kind, "properties: {"+c.properties+"}").DefaultDeletionPolicy, "%s %s", c.kind,
+			c.properties)
 	}
 }

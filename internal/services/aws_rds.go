@@ -15,7 +15,7 @@ var subnetGroup = Type{
 }
 
 // DatabaseLogin is the ARN that a grant with a dbUser reaches. The user's name follows it.
-var DatabaseLogin = Grant{Service: "rds-db", Resource: "dbuser:NAME", Rules: []GrantRule{{Always: actions("connect")}}}
+var DatabaseLogin = Grant{Service: "rds-db", Resource: "dbuser:NAME"}
 
 var awsRDS = Service{
 	Name:           "RDS",

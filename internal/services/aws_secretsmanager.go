@@ -1,6 +1,6 @@
 package services
 
-// TypeSecret is the type of a secret, which also stands for a database's in a grant.
+// TypeSecret is the type of a secret. A grant on a database's managed secret takes its actions from it.
 const TypeSecret = "AWS::SecretsManager::Secret"
 
 var awsSecretsManager = Service{

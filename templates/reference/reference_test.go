@@ -11,13 +11,15 @@ import (
 )
 
 var forms = map[string]reference.Reference{
-	"$(S3Bucket/assets/arn)":             {Source: reference.Object, Kind: "S3Bucket", Name: "assets", Key: "arn"},
-	"$(platform/KMSKey/a.b/plannedArn)":  {Source: reference.Object, Namespace: "platform", Kind: "KMSKey", Name: "a.b", Key: reference.PlannedARN},
+	"$(S3Bucket/assets/arn)": {Source: reference.Object, Kind: "S3Bucket", Name: "assets", Key: "arn"},
+	"$(platform/KMSKey/a.b/plannedArn)": {Source: reference.Object, Namespace: "platform", Kind: "KMSKey", Name: "a.b",
+		Key: reference.PlannedARN},
 	"$(self/WorkQueue/jobs/url)":         {Source: reference.Object, Namespace: "self", Kind: "WorkQueue", Name: "jobs", Key: "url"},
 	"$(ConfigMap/network/vpc.id)":        {Source: reference.ConfigMap, Name: "network", Key: "vpc.id"},
 	"$(Secret/db/PASS_WORD)":             {Source: reference.Secret, Name: "db", Key: "PASS_WORD"},
 	"$(split:ConfigMap/network/subnets)": {Source: reference.ConfigMap, Name: "network", Key: "subnets", Split: true},
-	"$(split:net/Vpc/main/subnets)":      {Source: reference.Object, Namespace: "net", Kind: "Vpc", Name: "main", Key: "subnets", Split: true},
+	"$(split:net/Vpc/main/subnets)": {Source: reference.Object, Namespace: "net", Kind: "Vpc", Name: "main", Key: "subnets",
+		Split: true},
 	"$(self/password)":                   {Source: reference.Self, Key: "password"},
 	"$(aws:accountId)":                   {Source: reference.AWS, Key: "accountId"},
 	"$(cairn:cluster)":                   {Source: reference.Cairn, Key: "cluster"},

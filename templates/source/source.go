@@ -96,7 +96,8 @@ func Parse(text []byte) (*Template, error) {
 
 func expandedRoot(text []byte) (*yaml.Node, error) {
 	if len(text) > MaxBytes {
-		return nil, &Error{Line: 1, Column: 1, Message: fmt.Sprintf("the template has %d bytes and the limit is %d; split it", len(text), MaxBytes)}
+		return nil, &Error{Line: 1, Column: 1,
+			Message: fmt.Sprintf("the template has %d bytes and the limit is %d; split it", len(text), MaxBytes)}
 	}
 	roots, err := syntax.Documents(text)
 	switch {

@@ -68,8 +68,10 @@ func TestOperatorReachesOnlyItsOwnStacksAndSecrets(t *testing.T) {
 		{false, "sts:AssumeRole", testService, ""},
 		{true, "secretsmanager:GetSecretValue", secret + "any-AbCdEf", "aws:ResourceTag/cairn.dev/cluster=prod"},
 		{false, "secretsmanager:GetSecretValue", secret + "any-AbCdEf", "aws:ResourceTag/cairn.dev/cluster=other"},
-		{true, "secretsmanager:GetSecretValue", secret + "rds!db-1", "aws:ResourceTag/aws:rds:primaryDBInstanceArn=arn:aws:rds:eu-west-1:" + account + ":db:cairn-prod-shop-x"},
-		{false, "secretsmanager:GetSecretValue", secret + "rds!db-1", "aws:ResourceTag/aws:rds:primaryDBInstanceArn=arn:aws:rds:eu-west-1:" + account + ":db:payroll"},
+		{true, "secretsmanager:GetSecretValue", secret + "rds!db-1",
+			"aws:ResourceTag/aws:rds:primaryDBInstanceArn=arn:aws:rds:eu-west-1:" + account + ":db:cairn-prod-shop-x"},
+		{false, "secretsmanager:GetSecretValue", secret + "rds!db-1",
+			"aws:ResourceTag/aws:rds:primaryDBInstanceArn=arn:aws:rds:eu-west-1:" + account + ":db:payroll"},
 		{true, "secretsmanager:GetSecretValue", secret + "/shared/key-AbCdEf", ""},
 		{false, "secretsmanager:GetSecretValue", secret + "shared-admin/key-AbCdEf", ""},
 		{false, "ssm:GetParameter", parameter + "shared-admin/key", ""},
@@ -79,7 +81,8 @@ func TestOperatorReachesOnlyItsOwnStacksAndSecrets(t *testing.T) {
 
 func TestDriftAddsConfigurationReadsAndNoDataReads(t *testing.T) {
 	plain, drift := deploy(t).operator, deploy(t, "--drift").operator
-	for _, action := range []string{"sqs:GetQueueAttributes", "s3:GetEncryptionConfiguration", "rds:DescribeDBInstances", "iam:GetRolePolicy"} {
+	for _, action := range []string{"sqs:GetQueueAttributes", "s3:GetEncryptionConfiguration", "rds:DescribeDBInstances",
+		"iam:GetRolePolicy"} {
 		assert.False(t, plain.allows(t, action, "any"), action)
 		assert.True(t, drift.allows(t, action, "any"), action)
 	}
@@ -95,7 +98,8 @@ func TestDriftAddsConfigurationReadsAndNoDataReads(t *testing.T) {
 func TestServiceRoleCannotEscapeThePathOrTheBoundary(t *testing.T) {
 	for _, kinds := range []string{"default,IAMUser", "*"} {
 		service := deploy(t, "--kinds", kinds, "--template-bucket", "the-bucket").service
-		for _, action := range []string{"CreateRole", "PutRolePolicy", "AttachRolePolicy", "UpdateAssumeRolePolicy", "PutRolePermissionsBoundary"} {
+		for _, action := range []string{"CreateRole", "PutRolePolicy", "AttachRolePolicy", "UpdateAssumeRolePolicy",
+			"PutRolePermissionsBoundary"} {
 			service.check(t, []request{
 				{true, "iam:" + action, iam + "role/cairn/worker", bounded},
 				{false, "iam:" + action, iam + "role/cairn/worker", ""},
@@ -169,7 +173,8 @@ func TestOnlyTheNamedCallersMayAssumeTheOperatorsRole(t *testing.T) {
 	const (
 		provider = iam + "oidc-provider/issuer.example.com/id"
 		audience = "issuer.example.com/id:aud=sts.amazonaws.com issuer.example.com/id:sub=system:serviceaccount:"
-		pod      = "aws:RequestTag/eks-cluster-name=eks aws:RequestTag/kubernetes-service-account=cairn aws:RequestTag/kubernetes-namespace="
+		pod      = "aws:RequestTag/eks-cluster-name=eks aws:RequestTag/kubernetes-service-account=cairn " +
+			"aws:RequestTag/kubernetes-namespace="
 	)
 	deploy(t, everyFlag...).trust.check(t, []request{
 		{true, "sts:AssumeRoleWithWebIdentity", provider, audience + "cairn-system:cairn"},

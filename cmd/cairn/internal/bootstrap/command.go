@@ -48,14 +48,17 @@ Say who may assume the operator's role with --pod-identity, --oidc-issuer or --t
 	flags.BoolVar(&o.drift, "drift", false, "let the operator read those kinds' configuration, as drift detection needs")
 	flags.StringVar(&o.rolePath, "role-path", v1alpha1.DefaultRolePath, "the IAM path of the roles, users and policies that Cairn makes")
 	flags.StringVar(&o.templateBucket, "template-bucket", "", "make a bucket of this name, for templates over 51,200 bytes")
-	flags.StringSliceVar(&o.secretPrefixes, "secret-prefix", nil, "a path in SSM and Secrets Manager that references may read; may hold {namespace}")
-	flags.StringSliceVar(&o.workloadServices, "workload-service", nil, "another service that the boundary lets workloads use, by its IAM prefix, such as bedrock")
+	flags.StringSliceVar(&o.secretPrefixes, "secret-prefix", nil,
+		"a path in SSM and Secrets Manager that references may read; may hold {namespace}")
+	flags.StringSliceVar(&o.workloadServices, "workload-service", nil,
+		"another service that the boundary lets workloads use, by its IAM prefix, such as bedrock")
 	flags.StringArrayVar(&o.assumeRoles, "assume-role", nil, "the ARN of the operator's role in another account, which this one may assume")
 	flags.StringSliceVar(&o.adoptFrom, "adopt-from", nil, "another cluster's name, whose stacks this operator may take over")
 	flags.StringVar(&o.eksCluster, "pod-identity", "", "trust EKS Pod Identity in the EKS cluster of this name, and make the association")
 	flags.StringVar(&o.issuer, "oidc-issuer", "", "trust this OIDC issuer, which IAM must already have as a provider (IRSA)")
 	flags.StringVar(&o.serviceAccount, "service-account", "cairn-system/cairn", "the operator's ServiceAccount, as NAMESPACE/NAME")
-	flags.StringArrayVar(&o.principals, "trust-principal", nil, "trust the role or user with this ARN, such as the operator's role in another account")
+	flags.StringArrayVar(&o.principals, "trust-principal", nil,
+		"trust the role or user with this ARN, such as the operator's role in another account")
 	flags.StringVar(&o.externalID, "external-id", "", "the external ID that a trusted principal must send")
 	ui.FormatFlag(cmd, &format, ui.YAML, ui.JSON)
 	cobra.CheckErr(cmd.MarkFlagRequired("cluster-name"))
@@ -114,7 +117,8 @@ func (o options) validate() error {
 	}{
 		{"cluster-name", cluster, "use letters, digits and . _ -", []string{o.cluster}},
 		{"adopt-from", cluster, "give that operator's --cluster-name", o.adoptFrom},
-		{"role-path", `/([\w+=,.@-]+/)+`, "give a path such as /cairn/; with / alone, the service role could change every role", []string{o.rolePath}},
+		{"role-path", `/([\w+=,.@-]+/)+`, "give a path such as /cairn/; with / alone, the service role could change every role",
+			[]string{o.rolePath}},
 		{"template-bucket", `[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]`, "give a bucket's name", given(o.templateBucket)},
 		{"secret-prefix", `/|/?(([\w+=.@-]|\{namespace\})+/?)+`, "give a path such as /cairn/{namespace}", o.secretPrefixes},
 		{"workload-service", `[a-z0-9-]+`, "give an IAM prefix such as bedrock", o.workloadServices},

@@ -29,9 +29,10 @@ func (o options) operatorTrust() policy {
 	// A caller that runs under EKS Pod Identity passes its session tags on.
 	statements := []statement{assume, trusting("SessionTags", "sts:TagSession", "AWS", texts(o.principals)...)}
 	if issuer := strings.TrimPrefix(o.issuer, "https://"); issuer != "" {
-		statements = append(statements, trusting("Issuer", "sts:AssumeRoleWithWebIdentity", "Federated", arn("iam", "oidc-provider/"+issuer)).
-			when("StringEquals", issuer+":sub", text("system:serviceaccount:"+namespace+":"+name)).
-			when("StringEquals", issuer+":aud", "sts.amazonaws.com"))
+		statements = append(statements,
+			trusting("Issuer", "sts:AssumeRoleWithWebIdentity", "Federated", arn("iam", "oidc-provider/"+issuer)).
+				when("StringEquals", issuer+":sub", text("system:serviceaccount:"+namespace+":"+name)).
+				when("StringEquals", issuer+":aud", "sts.amazonaws.com"))
 	}
 	if o.eksCluster != "" {
 		statements = append(statements, trusting("PodIdentity", "sts:AssumeRole sts:TagSession", "Service", "pods.eks.amazonaws.com").
@@ -67,10 +68,12 @@ func (o options) operatorPolicy(selected rights) (policy, error) {
 	}
 	statements := slices.Concat([]statement{
 		allow("RunStacks", take(cfn.ScopeStackWithRole), stacks...).when("StringEquals", "cloudformation:RoleArn", serviceRoleARN),
-		allow("PassServiceRole", "iam:PassRole", serviceRoleARN).when("StringEquals", "iam:PassedToService", "cloudformation.amazonaws.com"),
+		allow("PassServiceRole", "iam:PassRole", serviceRoleARN).
+			when("StringEquals", "iam:PassedToService", "cloudformation.amazonaws.com"),
 		allow("Stacks", take(cfn.ScopeStack), stacks...),
 		// A change set's ARN does not name its stack. AWS checks the other calls on one against the stack.
-		allow("ChangeSets", "cloudformation:DescribeEvents cloudformation:TagResource cloudformation:UntagResource", arn("cloudformation", "changeSet/*")),
+		allow("ChangeSets", "cloudformation:DescribeEvents cloudformation:TagResource cloudformation:UntagResource",
+			arn("cloudformation", "changeSet/*")),
 		allow("Account", take(cfn.ScopeAll), "*"),
 		allow("Templates", take(cfn.ScopeTemplateBucket), templateKeys...),
 		allow("OtherAccounts", take(cfn.ScopeAssumeRole), texts(o.assumeRoles)...),
@@ -88,12 +91,16 @@ func (o options) secretReads(secret, parameter string) []statement {
 	generated := strings.ToLower(stackPattern(o.cluster))
 	managed := arn("secretsmanager", "secret:rds!*")
 	return []statement{
-		allow("OwnSecrets", secret, arn("secretsmanager", "secret:*")).when("StringEquals", tagOfResource+v1alpha1.TagCluster, text(o.cluster)),
-		allow("InstanceSecrets", secret, managed).when("StringLike", tagOfResource+"aws:rds:primaryDBInstanceArn", arn("rds", "db:"+generated)),
-		allow("ClusterSecrets", secret, managed).when("StringLike", tagOfResource+"aws:rds:primaryDBClusterArn", arn("rds", "cluster:"+generated)),
+		allow("OwnSecrets", secret, arn("secretsmanager", "secret:*")).
+			when("StringEquals", tagOfResource+v1alpha1.TagCluster, text(o.cluster)),
+		allow("InstanceSecrets", secret, managed).
+			when("StringLike", tagOfResource+"aws:rds:primaryDBInstanceArn", arn("rds", "db:"+generated)),
+		allow("ClusterSecrets", secret, managed).
+			when("StringLike", tagOfResource+"aws:rds:primaryDBClusterArn", arn("rds", "cluster:"+generated)),
 		allow("SecretsByPrefix", secret, secrets...),
 		allow("ParametersByPrefix", parameter, parameters...),
-		allow("DecryptSecrets", "kms:Decrypt", arn("kms", "key/*")).when("StringLike", "kms:ViaService", "secretsmanager.*.amazonaws.com", "ssm.*.amazonaws.com"),
+		allow("DecryptSecrets", "kms:Decrypt", arn("kms", "key/*")).
+			when("StringLike", "kms:ViaService", "secretsmanager.*.amazonaws.com", "ssm.*.amazonaws.com"),
 	}
 }
 

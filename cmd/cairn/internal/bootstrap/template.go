@@ -50,8 +50,9 @@ func (o options) template(selected rights) (*template, error) {
 		AWSTemplateFormatVersion: "2010-09-09",
 		Description:              "Cairn's roles and permissions boundary for the cluster " + o.cluster,
 		Resources: map[string]resource{
-			"Boundary":     {"AWS::IAM::ManagedPolicy", map[string]any{"Path": systemPath, "PolicyDocument": boundary}},
-			"ServiceRole":  role(policyOf(trusting("CloudFormation", "sts:AssumeRole", "Service", "cloudformation.amazonaws.com")), service),
+			"Boundary": {"AWS::IAM::ManagedPolicy", map[string]any{"Path": systemPath, "PolicyDocument": boundary}},
+			"ServiceRole": role(policyOf(trusting("CloudFormation", "sts:AssumeRole", "Service", "cloudformation.amazonaws.com")),
+				service),
 			"OperatorRole": role(trust, operator),
 		},
 		Outputs: map[string]output{
@@ -84,7 +85,8 @@ func (o options) addOptional(t *template) {
 		t.Resources["Templates"] = resource{"AWS::S3::Bucket", map[string]any{
 			"BucketName": o.templateBucket,
 			// CloudFormation keeps its own copy of a template once it has read it.
-			"LifecycleConfiguration": map[string]any{"Rules": []any{map[string]any{"Status": "Enabled", "Prefix": "cairn/", "ExpirationInDays": 7}}},
+			"LifecycleConfiguration": map[string]any{"Rules": []any{map[string]any{"Status": "Enabled", "Prefix": "cairn/",
+				"ExpirationInDays": 7}}},
 		}}
 		t.Outputs["TemplateBucket"] = output{"The Account's spec.templateBucket", "${Templates}"}
 	}

@@ -1,5 +1,0 @@
-package templates
-
-func init() {
-	register("AWS::CloudWatch::Alarm", extras{outputs: []output{fromRef("alarmName")}})
-}

@@ -1,0 +1,167 @@
+package access
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/services"
+	"github.com/cairn-operator/cairn/templates/internal/expr"
+	"github.com/cairn-operator/cairn/templates/internal/scope"
+	"github.com/cairn-operator/cairn/templates/reference"
+)
+
+// grant is one entry of spec.grants on its way to statements.
+type grant struct {
+	writer
+	v1alpha1.Grant
+	field string
+	// meaning says what access to the resource means.
+	meaning *services.Grant
+	// arnOutput and keyOutput are what the named object publishes the resource's ARN and its key as.
+	arnOutput, keyOutput string
+}
+
+func (g *grant) named() v1alpha1.ObjectReference {
+	return v1alpha1.ObjectReference{Kind: g.Kind, Name: g.Name, Namespace: g.Namespace}
+}
+
+func (g *grant) addTo(set grantSet) {
+	own := services.OfKind(g.Kind).Access
+	if !g.check(own) {
+		return
+	}
+	// An arn that is only a reference to such an object names it just as well, and then its key is known.
+	ref, whole := scope.WholeReference(g.ARN)
+	if whole && !ref.Split && ref.Source == reference.Object && ref.Kind == g.Kind && ref.Key == scope.OutputARN {
+		g.Name, g.Namespace, g.ARN = ref.Name, ref.Namespace, ""
+	}
+	switch {
+	case g.DBUser != "":
+		g.meaning = &services.DatabaseLogin
+		set.add([]string{g.meaning.Service + ":connect"}, g.login(own.Database))
+		return
+	case own.Database != nil:
+		g.meaning = services.Of(services.TypeSecret).Access.Grant
+		g.Access = v1alpha1.AccessRead
+		g.arnOutput, g.keyOutput = services.MasterSecretARN, services.MasterSecretKey
+	default:
+		g.meaning = own.Grant
+		g.arnOutput, g.keyOutput = scope.OutputARN, services.EncryptionKey
+	}
+	for _, rule := range g.meaning.Rules {
+		if actions := g.actions(g.meaning.Service, rule.Always, rule.Read, rule.Write); len(actions) > 0 {
+			for _, resource := range g.resourcesOf(rule) {
+				set.add(actions, resource)
+			}
+		}
+	}
+	if actions := g.actions("kms", nil, g.meaning.KeyRead, g.meaning.KeyWrite); len(actions) > 0 && g.Name != "" {
+		for _, s := range g.keyStatements(actions) {
+			set.keys[expr.JSONText(s)] = s
+		}
+	}
+}
+
+func (g *grant) check(own services.Access) bool {
+	switch {
+	case own.Grant == nil && own.Database == nil:
+		kinds := services.Kinds(func(t *services.Type) bool { return t.Access.Grant != nil || t.Access.Database != nil })
+		g.problems.Refuse(g.field+".kind",
+			"must be one of %s; for a Blueprint's resource, give one of these with arn: $(Kind/name/output)", strings.Join(kinds, ", "))
+	case !slices.Contains([]v1alpha1.Access{v1alpha1.AccessRead, v1alpha1.AccessWrite, v1alpha1.AccessReadWrite}, g.Access):
+		g.problems.Refuse(g.field+".access", "must be read, write or readWrite")
+	case g.DBUser != "" && own.Database == nil:
+		kinds := services.Kinds(func(t *services.Type) bool { return t.Access.Database != nil })
+		g.problems.Refuse(g.field+".dbUser", "is only for %s", strings.Join(kinds, ", "))
+	case g.DBUser == "" && own.Database != nil && !own.Database.HasSecret:
+		g.problems.Refuse(g.field+".dbUser", "is required, since a %s has no secret of its own to read", g.Kind)
+	default:
+		return g.checkNaming(g.named(), g.ARN, g.field)
+	}
+	return false
+}
+
+// actions returns those of a service's actions that the grant's level of access includes.
+func (g *grant) actions(service string, always, read, write []string) []string {
+	names := slices.Clone(always)
+	if g.Access != v1alpha1.AccessWrite {
+		names = append(names, read...)
+	}
+	if g.Access != v1alpha1.AccessRead {
+		names = append(names, write...)
+	}
+	for i, name := range names {
+		names[i] = service + ":" + name
+	}
+	return expr.SortedSet(names)
+}
+
+func (g *grant) resourcesOf(rule services.GrantRule) []any {
+	if rule.Everywhere {
+		return []any{"*"}
+	}
+	arn := g.arn(rule.Convert)
+	if len(rule.Suffixes) == 0 {
+		return []any{arn}
+	}
+	resources := make([]any, len(rule.Suffixes))
+	for i, suffix := range rule.Suffixes {
+		resources[i] = expr.Concat(arn, suffix)
+	}
+	return resources
+}
+
+func (g *grant) arn(convert func(string) string) any {
+	label := " converted"
+	if convert == nil {
+		label = ""
+		convert = func(arn string) string { return arn }
+	}
+	if g.ARN == "" {
+		step := func(arn string) (string, error) { return convert(arn), nil }
+		return g.Params.DerivedFrom(scope.OutputOf(g.named(), g.arnOutput, g.field), label, step)
+	}
+	step := func(arn string) (string, error) { return convert(arn), checkARN(g.meaning, arn) }
+	return g.Params.Computed(g.ARN, g.field+".arn", g.meaning.Service+label, step)
+}
+
+var (
+	// oneName has no wildcard and no policy variable.
+	oneName  = regexp.MustCompile(`^[\w+=,.@#!/-]+$`)
+	userName = regexp.MustCompile(`^[\w.@+=$-]+$`)
+)
+
+// checkARN refuses all but the ARN of one resource of the right type.
+func checkARN(meaning *services.Grant, text string) error {
+	arn, isARN := parseARN(strings.TrimSuffix(text, meaning.Ending))
+	name, isType := strings.CutPrefix(arn.resource, strings.TrimSuffix(meaning.Resource, "NAME"))
+	where := "REGION:ACCOUNT"
+	fits := arn.region != "" && arn.account != ""
+	if meaning.Global {
+		where = ":"
+		fits = arn.region == "" && arn.account == "" && !strings.Contains(name, "/")
+	}
+	if isARN && arn.service == meaning.Service && isType && fits && oneName.MatchString(name) {
+		return nil
+	}
+	return fmt.Errorf("must be the ARN of one resource, arn:PARTITION:%s:%s:%s; for a pattern, write a policy document", meaning.Service,
+		where, meaning.Resource)
+}
+
+func (g *grant) login(database *services.Database) any {
+	user := g.Params.Computed(g.DBUser, g.field+".dbUser", "user", func(name string) (string, error) {
+		if !userName.MatchString(name) {
+			return "", errors.New("must be the name of one database user")
+		}
+		return name, nil
+	})
+	if g.ARN != "" {
+		return expr.Concat(g.arn(nil), "/", user)
+	}
+	resourceID := g.Params.ValueOf(scope.OutputOf(g.named(), database.ResourceID, g.field))
+	return g.regionalARN(g.meaning.Service, g.named(), g.field, "dbuser:", resourceID, "/", user)
+}

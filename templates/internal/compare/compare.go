@@ -1,0 +1,185 @@
+// Package compare says what an update would change, replace or remove, and what is at stake.
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/services"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/templates/internal/draft"
+	"github.com/cairn-operator/cairn/templates/internal/evaluate"
+	"github.com/cairn-operator/cairn/templates/internal/expr"
+	"github.com/cairn-operator/cairn/templates/internal/problem"
+	"github.com/cairn-operator/cairn/templates/internal/protect"
+	"github.com/cairn-operator/cairn/templates/internal/scope"
+)
+
+// Desired is the side of a comparison that Cairn would deploy.
+type Desired struct {
+	Template   *draft.Template
+	State      *evaluate.State
+	Parameters map[string]string
+	Marks      stored.Marks
+	Place      scope.Place
+	// HoldsData is true if any of its resources does.
+	HoldsData bool
+}
+
+// Comparison is what an update would change, by the catalog and by whatever Merge has added.
+type Comparison struct {
+	Changes []v1alpha1.Change
+	// holdsData marks the deployed resources that do, by logical ID.
+	holdsData map[string]bool
+	before    *evaluate.State
+	after     Desired
+}
+
+// Stacks lists what would change in a deployed stack. An update that AWS is known to refuse is of type Problems.
+func Stacks(deployed evaluate.Deployed, desired Desired) (*Comparison, error) {
+	before, err := deployedState(deployed, desired)
+	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{before: before, after: desired, holdsData: map[string]bool{}}
+	for _, logicalID := range expr.SortedSet(append(expr.SortedKeys(before.Resources), expr.SortedKeys(desired.State.Resources)...)) {
+		if err := c.add(logicalID); err != nil {
+			return nil, err
+		}
+	}
+	c.settle()
+	return c, nil
+}
+
+// deployedState takes from the desired side each value that AWS does not read back, if its mark is the same.
+func deployedState(deployed evaluate.Deployed, desired Desired) (*evaluate.State, error) {
+	marks := stored.MarksOf(stored.ReadRecord(deployed.Parameters))
+	deployed.Parameters = maps.Clone(deployed.Parameters)
+	for name, value := range desired.Parameters {
+		if mark := marks.Of(name); mark != "" && mark == desired.Marks.Of(name) {
+			deployed.Parameters[name] = value
+		}
+	}
+	document, err := expr.DecodeObject([]byte(deployed.Template))
+	if err != nil {
+		return nil, fmt.Errorf("reading the deployed template: %w", err)
+	}
+	state, err := evaluate.Stack(document, deployed, marks, desired.Place)
+	if err != nil {
+		return nil, fmt.Errorf("reading the deployed stack: %w", err)
+	}
+	return state, nil
+}
+
+// add compares one resource.
+func (c *Comparison) add(logicalID string) error {
+	t := c.after.Template
+	old, existed := c.before.Resources[logicalID]
+	next, exists := c.after.State.Resources[logicalID]
+	c.holdsData[logicalID] = existed && !t.IsCompanion(logicalID) && protect.Of(old.Type, old.Properties).HoldsData
+	change := v1alpha1.Change{Resource: logicalID, Type: cmp.Or(next.Type, old.Type)}
+	switch {
+	case !existed:
+		change.Action = v1alpha1.ActionAdd
+	case !exists:
+		change.Action = v1alpha1.ActionRemove
+	default:
+		if check := services.Of(next.Type).Protection.CheckUpdate; check != nil {
+			if err := check(evaluate.ForRules(old), evaluate.ForRules(next)); err != nil {
+				return problem.Invalid(t.SpecField(), "%v", err)
+			}
+		}
+		change.Properties = c.differences(old, next)
+		change.Action = actionFor(change.Properties)
+		if change.Action == "" {
+			return nil
+		}
+		if t.Main != nil && c.holdsData[logicalID] && !c.after.HoldsData && change.Action != v1alpha1.ActionModify {
+			// CloudFormation applies the new resource's policy to the old one, and the new one can have no snapshot.
+			return problem.Invalid(scope.FieldProperties, "this would replace a resource that holds data with a member, "+
+				"replica or cache that holds none, and AWS would keep nothing of the old one; make a new object, and delete this one")
+		}
+	}
+	c.Changes = append(c.Changes, change)
+	return nil
+}
+
+func actionFor(properties []v1alpha1.PropertyChange) v1alpha1.ChangeAction {
+	replaces := func(how v1alpha1.Replacement) bool {
+		return slices.ContainsFunc(properties, func(p v1alpha1.PropertyChange) bool { return p.Replaces == how })
+	}
+	switch {
+	case replaces(v1alpha1.ReplacesAlways):
+		return v1alpha1.ActionReplace
+	case replaces(v1alpha1.ReplacesSometimes):
+		return v1alpha1.ActionMayReplace
+	case len(properties) > 0:
+		return v1alpha1.ActionModify
+	default:
+		return ""
+	}
+}
+
+// settle says what becomes of each old resource. A replacement follows the new template's policy, a removal the old one's.
+func (c *Comparison) settle() {
+	for i := range c.Changes {
+		change := &c.Changes[i]
+		switch change.Action {
+		case v1alpha1.ActionReplace, v1alpha1.ActionMayReplace:
+			change.OldResource = fateOf(c.after.State.Resources[change.Resource].Replace)
+		case v1alpha1.ActionRemove:
+			change.OldResource = fateOf(c.before.Resources[change.Resource].Deletion)
+		default:
+		}
+	}
+}
+
+func fateOf(policy any) v1alpha1.Fate {
+	switch policy {
+	case "Retain", "RetainExceptOnCreate":
+		return v1alpha1.FateRetained
+	case "Snapshot":
+		return v1alpha1.FateSnapshotted
+	default:
+		return v1alpha1.FateDeleted
+	}
+}
+
+// Destructive reports whether a guarded resource would be replaced, or one that holds data removed.
+func (c *Comparison) Destructive() bool {
+	return slices.ContainsFunc(c.Changes, func(change v1alpha1.Change) bool {
+		if change.Action == v1alpha1.ActionRemove {
+			return c.holdsData[change.Resource]
+		}
+		return change.OldResource != "" && protect.Guarded(c.after.Template, change.Resource, change.Type)
+	})
+}
+
+// LosesData reports whether a resource that holds data would be deleted with nothing kept.
+func (c *Comparison) LosesData() bool {
+	return slices.ContainsFunc(c.Changes, func(change v1alpha1.Change) bool {
+		return change.OldResource == v1alpha1.FateDeleted && c.holdsData[change.Resource]
+	})
+}
+
+// Risk is what a change puts at stake.
+type Risk struct {
+	// Destructive is true if a guarded resource would be replaced, or one that holds data removed or made anew.
+	Destructive bool
+	// LosesData is true if a resource that holds data would go with nothing kept.
+	LosesData bool
+	// Unasked is true if the object's own edit may not be the cause: an Account has changed, or this is an adoption.
+	Unasked bool
+}
+
+// NeedsApproval reports whether the change waits for a person. Even under Never it does if it is destructive, and
+// either loses data or was not asked for by the object's own edit.
+func (r Risk) NeedsApproval(mode v1alpha1.Approval) bool {
+	if mode == v1alpha1.ApprovalNever {
+		return r.Destructive && (r.LosesData || r.Unasked)
+	}
+	return r.Destructive || mode == v1alpha1.ApprovalAlways
+}

@@ -1,0 +1,87 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/templates/internal/evaluate"
+	"github.com/cairn-operator/cairn/templates/internal/expr"
+	"github.com/cairn-operator/cairn/templates/internal/outputs"
+	"github.com/cairn-operator/cairn/templates/internal/protect"
+	"github.com/cairn-operator/cairn/templates/internal/redact"
+)
+
+// gravity orders the actions, the mildest first.
+var gravity = []v1alpha1.ChangeAction{
+	v1alpha1.ActionModify, v1alpha1.ActionAdd, v1alpha1.ActionMayReplace, v1alpha1.ActionReplace, v1alpha1.ActionRemove,
+}
+
+// Merge adds what AWS says about one resource. Where AWS and the catalog differ, the graver action is kept.
+func (c *Comparison) Merge(change v1alpha1.Change) {
+	i := slices.IndexFunc(c.Changes, func(have v1alpha1.Change) bool { return have.Resource == change.Resource })
+	if i < 0 {
+		i = len(c.Changes)
+		c.Changes = append(c.Changes, v1alpha1.Change{Resource: change.Resource, Type: change.Type})
+	}
+	have := &c.Changes[i]
+	if outputs.IDIsCredential(have.Type) {
+		change.ID = ""
+	}
+	if old := c.before.Resources[change.Resource]; old.Type != change.Type && !c.after.Template.IsCompanion(change.Resource) {
+		// A transform made this resource, so only AWS knows its type.
+		c.holdsData[change.Resource] = c.holdsData[change.Resource] || protect.Of(change.Type, nil).HoldsData
+	}
+	have.ID = cmp.Or(change.ID, have.ID)
+	have.Note = cmp.Or(change.Note, have.Note)
+	if slices.Index(gravity, change.Action) > slices.Index(gravity, have.Action) {
+		have.Action = change.Action
+	}
+	for _, property := range change.Properties {
+		if c.hides(change.Resource, property.Name) {
+			property.Before, property.After = hide(property.Before), hide(property.After)
+		}
+		property.Name = shownPath(c.after.Template.Type, have.Type, []string{property.Name})
+		mergeProperty(have, property)
+	}
+	c.settle()
+}
+
+// hides is true for a property that holds a secret or did. AWS reports the live values of such a property in clear.
+func (c *Comparison) hides(logicalID, path string) bool {
+	name, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", "."), ".")
+	isSecret := func(text string) bool { return evaluate.IsSecret(text) || expr.IsSecretReference(text) }
+	for _, r := range []evaluate.Resource{c.before.Resources[logicalID], c.after.State.Resources[logicalID]} {
+		if expr.ContainsText(r.Properties[name], isSecret) || holdsPassword(r.Type, []string{name}, r.Properties[name]) {
+			return true
+		}
+	}
+	return false
+}
+
+func hide(value string) string {
+	if value == "" {
+		return ""
+	}
+	return redact.Hidden
+}
+
+func mergeProperty(change *v1alpha1.Change, property v1alpha1.PropertyChange) {
+	var within []int
+	for i, have := range change.Properties {
+		if have.Name == property.Name || strings.HasPrefix(have.Name, property.Name+".") {
+			within = append(within, i)
+		}
+	}
+	if len(within) == 0 {
+		change.Properties = append(change.Properties, property)
+		return
+	}
+	explained := slices.ContainsFunc(within, func(i int) bool { return change.Properties[i].Replaces != "" })
+	for _, i := range within {
+		if have := &change.Properties[i]; !explained || have.Replaces != "" && property.Replaces == v1alpha1.ReplacesAlways {
+			have.Replaces = property.Replaces
+		}
+	}
+}

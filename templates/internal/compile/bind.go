@@ -1,0 +1,117 @@
+package compile
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/templates/internal/compare"
+	"github.com/cairn-operator/cairn/templates/internal/draft"
+	"github.com/cairn-operator/cairn/templates/internal/evaluate"
+	"github.com/cairn-operator/cairn/templates/internal/expr"
+	"github.com/cairn-operator/cairn/templates/internal/params"
+	"github.com/cairn-operator/cairn/templates/internal/problem"
+	"github.com/cairn-operator/cairn/templates/internal/protect"
+	"github.com/cairn-operator/cairn/templates/internal/raw"
+	"github.com/cairn-operator/cairn/templates/internal/scope"
+)
+
+// Bound is a compiled template with its values.
+type Bound struct {
+	Record stored.Record
+	// Parameters includes those that hold the record.
+	Parameters map[string]string
+	Secrets    []string
+	State      *evaluate.State
+	Place      scope.Place
+	// HasTokens is true if a parameter or the place is unknown.
+	HasTokens bool
+}
+
+// Bind fills in the parameters and works out the fingerprints. A refusal is of type Problems.
+func (c *Compiled) Bind(values params.Values) (*Bound, error) {
+	t := c.Draft
+	problems := &problem.List{}
+	given, err := t.Params.Bind(values, problems)
+	if err != nil {
+		return nil, err
+	}
+	c.principals.Check(values, problems)
+	if problems.Any() {
+		return nil, problems.Err()
+	}
+	b := &Bound{
+		Record:     c.record(given, values.Dependencies),
+		Parameters: maps.Clone(given.Values),
+		Secrets:    given.Secrets,
+		Place:      values.Place,
+		HasTokens:  values.UnknownPlace || len(given.Unknown) > 0,
+	}
+	if len(stored.WriteRecord(b.Record)[stored.ParameterRecord]) > stored.MaxParameterValue {
+		problems.Refuse(t.SpecField(),
+			"there are too many references to Secrets: their hashes pass CloudFormation's limit of 4,096 bytes in one parameter")
+	}
+	// These marks are never sent to AWS, so they come after its limit is checked.
+	for _, name := range given.Unknown {
+		evaluate.MarkUnknown(given.Marks, name)
+	}
+	if values.UnknownPlace {
+		b.Place = evaluate.UnknownPlace(values.Place)
+	}
+
+	b.State, err = evaluate.Stack(t.Decoded(), evaluate.Deployed{Parameters: given.Values, Tags: c.Tags}, given.Marks, b.Place)
+	if err != nil {
+		return nil, problem.Invalid(t.SpecField(), "%v", err)
+	}
+	b.Record.ReplaceFingerprint, err = compare.ReplaceFingerprint(t, b.State, b.Record.Fingerprint)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(b.Parameters, stored.WriteRecord(b.Record))
+	c.checkEvaluated(b, given, problems)
+	if problems.Any() {
+		return nil, problems.Err()
+	}
+	return b, nil
+}
+
+// record lacks only the ReplaceFingerprint. It shares its marks with given.
+func (c *Compiled) record(given params.Bound, dependencies []v1alpha1.ObjectReference) stored.Record {
+	return stored.WithMarks(stored.Record{
+		Fingerprint:    stored.Fingerprint(c.digest, given.Sealed, c.Tags),
+		DeletionPolicy: cmp.Or(c.Draft.Object.Spec.DeletionPolicy, c.Protection.DefaultPolicy),
+		DefaultPolicy:  c.Protection.DefaultPolicy,
+		Account:        accountDigest(c.Draft),
+		Outputs:        stored.OutputsDigest(c.Draft.OutputKeys()),
+		Uses:           dependencies,
+	}, given.Marks)
+}
+
+// checkEvaluated makes the checks that need the values in place.
+func (c *Compiled) checkEvaluated(b *Bound, given params.Bound, problems *problem.List) {
+	t := c.Draft
+	written := raw.Bound{Template: t, Values: given, Place: b.Place, HasTokens: b.HasTokens}
+	switch {
+	case c.isInstance:
+		raw.CheckInstance(written, problems)
+	case t.Document != nil:
+		raw.CheckStack(written, problems)
+	case !c.Protection.HoldsData && protect.Of(t.Main.Type, b.State.Resources[stored.MainResource].Properties).HoldsData:
+		problems.Refuse(scope.FieldProperties, "a reference to this resource's cluster or source is empty, "+
+			"which would make it a database of its own with no protection; give it a value or remove the property")
+	}
+}
+
+// accountDigest tells a replacement that an Account's edit causes from one that the object's does.
+func accountDigest(t *draft.Template) string {
+	inputs := []any{t.Account.Tags}
+	if len(t.Account.Tags) == 0 {
+		inputs[0] = nil
+	}
+	if len(t.Capabilities()) > 0 {
+		inputs = append(inputs, t.Account.PermissionsBoundary, t.RolePath(), t.Account.WorkloadIdentity)
+	}
+	text, _ := expr.Compact(inputs) // These types always encode.
+	return stored.AccountDigest(text)
+}

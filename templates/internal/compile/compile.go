@@ -1,0 +1,143 @@
+// Package compile runs the steps that turn an object into a template, and a template into a deployment, in their order.
+package compile
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/services"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/templates/internal/access"
+	"github.com/cairn-operator/cairn/templates/internal/adopt"
+	"github.com/cairn-operator/cairn/templates/internal/draft"
+	"github.com/cairn-operator/cairn/templates/internal/neighbours"
+	"github.com/cairn-operator/cairn/templates/internal/outputs"
+	"github.com/cairn-operator/cairn/templates/internal/problem"
+	"github.com/cairn-operator/cairn/templates/internal/protect"
+	"github.com/cairn-operator/cairn/templates/internal/publication"
+	"github.com/cairn-operator/cairn/templates/internal/raw"
+	"github.com/cairn-operator/cairn/templates/internal/scope"
+	"github.com/cairn-operator/cairn/templates/internal/shape"
+)
+
+// Input is all that a template depends on.
+type Input struct {
+	Object  *v1alpha1.Resource
+	Cluster string
+	// Account is nil only offline, and its guards then do not apply.
+	Account *v1alpha1.AccountSpec
+	// Blueprint is set for an instance of one.
+	Blueprint *raw.Blueprint
+	// Template is the text of a Stack whose TemplateSource is a ConfigMap.
+	Template string
+}
+
+// Scope returns the object's scope. A Blueprint wins over a kind of the catalog with the same name.
+func Scope(in Input) *scope.Scope {
+	var awsType *catalog.Type
+	if in.Blueprint == nil {
+		awsType, _ = catalog.ByKind(in.Object.Kind)
+	}
+	return scope.New(in.Object, in.Cluster, in.Account, awsType)
+}
+
+// Compiled is a finished template, and what was learnt on the way to it.
+type Compiled struct {
+	Draft       *draft.Template
+	Body        string
+	Tags        map[string]string
+	Publication publication.Publication
+	Protection  protect.Result
+	// Identifier names the resource to adopt, or is nil.
+	Identifier map[string]string
+
+	isInstance bool
+	digest     string
+	principals access.Principals
+}
+
+// Render checks an object and builds its template. A refusal is of type Problems.
+func Render(in Input) (*Compiled, error) {
+	problems := &problem.List{}
+	t := draft.New(Scope(in), problems)
+	c := &Compiled{Draft: t, Tags: stackTags(t.Scope, problems), isInstance: in.Blueprint != nil}
+	var serviceAccount *publication.ServiceAccount
+	switch {
+	case in.Blueprint != nil:
+		raw.LoadInstance(t, in.Blueprint, problems)
+	case in.Object.Kind == v1alpha1.KindStack:
+		raw.LoadStack(t, in.Template, problems)
+	case t.Type == nil:
+		problems.Refuse("kind", "%s", UnknownKind(in.Object.Kind))
+	default:
+		serviceAccount = buildCatalogKind(t, problems)
+	}
+	if problems.Any() {
+		return nil, problems.Err()
+	}
+	neighbours.CheckSharing(in.Object, problems)
+	c.Publication = publication.Build(t, raw.SecretOutputs(in.Blueprint), problems)
+	c.Publication.ServiceAccount = serviceAccount
+	c.principals = access.Guard(t, problems)
+	outputs.RefuseEchoedSecrets(t, problems)
+	c.Identifier = adopt.Identifier(t.Scope, problems)
+
+	// The fingerprint covers the template as it is here. A later release may do what follows differently.
+	var err error
+	if c.digest, err = t.Digest(); err != nil {
+		return nil, err
+	}
+	tagMainResource(t, c.Tags)
+	c.Protection = protect.Apply(t, problems)
+	stampResources(t)
+	if c.Body, err = t.Body(map[string]any{stored.MetadataGoverned: c.Protection.Governed}); err != nil {
+		return nil, err
+	}
+	checkLimits(t, c.Body, problems)
+	if problems.Any() {
+		return nil, problems.Err()
+	}
+	return c, nil
+}
+
+// buildCatalogKind returns the ServiceAccount that the resource trusts, or nil.
+func buildCatalogKind(t *draft.Template, problems *problem.List) *publication.ServiceAccount {
+	t.Main.Properties = shape.Properties(t.Scope, t.Params, problems)
+	t.RefuseForeignFields(problems)
+	if problems.Any() {
+		return nil
+	}
+	outputs.AddDefaults(t)
+	outputs.AddExtra(t, problems)
+	return access.Add(t, problems)
+}
+
+// UnknownKind says that a kind is neither in the catalog nor made by a Blueprint, and suggests the nearest.
+func UnknownKind(kind string) string {
+	if nearest := catalog.NearestKind(kind); nearest != "" {
+		return fmt.Sprintf("there is no kind %s; did you mean %s?", kind, nearest)
+	}
+	return fmt.Sprintf("there is no kind %s; `cairn kinds` lists AWS's, and any other needs its Blueprint", kind)
+}
+
+// Approval is the spec's, or else the Account's default, or else the kind's.
+func (c *Compiled) Approval() v1alpha1.Approval {
+	t := c.Draft
+	own := v1alpha1.ApprovalOnReplace
+	if t.Main != nil {
+		own = protect.DefaultApproval(t.Main.Type)
+	}
+	return cmp.Or(t.Object.Spec.Approval, t.Account.Defaults.Approval, own)
+}
+
+// Pace is that of the slowest resource.
+func (c *Compiled) Pace() time.Duration {
+	var slowest time.Duration
+	for _, r := range c.Draft.Resources {
+		slowest = max(slowest, services.Of(r.Type).Pace)
+	}
+	return slowest
+}

@@ -1,0 +1,140 @@
+// Package outputs decides what a stack says about its resource: its outputs, its ARN, and that none of them shows a secret.
+package outputs
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/services"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/templates/internal/draft"
+	"github.com/cairn-operator/cairn/templates/internal/expr"
+	"github.com/cairn-operator/cairn/templates/internal/problem"
+	"github.com/cairn-operator/cairn/templates/internal/scope"
+)
+
+// AddDefaults gives a catalog kind the outputs that need no asking.
+func AddDefaults(t *draft.Template) {
+	t.Outputs[scope.OutputID] = expr.Ref(stored.MainResource)
+	if arn := arnValue(t); arn != nil {
+		t.Outputs[scope.OutputARN] = arn
+	}
+	config := t.Config()
+	for _, o := range t.Facts().Outputs {
+		if o.When == nil || o.When(config) {
+			t.Outputs[o.Key] = Expression(t, o.Value)
+		}
+	}
+	// Some IDs and ARNs contain the credential itself. Status then has the stack's ID, and no ARN.
+	maps.DeleteFunc(t.Outputs, func(_ string, value any) bool { return readsCredential(t, value) })
+}
+
+// AddExtra adds those of spec.outputs.extra.
+func AddExtra(t *draft.Template, problems *problem.List) {
+	for i, name := range t.Object.Spec.Outputs.Extra {
+		field := fmt.Sprintf("spec.outputs.extra[%d]", i)
+		attribute, found := findAttribute(t.Type, name)
+		switch {
+		case !found && slices.Contains(t.OutputKeys(), name):
+			t.Requested = append(t.Requested, name)
+		case !found:
+			problems.Refuse(field, "%s has no attribute %s%s", t.Object.Kind, name, problem.Suggestion(name, attributeKeys(t.Type)))
+		case attribute.Sensitive:
+			problems.Refuse(field, "%s is a credential and never becomes an output; publish it with spec.outputs.secret", name)
+		case attribute.Form == catalog.AttributeComplex:
+			problems.Refuse(field, "%s is not text or a list of text, so CloudFormation cannot output it", name)
+		default:
+			if t.Outputs[attribute.Key] == nil {
+				t.Outputs[attribute.Key] = Expression(t, services.Attribute(attribute.Name))
+			}
+			t.Requested = append(t.Requested, attribute.Key)
+		}
+	}
+}
+
+func findAttribute(t *catalog.Type, name string) (catalog.Attribute, bool) {
+	i := slices.IndexFunc(t.Attributes, func(a catalog.Attribute) bool { return a.Key == name || a.Name == name })
+	if i < 0 {
+		return catalog.Attribute{}, false
+	}
+	return t.Attributes[i], true
+}
+
+func attributeKeys(t *catalog.Type) []string {
+	keys := make([]string, len(t.Attributes))
+	for i, attribute := range t.Attributes {
+		keys[i] = attribute.Key
+	}
+	return keys
+}
+
+// Status turns a stack's outputs into status.outputs.
+func Status(kind string, stack v1alpha1.StackStatus, stackOutputs map[string]string) map[string]string {
+	key := catalog.LowerCamel
+	if _, inCatalog := catalog.Find(kind); inCatalog {
+		key = stored.OutputKey
+	}
+	outputs := map[string]string{scope.OutputID: stack.ID, scope.OutputRegion: stack.Region, scope.OutputAccountID: stack.AccountID}
+	for name, value := range stackOutputs {
+		outputs[key(name)] = value
+	}
+	return outputs
+}
+
+// Missing explains why an object of this kind, which has these outputs, lacks the one asked for.
+func Missing(kind, key string, has []string) string {
+	if t, ok := catalog.ByKind(kind); ok {
+		for _, o := range services.Of(t.Type).Outputs {
+			if o.Key == key && o.Condition != "" {
+				return fmt.Sprintf("has the output %s only %s", key, o.Condition)
+			}
+		}
+		switch attribute, found := findAttribute(t, key); {
+		case found && attribute.Sensitive:
+			return "never publishes " + key + ", which holds a credential; that object's spec.outputs.secret can put it in a Secret"
+		case found && attribute.Key == key && attribute.Form != catalog.AttributeComplex:
+			return fmt.Sprintf("does not publish %s; add it to that object's spec.outputs.extra", key)
+		}
+	}
+	return "has no output " + key + problem.Suggestion(key, has)
+}
+
+// Info describes one default output of a kind.
+type Info struct {
+	Key string
+	// Condition says in words when the output exists. It is empty if it always does.
+	Condition string
+}
+
+// Defaults lists the outputs that a catalog kind has without spec.outputs.extra.
+func Defaults(awsType *catalog.Type) []Info {
+	t := draft.New(scope.New(&v1alpha1.Resource{}, "", nil, awsType), &problem.List{})
+	for _, field := range awsType.Properties.Fields {
+		if field.Required {
+			t.Main.Properties[field.Name] = "set"
+		}
+	}
+	infos := []Info{{Key: scope.OutputID}, {Key: scope.OutputRegion}, {Key: scope.OutputAccountID}}
+	if arn := arnValue(t); arn != nil && !readsCredential(t, arn) {
+		infos = append(infos, Info{Key: scope.OutputARN})
+	}
+	for _, o := range t.Facts().Outputs {
+		infos = append(infos, Info{o.Key, o.Condition})
+	}
+	slices.SortFunc(infos, func(a, b Info) int { return strings.Compare(a.Key, b.Key) })
+	return infos
+}
+
+// Possible lists every output that some object of a catalog kind could have.
+func Possible(t *catalog.Type) []string {
+	keys := attributeKeys(t)
+	for _, info := range Defaults(t) {
+		keys = append(keys, info.Key)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}

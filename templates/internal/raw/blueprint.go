@@ -1,0 +1,118 @@
+package raw
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/templates/internal/draft"
+	"github.com/cairn-operator/cairn/templates/internal/expr"
+	"github.com/cairn-operator/cairn/templates/internal/outputs"
+	"github.com/cairn-operator/cairn/templates/internal/problem"
+	"github.com/cairn-operator/cairn/templates/internal/scope"
+	"github.com/cairn-operator/cairn/templates/reference"
+	"github.com/cairn-operator/cairn/templates/source"
+)
+
+// Blueprint is a checked template that serves as a kind.
+type Blueprint struct {
+	Kind string
+	// Revision is a digest of the template and its secret outputs.
+	Revision string
+
+	template      *source.Template
+	secretOutputs []string
+}
+
+// SecretOutputs lists the outputs that name a Blueprint's secrets. A nil Blueprint has none.
+func SecretOutputs(bp *Blueprint) []string {
+	if bp == nil {
+		return nil
+	}
+	return bp.secretOutputs
+}
+
+// ParseBlueprint checks a Blueprint's spec. A refusal is of type Problems.
+func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) {
+	problems := &problem.List{}
+	reserved := []string{
+		v1alpha1.KindAccount, v1alpha1.KindBlueprint, v1alpha1.KindStack,
+		string(reference.ConfigMap), string(reference.Secret),
+	}
+	for _, taken := range append(reserved, catalog.NearestKind(spec.Kind)) {
+		if strings.EqualFold(taken, spec.Kind) {
+			problems.Refuse("spec.kind", "a reference can already name the kind %s; choose another name", taken)
+		}
+	}
+	template, err := parseTemplate(spec.Template)
+	if err != nil {
+		problems.Refuse(scope.FieldTemplate, "%v", err)
+		return nil, problems.Err()
+	}
+	// Loaded as a Stack, its problems name spec.template.
+	stack := &v1alpha1.Resource{}
+	stack.Kind = v1alpha1.KindStack
+	t := draft.New(scope.New(stack, "", nil, nil), problems)
+	load(t, template, problems)
+	outputs.RefuseEchoedSecrets(t, problems)
+	for _, p := range template.Parameters {
+		if _, err := parameterSchema(p); err != nil {
+			problems.Refuse(scope.FieldTemplate, "Parameters.%s: %v", p.Name, err)
+		}
+	}
+	for i, name := range spec.SecretOutputs {
+		field := fmt.Sprintf("spec.secretOutputs[%d]", i)
+		if !slices.Contains(template.Outputs, name) {
+			problems.Refuse(field, "the template has no output %s%s", name, problem.Suggestion(name, template.Outputs))
+		} else if !makesSecret(t, expr.PlainName(expr.Dig(template.Document, "Outputs", name, "Value"))) {
+			problems.Refuse(field, "the output %s must be a Ref to an AWS::SecretsManager::Secret in this template, "+
+				"or a database's MasterUserSecret.SecretArn: Cairn reads only secrets that the stack made", name)
+		}
+	}
+	if problems.Any() {
+		return nil, problems.Err()
+	}
+	return &Blueprint{Kind: spec.Kind, Revision: stored.RevisionID(spec), template: template, secretOutputs: spec.SecretOutputs}, nil
+}
+
+// LoadInstance fills a draft from a Blueprint and an instance's properties.
+func LoadInstance(t *draft.Template, bp *Blueprint, problems *problem.List) {
+	load(t, bp.template, problems)
+	setter{t, problems}.setAll(bp.template, scope.Decode(t.Object.Spec.Properties, scope.FieldProperties, problems), true)
+}
+
+// Outputs lists the keys that an instance's status.outputs can have.
+func (bp *Blueprint) Outputs() []string {
+	keys := []string{scope.OutputID, scope.OutputRegion, scope.OutputAccountID}
+	for _, name := range bp.template.Outputs {
+		keys = append(keys, catalog.LowerCamel(name))
+	}
+	return expr.SortedSet(keys)
+}
+
+// WithoutDefaults returns an instance without the properties that only this revision has, where they are at their
+// defaults. The API server fills defaults in, so they are no sign that the user relies on them.
+func (bp *Blueprint) WithoutDefaults(object *v1alpha1.Resource, other *Blueprint) *v1alpha1.Resource {
+	if object.Spec.Properties == nil {
+		return object
+	}
+	properties, err := expr.DecodeObject(object.Spec.Properties.Raw)
+	if err != nil {
+		return object
+	}
+	for _, p := range bp.template.Parameters {
+		key := catalog.LowerCamel(p.Name)
+		hasKey := func(q source.Parameter) bool { return catalog.LowerCamel(q.Name) == key }
+		shared := slices.ContainsFunc(other.template.Parameters, hasKey)
+		if !shared && isDefault(p, properties[key]) {
+			delete(properties, key)
+		}
+	}
+	trimmed := object.DeepCopy()
+	trimmed.Spec.Properties.Raw, _ = json.Marshal(properties) // Decoded JSON always encodes.
+	return trimmed
+}

@@ -1,0 +1,94 @@
+package scope
+
+import (
+	"strings"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/templates/reference"
+)
+
+// Outputs that every object has. Cairn knows the last two without asking the stack.
+const (
+	OutputID        = "id"
+	OutputARN       = "arn"
+	OutputRegion    = "region"
+	OutputAccountID = "accountId"
+)
+
+// Place is where a stack lives.
+type Place struct{ AccountID, Region, Partition string }
+
+// Need is a value that an object waits for.
+type Need struct {
+	Reference reference.Reference
+	// Field is where the spec asks for it.
+	Field string
+	// Optional means that the value is empty if the object is deployed and has no such output.
+	Optional bool
+	// PreferPlanned means that the object's planned ARN will do, if it has one.
+	PreferPlanned bool
+}
+
+// OutputOf is the need for one output of an object.
+func OutputOf(object v1alpha1.ObjectReference, key, field string) Need {
+	ref := reference.Reference{Source: reference.Object, Namespace: object.Namespace, Kind: object.Kind, Name: object.Name, Key: key}
+	return Need{Reference: ref, Field: field}
+}
+
+// WholeReference returns the reference that makes up all of a text, if one does.
+func WholeReference(text string) (reference.Reference, bool) {
+	if !strings.HasPrefix(text, "$(") {
+		return reference.Reference{}, false
+	}
+	parts, err := reference.Parse(text)
+	if err != nil || len(parts) != 1 || parts[0].Ref == nil {
+		return reference.Reference{}, false
+	}
+	return *parts[0].Ref, true
+}
+
+// Local drops the object's own namespace from a reference, so that one value has one name.
+func (s *Scope) Local(ref reference.Reference) reference.Reference {
+	if ref.Namespace == s.Object.Namespace {
+		ref.Namespace = ""
+	}
+	return ref
+}
+
+// CairnValue returns the value of a cairn: reference.
+func (s *Scope) CairnValue(ref reference.Reference) string {
+	if ref.Key == "cluster" {
+		return s.Cluster
+	}
+	return s.Object.Namespace
+}
+
+// Fill joins parts into text. It knows the values of aws: and cairn: references, and asks for the others.
+func (s *Scope) Fill(parts []reference.Part, place Place, lookup func(reference.Reference) (string, error)) (string, error) {
+	var text strings.Builder
+	for _, part := range parts {
+		switch ref := part.Ref; {
+		case ref == nil:
+			text.WriteString(part.Text)
+		case ref.Source == reference.Cairn:
+			text.WriteString(s.CairnValue(*ref))
+		case ref.Source == reference.AWS:
+			text.WriteString(map[string]string{"accountId": place.AccountID, "region": place.Region, "partition": place.Partition}[ref.Key])
+		default:
+			value, err := lookup(*ref)
+			if err != nil {
+				return "", err
+			}
+			text.WriteString(value)
+		}
+	}
+	return text.String(), nil
+}
+
+// DynamicText is a reference to SSM or Secrets Manager as CloudFormation spells it.
+func DynamicText(ref reference.Reference) string {
+	if ref.Key != "" {
+		return "{{resolve:secretsmanager:" + ref.Name + ":SecretString:" + ref.Key + "}}"
+	}
+	return "{{resolve:" + string(ref.Source) + ":" + ref.Name + "}}"
+}

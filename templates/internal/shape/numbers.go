@@ -1,0 +1,71 @@
+package shape
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/templates/internal/expr"
+	"github.com/cairn-operator/cairn/templates/internal/scope"
+	"github.com/cairn-operator/cairn/templates/reference"
+)
+
+func (c *checker) number(shape *catalog.Shape, value json.Number, field string) any {
+	if len(value) > maxDigits {
+		c.problems.Refuse(field, "has more than %d digits; if it is text, put it in quotes", maxDigits)
+		return nil
+	}
+	if shape.Kind == catalog.Integer && strings.ContainsAny(value.String(), ".eE") {
+		// YAML writers spell whole numbers as 60.0 or 1e3.
+		exact, _, err := big.ParseFloat(value.String(), 10, 256, big.ToNearestEven)
+		if err != nil || exact.MantExp(nil) > 128 || !exact.IsInt() {
+			c.problems.Refuse(field, "must be a whole number, not %s", value)
+			return nil
+		}
+		value = json.Number(exact.Text('f', 0))
+	}
+	if err := CheckRange(value.String(), shape.Min, shape.Max); err != nil {
+		c.problems.Refuse(field, "%v, not %s", err, value)
+	}
+	return value
+}
+
+// CheckRange refuses text that is not a number within bounds. A nil bound is none.
+func CheckRange(text string, lowest, highest *float64) error {
+	number, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil || math.IsNaN(number) || math.IsInf(number, 0):
+		return errors.New("must be a number")
+	case lowest != nil && number < *lowest:
+		return fmt.Errorf("must be at least %s", strconv.FormatFloat(*lowest, 'f', -1, 64))
+	case highest != nil && number > *highest:
+		return fmt.Errorf("must be at most %s", strconv.FormatFloat(*highest, 'f', -1, 64))
+	default:
+		return nil
+	}
+}
+
+func (c *checker) integerReference(shape *catalog.Shape, text, field string) any {
+	ref, whole := scope.WholeReference(text)
+	if !whole || ref.Source == reference.AWS || ref.Source == reference.Cairn {
+		c.params.Parse(text, field)
+		c.problems.Refuse(field, "must be a whole number, or one whole reference to a number")
+		return nil
+	}
+	value := c.params.Reference(ref, field)
+	if name, ok := expr.Dig(value, "Ref").(string); ok {
+		p := c.params.Get(name)
+		p.Steps = append(p.Steps, func(text string) (string, error) {
+			if _, err := strconv.ParseInt(text, 10, 64); err != nil {
+				return "", fmt.Errorf("%s must be a whole number", field)
+			}
+			return text, CheckRange(text, shape.Min, shape.Max)
+		})
+	}
+	return value
+}

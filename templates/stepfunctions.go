@@ -1,5 +1,0 @@
-package templates
-
-func init() {
-	register("AWS::StepFunctions::StateMachine", extras{outputs: []output{fromRef("stateMachineArn"), fromAttribute("stateMachineName", "Name")}})
-}
