@@ -12,14 +12,148 @@ linters:
       rules:
         api:
           list-mode: lax
-          files: ["${base-path}/api/**"]
+          files:
+            - "${base-path}/api/**"
+          allow:
+            - github.com/cairn-operator/cairn/api
           deny:
-            - {pkg: github.com/cairn-operator/cairn/templates, desc: api imports nothing else of ours}
-            - {pkg: github.com/cairn-operator/cairn/cfn, desc: api imports nothing else of ours}
-            - {pkg: github.com/cairn-operator/cairn/reconciler, desc: api imports nothing else of ours}
-            - {pkg: github.com/cairn-operator/cairn/cmd, desc: api imports nothing else of ours}
-            - {pkg: github.com/cairn-operator/cairn/e2e, desc: api imports nothing else of ours}
-            - {pkg: github.com/cairn-operator/cairn/config, desc: api imports nothing else of ours}
+            - {pkg: github.com/cairn-operator/cairn/, desc: "api imports nothing else of ours"}
+        stored:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/stored/**"
+            - "!$test"
+          allow:
+            - github.com/cairn-operator/cairn/api
+          deny:
+            - {pkg: github.com/cairn-operator/cairn/, desc: "stored imports only api"}
+            - {pkg: k8s.io/client-go, desc: stored does no I/O}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: stored does no I/O}
+            - {pkg: github.com/aws/aws-sdk-go-v2, desc: stored does no I/O}
+        services:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/services/**"
+            - "!$test"
+          allow:
+            - github.com/cairn-operator/cairn/api
+            - github.com/cairn-operator/cairn/internal/stored
+          deny:
+            - {pkg: github.com/cairn-operator/cairn/, desc: "services imports only api and stored"}
+            - {pkg: k8s.io/client-go, desc: services does no I/O}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: services does no I/O}
+            - {pkg: github.com/aws/aws-sdk-go-v2, desc: services does no I/O}
+        templates:
+          list-mode: lax
+          files:
+            - "${base-path}/templates/**"
+          allow:
+            - github.com/cairn-operator/cairn/api
+            - github.com/cairn-operator/cairn/templates
+            - github.com/cairn-operator/cairn/internal/stored
+            - github.com/cairn-operator/cairn/internal/services
+            - github.com/cairn-operator/cairn/internal/testtool
+          deny:
+            - {pkg: github.com/cairn-operator/cairn/, desc: "templates imports only api, stored and services"}
+            - {pkg: k8s.io/client-go, desc: templates does no I/O}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: templates does no I/O}
+            - {pkg: github.com/aws/aws-sdk-go-v2, desc: templates does no I/O}
+        # The rooms of templates, the lowest first. compile may import them all.
+        rooms-of-values:
+          list-mode: lax
+          files:
+            - "${base-path}/templates/internal/expr/**"
+            - "${base-path}/templates/internal/problem/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/cairn-operator/cairn/templates/internal, desc: "expr and problem import no other room"}
+        rooms-of-the-draft:
+          list-mode: lax
+          files:
+            - "${base-path}/templates/internal/scope/**"
+            - "${base-path}/templates/internal/params/**"
+            - "${base-path}/templates/internal/draft/**"
+            - "${base-path}/templates/internal/shape/**"
+            - "${base-path}/templates/internal/evaluate/**"
+            - "${base-path}/templates/internal/redact/**"
+            - "!$test"
+          allow:
+            - github.com/cairn-operator/cairn/templates/internal/expr
+            - github.com/cairn-operator/cairn/templates/internal/problem
+            - github.com/cairn-operator/cairn/templates/internal/scope
+            - github.com/cairn-operator/cairn/templates/internal/params
+            - github.com/cairn-operator/cairn/templates/internal/draft
+          deny:
+            - {pkg: github.com/cairn-operator/cairn/templates/internal, desc: "the rooms around the draft know no rule that is built on it"}
+        rooms-of-one-resource:
+          list-mode: lax
+          files:
+            - "${base-path}/templates/internal/outputs/**"
+            - "${base-path}/templates/internal/protect/**"
+            - "${base-path}/templates/internal/adopt/**"
+            - "!$test"
+          allow:
+            - github.com/cairn-operator/cairn/templates/internal/expr
+            - github.com/cairn-operator/cairn/templates/internal/problem
+            - github.com/cairn-operator/cairn/templates/internal/scope
+            - github.com/cairn-operator/cairn/templates/internal/params
+            - github.com/cairn-operator/cairn/templates/internal/draft
+            - github.com/cairn-operator/cairn/templates/internal/evaluate
+          deny:
+            - {pkg: github.com/cairn-operator/cairn/templates/internal, desc: "this room imports only those below it"}
+        rooms-of-one-object:
+          list-mode: lax
+          files:
+            - "${base-path}/templates/internal/raw/**"
+            - "${base-path}/templates/internal/publication/**"
+            - "${base-path}/templates/internal/compare/**"
+            - "!$test"
+          allow:
+            - github.com/cairn-operator/cairn/templates/internal/expr
+            - github.com/cairn-operator/cairn/templates/internal/problem
+            - github.com/cairn-operator/cairn/templates/internal/scope
+            - github.com/cairn-operator/cairn/templates/internal/params
+            - github.com/cairn-operator/cairn/templates/internal/draft
+            - github.com/cairn-operator/cairn/templates/internal/shape
+            - github.com/cairn-operator/cairn/templates/internal/evaluate
+            - github.com/cairn-operator/cairn/templates/internal/redact
+            - github.com/cairn-operator/cairn/templates/internal/outputs
+            - github.com/cairn-operator/cairn/templates/internal/protect
+          deny:
+            - {pkg: github.com/cairn-operator/cairn/templates/internal, desc: "this room imports only those below it"}
+        rooms-of-access:
+          list-mode: lax
+          files:
+            - "${base-path}/templates/internal/access/**"
+            - "${base-path}/templates/internal/neighbours/**"
+            - "!$test"
+          allow:
+            - github.com/cairn-operator/cairn/templates/internal/expr
+            - github.com/cairn-operator/cairn/templates/internal/problem
+            - github.com/cairn-operator/cairn/templates/internal/scope
+            - github.com/cairn-operator/cairn/templates/internal/params
+            - github.com/cairn-operator/cairn/templates/internal/draft
+            - github.com/cairn-operator/cairn/templates/internal/outputs
+            - github.com/cairn-operator/cairn/templates/internal/publication
+            - github.com/cairn-operator/cairn/templates/internal/access
+          deny:
+            - {pkg: github.com/cairn-operator/cairn/templates/internal, desc: "this room imports only those below it"}
+        resolve:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/resolve/**"
+            - "!$test"
+          allow:
+            - github.com/cairn-operator/cairn/api
+            - github.com/cairn-operator/cairn/templates
+            - github.com/cairn-operator/cairn/internal/stored
+            - github.com/cairn-operator/cairn/internal/services
+            - github.com/cairn-operator/cairn/internal/resolve
+          deny:
+            - {pkg: github.com/cairn-operator/cairn/, desc: "resolve imports only api, templates, stored and services"}
+            - {pkg: k8s.io/client-go, desc: resolve does no I/O}
+            - {pkg: sigs.k8s.io/controller-runtime, desc: resolve does no I/O}
+            - {pkg: github.com/aws/aws-sdk-go-v2, desc: resolve does no I/O}
         cfn:
           list-mode: lax
           files: ["${base-path}/cfn/**"]
@@ -30,25 +164,19 @@ linters:
             - {pkg: github.com/cairn-operator/cairn/cmd, desc: cfn imports nothing else of ours}
             - {pkg: github.com/cairn-operator/cairn/e2e, desc: cfn imports nothing else of ours}
             - {pkg: github.com/cairn-operator/cairn/config, desc: cfn imports nothing else of ours}
+            - {pkg: github.com/cairn-operator/cairn/internal/stored, desc: cfn imports nothing else of ours}
+            - {pkg: github.com/cairn-operator/cairn/internal/services, desc: cfn imports nothing else of ours}
+            - {pkg: github.com/cairn-operator/cairn/internal/resolve, desc: cfn imports nothing else of ours}
             - {pkg: k8s.io/api, desc: cfn knows no Kubernetes}
             - {pkg: k8s.io/client-go, desc: cfn knows no Kubernetes}
             - {pkg: sigs.k8s.io/controller-runtime, desc: cfn knows no Kubernetes}
-        templates:
-          list-mode: lax
-          files: ["${base-path}/templates/**"]
-          deny:
-            - {pkg: github.com/cairn-operator/cairn/cfn, desc: templates imports only api}
-            - {pkg: github.com/cairn-operator/cairn/reconciler, desc: templates imports only api}
-            - {pkg: github.com/cairn-operator/cairn/cmd, desc: templates imports only api}
-            - {pkg: github.com/cairn-operator/cairn/e2e, desc: templates imports only api}
-            - {pkg: github.com/cairn-operator/cairn/config, desc: templates imports only api}
         reconciler:
           list-mode: lax
           files: ["${base-path}/reconciler/**"]
           deny:
-            - {pkg: github.com/cairn-operator/cairn/cmd, desc: reconciler imports only api and templates and cfn}
-            - {pkg: github.com/cairn-operator/cairn/e2e, desc: reconciler imports only api and templates and cfn}
-            - {pkg: github.com/cairn-operator/cairn/config, desc: reconciler imports only api and templates and cfn}
+            - {pkg: github.com/cairn-operator/cairn/cmd, desc: only cmd and e2e may import this}
+            - {pkg: github.com/cairn-operator/cairn/e2e, desc: only cmd and e2e may import this}
+            - {pkg: github.com/cairn-operator/cairn/config, desc: only cmd and e2e may import this}
         shipped:
           list-mode: lax
           files:
@@ -56,6 +184,9 @@ linters:
             - "${base-path}/templates/**"
             - "${base-path}/cfn/**"
             - "${base-path}/reconciler/**"
+            - "${base-path}/internal/stored/**"
+            - "${base-path}/internal/services/**"
+            - "${base-path}/internal/resolve/*.go"
             - "${base-path}/cmd/cairn/**"
             - "!${base-path}/cfn/cfntest/**"
             - "!$test"
@@ -63,6 +194,7 @@ linters:
             - {pkg: github.com/cairn-operator/cairn/cfn/cfntest, desc: the simulator is never linked into cairn}
             - {pkg: github.com/cairn-operator/cairn/internal/simtypes, desc: the simulator is never linked into cairn}
             - {pkg: github.com/cairn-operator/cairn/internal/testtool, desc: test support is never linked into cairn}
+            - {pkg: github.com/cairn-operator/cairn/templates/internal/fixture, desc: test support is never linked into cairn}
             - {pkg: github.com/cairn-operator/cairn/e2e, desc: test support is never linked into cairn}
 
 formatters:

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/fixture"
 )
 
@@ -25,12 +25,12 @@ func TestTheLongestNamesStayValidAndApart(t *testing.T) {
 		seen[d.StackName], seen[d.Publication.ConfigMap.Name] = true, true
 	}
 	assert.Len(t, seen, 10)
-	assert.NotEqual(t, templates.StackName("a-b", "c", "K", "n"), templates.StackName("a", "b-c", "K", "n"))
+	assert.NotEqual(t, stored.StackName("a-b", "c", "K", "n"), stored.StackName("a", "b-c", "K", "n"))
 }
 
 // A change to this name would cut every object off from its stack.
 func TestStackNamesNeverChange(t *testing.T) {
 	sum := sha256.Sum256([]byte("4:demo4:shop8:SQSQueue9:orders.v2"))
 	assert.Equal(t, "cairn-demo-shop-orders-v2-sqsqueue-"+hex.EncodeToString(sum[:6]),
-		templates.StackName("demo", "shop", "SQSQueue", "orders.v2"))
+		stored.StackName("demo", "shop", "SQSQueue", "orders.v2"))
 }

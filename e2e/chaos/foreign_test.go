@@ -16,7 +16,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
-	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // Someone else has the name of squatted's stack, and of crowded's ConfigMap. Neither object can become Ready.
@@ -48,9 +48,9 @@ func (r *round) addForeign() {
 		return map[string]string{v1alpha1.TagCluster: otherCluster, v1alpha1.TagNamespace: r.namespace, v1alpha1.TagKind: s.kind, v1alpha1.TagName: s.name()}
 	}
 	create("payroll", nil)
-	create(templates.StackName(harness.ClusterName, r.namespace, squatted.kind, squatted.name()), twin(squatted))
+	create(stored.StackName(harness.ClusterName, r.namespace, squatted.kind, squatted.name()), twin(squatted))
 	for _, s := range r.slots[:7] {
-		create(templates.StackName(otherCluster, r.namespace, s.kind, s.name()), twin(s))
+		create(stored.StackName(otherCluster, r.namespace, s.kind, s.name()), twin(s))
 	}
 	if r.seed%4 == 0 {
 		// These take a listing past one page.

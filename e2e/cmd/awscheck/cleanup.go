@@ -13,7 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 const (
@@ -56,14 +56,14 @@ func (c *cloud) stacksByRun(ctx context.Context) (map[string][]*types.Stack, err
 		}
 		for _, summary := range page.StackSummaries {
 			name := aws.ToString(summary.StackName)
-			if !strings.HasPrefix(name, templates.StackPrefix+runPrefix) || !strings.Contains(name, c.run) {
+			if !strings.HasPrefix(name, stored.StackPrefix+runPrefix) || !strings.Contains(name, c.run) {
 				continue
 			}
 			stack, err := c.describe(ctx, summary.StackId)
 			if err != nil {
 				return nil, err
 			}
-			if run := runOf(stack); strings.HasPrefix(name, templates.StackPrefix+run+"-") && strings.HasPrefix(run, runPrefix) && (c.run == "" || run == c.run) {
+			if run := runOf(stack); strings.HasPrefix(name, stored.StackPrefix+run+"-") && strings.HasPrefix(run, runPrefix) && (c.run == "" || run == c.run) {
 				runs[run] = append(runs[run], stack)
 			}
 		}

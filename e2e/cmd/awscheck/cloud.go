@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/cairn-operator/cairn/cfn"
-	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 const (
@@ -34,7 +34,7 @@ type cloud struct {
 }
 
 func connect(ctx context.Context, cfg aws.Config, opts options) (*cloud, error) {
-	pool, err := cfn.NewPool(ctx, cfn.Options{AWS: &cfg, StackPrefix: templates.StackPrefix + runPrefix})
+	pool, err := cfn.NewPool(ctx, cfn.Options{AWS: &cfg, StackPrefix: stored.StackPrefix + runPrefix})
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func template(resources, outputs string) *string {
 }
 
 func (c *cloud) createInput(name string, body *string) *cloudformation.CreateStackInput {
-	return &cloudformation.CreateStackInput{StackName: new(templates.StackPrefix + c.run + "-" + name), TemplateBody: body, Tags: c.tags(), RoleARN: c.role()}
+	return &cloudformation.CreateStackInput{StackName: new(stored.StackPrefix + c.run + "-" + name), TemplateBody: body, Tags: c.tags(), RoleARN: c.role()}
 }
 
 func (c *cloud) updateInput(stack *types.Stack, body *string, stamp string) *cloudformation.UpdateStackInput {

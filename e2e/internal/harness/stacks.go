@@ -11,12 +11,12 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
-	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // StackName is the name that the operator gives to the stack of an object in the namespace.
 func (e *Env) StackName(kind, name string) string {
-	return templates.StackName(e.clusterName(), e.Namespace, kind, name)
+	return stored.StackName(e.clusterName(), e.Namespace, kind, name)
 }
 
 func (e *Env) clusterName() string {
@@ -31,7 +31,7 @@ func (e *Env) stackNameOf(object *v1alpha1.Resource) string {
 	if stack := object.Status.Stack; stack != nil && stack.Name != "" {
 		return stack.Name
 	}
-	return templates.StackName(e.clusterName(), object.Namespace, object.Kind, object.Name)
+	return stored.StackName(e.clusterName(), object.Namespace, object.Kind, object.Name)
 }
 
 // OwnsStack reports whether a stack is named after an object in the namespace.
@@ -76,7 +76,7 @@ func (e *Env) Live(kind, name string) cfntest.Resource {
 	stack := e.Stack(e.WaitReady(kind, name))
 	resources := e.Cloud.Sim.Resources("")
 	i := slices.IndexFunc(resources, func(r cfntest.Resource) bool {
-		return r.Stack == stack.Name && r.ID == stack.Resources[templates.MainResource]
+		return r.Stack == stack.Name && r.ID == stack.Resources[stored.MainResource]
 	})
 	require.GreaterOrEqual(e.t, i, 0, "the stack %s has no resource", stack.Name)
 	return resources[i]

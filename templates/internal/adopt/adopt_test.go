@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/internal/fixture"
 )
@@ -25,9 +26,9 @@ func TestAnImportAddsOnlyARetainedResourceToThePlaceholder(t *testing.T) {
 	assert.Equal(t, fixture.Fields{"Placeholder": fixture.Fields{"Type": "AWS::CloudFormation::WaitConditionHandle"}},
 		fixture.PartOf(t, placeholder.Template, "Resources"))
 	assert.Equal(t, fixture.Fields{"Placeholder": nil, "Main": "Retain"}, fixture.DeletionPolicies(t, imported.Template))
-	for fingerprint, stack := range map[string]templates.Deployed{templates.FingerprintPlaceholder: placeholder,
-		templates.FingerprintImported: imported} {
-		assert.Equal(t, fingerprint, templates.ReadRecord(stack.Parameters).Fingerprint)
+	for fingerprint, stack := range map[string]templates.Deployed{stored.FingerprintPlaceholder: placeholder,
+		stored.FingerprintImported: imported} {
+		assert.Equal(t, fingerprint, stored.ReadRecord(stack.Parameters).Fingerprint)
 		assert.Equal(t, d.Tags, stack.Tags)
 		assert.Nil(t, fixture.PartOf(t, stack.Template, "Outputs"))
 	}

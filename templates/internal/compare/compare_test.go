@@ -12,6 +12,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/internal/fixture"
 )
@@ -51,10 +52,10 @@ func TestWhatEachFingerprintCovers(t *testing.T) {
 
 func TestARecordReadsBackFromTheStack(t *testing.T) {
 	d := fixture.Given(t, "S3Bucket", "properties: {bucketName: $(ConfigMap/a/b)}").Where("$(ConfigMap/a/b)", "é").Deploy()
-	assert.Equal(t, d.Record, templates.ReadRecord(fixture.ReadFromAWS(t, d).Parameters))
+	assert.Equal(t, d.Record, stored.ReadRecord(fixture.ReadFromAWS(t, d).Parameters))
 	assert.Equal(t, fixture.Fields{"Ref": "CairnFingerprint"},
 		fixture.PartOf(t, d.Template, "Resources", "Main", "Metadata", "Cairn", "Fingerprint"))
-	assert.Zero(t, templates.ReadRecord(map[string]string{"CairnRecord": "%zz"}))
+	assert.Zero(t, stored.ReadRecord(map[string]string{"CairnRecord": "%zz"}))
 }
 
 func TestValuesThatAWSDoesNotReadBackAreNoChange(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/internal/fixture"
 )
@@ -112,7 +113,7 @@ func TestADeployedTemplateTakesANewDeletionPolicyAndNothingElse(t *testing.T) {
 	assert.Equal(t, fixture.PartOf(t, strings.Replace(d.Template, `"DeletionPolicy":"Delete"`, `"DeletionPolicy":"Snapshot"`, 1)),
 		fixture.PartOf(t, edited))
 	assert.Contains(t, edited, `\u00e9`)
-	record := templates.ReadRecord(parameters)
+	record := stored.ReadRecord(parameters)
 	assert.Equal(t, v1alpha1.DeletionSnapshot, record.DeletionPolicy)
 	assert.NotEqual(t, d.Fingerprint, record.Fingerprint)
 	assert.Equal(t, d.ReplaceFingerprint, record.ReplaceFingerprint)

@@ -164,7 +164,7 @@ func TestEveryAcceptedBlueprintCanBeReadBack(t *testing.T) {
 	require.NoError(t, err)
 	unpacked, err := stored.UnpackRevision(spec.Kind, stored.PackRevision(spec, parsed.Revision))
 	require.NoError(t, err)
-	assert.Equal(t, parsed.Revision, templates.RevisionOf(unpacked))
+	assert.Equal(t, parsed.Revision, stored.RevisionID(unpacked))
 
 	spec.Template += "#"
 	_, err = templates.ParseBlueprint(spec)

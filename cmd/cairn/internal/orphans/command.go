@@ -17,6 +17,7 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -100,7 +101,7 @@ func (f *flags) search(ctx context.Context, around *cluster.Surroundings) (*sear
 	case len(accounts) == 0:
 		return nil, errors.New("the cluster has no Account; say where to look with --region")
 	}
-	pool, err := cfn.NewPool(ctx, cfn.Options{QPS: awsQPS, StackPrefix: templates.StackPrefix})
+	pool, err := cfn.NewPool(ctx, cfn.Options{QPS: awsQPS, StackPrefix: stored.StackPrefix})
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/clitest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
@@ -103,7 +104,7 @@ func TestRebuiltManifestsHaveTheStacksFingerprints(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, again.Objects, len(cluster.Input.Objects))
 	for i, object := range again.Objects {
-		assert.Equal(t, templates.ReadRecord(orphans[i].stack.Parameters).Fingerprint, cluster.bind(t, object).Fingerprint, object.Name)
+		assert.Equal(t, stored.ReadRecord(orphans[i].stack.Parameters).Fingerprint, cluster.bind(t, object).Fingerprint, object.Name)
 		assert.Empty(t, orphans[i].Notes)
 	}
 }

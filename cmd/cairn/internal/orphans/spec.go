@@ -55,10 +55,10 @@ func specsOf(owner *v1alpha1.Resource, s *stack, t *unrender.Template) ([]v1alph
 }
 
 func catalogSpec(awsType *catalog.Type, s *stack, t *unrender.Template) (v1alpha1.ResourceSpec, error) {
-	if t.Section("Resources", templates.MainResource)["Type"] != awsType.Type {
+	if t.Section("Resources", stored.MainResource)["Type"] != awsType.Type {
 		return v1alpha1.ResourceSpec{}, errors.New("the stack holds no " + awsType.Type)
 	}
-	awsProperties := t.Properties(templates.MainResource)
+	awsProperties := t.Properties(stored.MainResource)
 	unrender.DropTags(awsType, awsProperties, s.Tags)
 	properties, overrides := unrender.Split(awsType, awsProperties)
 	spec := v1alpha1.ResourceSpec{Properties: rawJSON(properties), Overrides: rawJSON(overrides)}

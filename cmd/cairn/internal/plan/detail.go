@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // isPartial is true of a value that a comparison has cut short or hidden.
@@ -22,7 +22,7 @@ func isComposite(shown string) bool {
 // policy that changes.
 func detailed(change v1alpha1.Change, previous, next *bound) []v1alpha1.PropertyChange {
 	old, wanted := previous.properties(change.Resource, false), next.properties(change.Resource, false)
-	isMain := next.MainType() != "" && change.Resource == templates.MainResource
+	isMain := next.MainType() != "" && change.Resource == stored.MainResource
 	var properties []v1alpha1.PropertyChange
 	if change.Action == v1alpha1.ActionAdd {
 		properties = differences("", map[string]any{}, wanted)

@@ -9,6 +9,7 @@ import (
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/unrender"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
@@ -77,7 +78,7 @@ func (b *bound) relabel(text string) string {
 func (b *bound) properties(logicalID string, withoutStackTags bool) map[string]any {
 	properties := b.template.Properties(logicalID)
 	t, isMain := catalog.ByType(b.MainType())
-	if !isMain || logicalID != templates.MainResource {
+	if !isMain || logicalID != stored.MainResource {
 		return properties
 	}
 	if withoutStackTags {
