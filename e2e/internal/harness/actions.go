@@ -163,3 +163,11 @@ func (e *Env) Remove(kind, name string) {
 	e.Delete(kind, name)
 	e.WaitGone(kind, name)
 }
+
+// RemoveByForce deletes an object that its finalizer holds back, and takes the finalizer away.
+func (e *Env) RemoveByForce(kind, name string) {
+	e.t.Helper()
+	e.Delete(kind, name)
+	e.Patch(kind, name, "metadata: {finalizers: null}")
+	e.WaitGone(kind, name)
+}

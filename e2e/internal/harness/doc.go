@@ -36,6 +36,7 @@
 //	Make an object                  e.Create, e.CreateReady, or e.Apply and e.TryApply through kubectl
 //	Change it                       e.Patch, e.PatchAccount, e.PatchNamespace, e.Approve, e.LookAgain
 //	Delete it                       e.Delete, or e.Remove to wait until it is gone
+//	Take its finalizer away         e.RemoveByForce
 //	Read it now                     e.Get, e.Exists
 //	Wait for its status             e.WaitReady, e.WaitReason, e.WaitMessage, e.WaitAtRest, e.WaitCondition, e.Wait
 //	Wait for work in progress       e.WaitOperation, e.WaitPlan, e.WaitDrifted
@@ -59,8 +60,9 @@
 // The operator and the cluster:
 //
 //	Crash or restart the operator   e.Operator.Kill(), e.Operator.Stop(), e.Restart()
-//	Read its log and metrics        e.Operator.Logs(), e.Operator.Metric(name, label, value)
+//	Read its log and metrics        e.Operator.Logs(), e.Metric(name, label, value)
 //	Run a second replica            e.StartOperator(e.Operator.Options)
+//	Refuse or delay its requests    Options{Proxy: true}, then e.RefuseRequests, e.HoldRequests, e.FreezeWatches, e.CountRequests
 //	Test with no operator           e := harness.NewBare(t), then e.InstallCRDs(...)
 //	Have a cluster of its own       Options{OwnCluster: true}
 //

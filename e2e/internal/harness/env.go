@@ -49,6 +49,8 @@ type Options struct {
 	NoAccount bool
 	// Namespaced limits the operator to the test's namespace, through Roles.
 	Namespaced bool
+	// Proxy sends the operator's requests to the API server through this process, for RefuseRequests and its like.
+	Proxy bool
 	// OwnCluster is for a test that needs no CRDs, or would leave the cluster unfit for others.
 	OwnCluster bool
 }
@@ -63,7 +65,8 @@ type Env struct {
 	// Account is the name of the test's Account.
 	Account string
 
-	t testing.TB
+	t     testing.TB
+	proxy *proxy
 }
 
 // NewBare gives a test a namespace in the shared cluster, and neither a cloud nor an operator.
@@ -103,6 +106,11 @@ func New(t testing.TB, options Options) *Env {
 	}
 	if options.Namespaced {
 		options.Operator.Namespaces = append([]string{e.Namespace}, options.Operator.Namespaces...)
+	}
+	if options.Proxy {
+		user, err := e.Cluster.OperatorUser(t.Context(), options.Operator.Namespaces...)
+		require.NoError(t, err)
+		options.Operator.User = e.startProxy(user)
 	}
 	e.StartOperator(options.Operator)
 	if !options.NoAccount {

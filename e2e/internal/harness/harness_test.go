@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -57,4 +58,20 @@ func TestSumAddsTheMatchingSeries(t *testing.T) {
 	assert.EqualValues(t, 3, metrics.Sum("calls"))
 	assert.EqualValues(t, 2, metrics.Sum("calls", "result", "ok", "action", "b"))
 	assert.Zero(t, metrics.Sum("absent"))
+}
+
+func TestRequestsAreNamedAsRBACNamesThem(t *testing.T) {
+	const queues = "/apis/sqs.cairn.dev/v1alpha1/namespaces/shop/sqsqueues"
+	for line, want := range map[string]Requests{
+		"GET /api/v1/secrets?watch=true": {Verbs: "watch", Resource: "secrets"},
+		"GET /api/v1/namespaces/shop":    {Verbs: "get", Resource: "namespaces", Name: "shop"},
+		"GET /apis":                      {Verbs: "list"},
+		"GET " + queues:                  {Verbs: "list", Resource: "sqsqueues", Namespace: "shop"},
+		"POST " + queues:                 {Verbs: "create", Resource: "sqsqueues", Namespace: "shop"},
+		"PATCH " + queues + "/jobs":      {Verbs: "patch", Resource: "sqsqueues", Namespace: "shop", Name: "jobs"},
+		"PUT " + queues + "/jobs/status": {Verbs: "update", Resource: "sqsqueues/status", Namespace: "shop", Name: "jobs"},
+	} {
+		method, path, _ := strings.Cut(line, " ")
+		assert.Equal(t, want, parseRequest(httptest.NewRequest(method, path, http.NoBody)), line)
+	}
 }

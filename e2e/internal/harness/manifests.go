@@ -3,9 +3,12 @@ package harness
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
 )
 
 // Parts of specs that many tests need.
@@ -43,8 +46,14 @@ func Data(kind, name, data string) string {
 }
 
 func document(kind, name, field, content string) string {
-	apiVersion := Object("", kind, name).GetAPIVersion()
-	return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata: {name: %s}\n%s: {%s}\n", apiVersion, kind, name, field, content)
+	object := Object("", kind, name)
+	return fmt.Sprintf("---\napiVersion: %s\nkind: %s\nmetadata: {name: %s}\n%s: {%s}\n",
+		object.GetAPIVersion(), object.GetKind(), name, field, content)
+}
+
+// WithFinalizer gives a manifest Cairn's finalizer, as a backup has it.
+func WithFinalizer(manifest string) string {
+	return strings.ReplaceAll(manifest, "\nmetadata: {", "\nmetadata: {finalizers: ["+v1alpha1.Finalizer+"], ")
 }
 
 // Redrive is the property that gives a queue a dead-letter queue.

@@ -8,6 +8,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+	"github.com/stretchr/testify/require"
 )
 
 // Metrics holds metric families by name.
@@ -56,4 +57,12 @@ func (o *Operator) Metrics() (Metrics, error) { return Scrape(o.MetricsURL + "/m
 func (o *Operator) Metric(name string, labels ...string) (float64, error) {
 	metrics, err := o.Metrics()
 	return metrics.Sum(name, labels...), err
+}
+
+// Metric is Operator.Metric for a test.
+func (e *Env) Metric(name string, labels ...string) float64 {
+	e.t.Helper()
+	sum, err := e.Operator.Metric(name, labels...)
+	require.NoError(e.t, err)
+	return sum
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -18,7 +19,7 @@ import (
 )
 
 // Object names an object for a client. A kind that is not in the catalog, nor one of Cairn's own, nor one that
-// Cairn publishes, is taken to be a Blueprint's.
+// Cairn publishes, is taken to be a Blueprint's. A kind written as KIND.GROUP is in that group.
 func Object(namespace, kind, name string) *unstructured.Unstructured {
 	version := schema.GroupVersion{Group: v1alpha1.BlueprintGroup, Version: v1alpha1.Version}
 	if entry, ok := catalog.Find(kind); ok {
@@ -31,6 +32,9 @@ func Object(namespace, kind, name string) *unstructured.Unstructured {
 		version = v1alpha1.GroupVersion
 	case "ConfigMap", "Secret", "Service", "ServiceAccount":
 		version = schema.GroupVersion{Version: "v1"}
+	}
+	if bare, group, qualified := strings.Cut(kind, "."); qualified {
+		kind, version.Group = bare, group
 	}
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(version.WithKind(kind))
