@@ -126,7 +126,7 @@ func referenceSharing(t *testing.T, e *harness.Env) {
 	assert.Equal(t, []string{"CreateStack"}, platform.Writes("SQSQueue", "events"))
 }
 
-func referenceInjection(t *testing.T, e *harness.Env) {
+func referenceInjection(_ *testing.T, e *harness.Env) {
 	e.Apply(harness.Data("ConfigMap", "settings", `whole: "{{resolve:ssm:/admin}}", half: "olve:ssm:/admin}}"`) +
 		harness.Parameter("written", "{{resolve:ssm:/admin}}") + harness.Parameter("referenced", "$(ConfigMap/settings/whole)") +
 		harness.Parameter("joined", "{{res$(ConfigMap/settings/half)") +

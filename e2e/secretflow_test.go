@@ -246,7 +246,7 @@ func secretGenerated(t *testing.T, e *harness.Env) {
 	assertHidden(generated, carried)
 }
 
-func secretEchoes(t *testing.T, e *harness.Env) {
+func secretEchoes(_ *testing.T, e *harness.Env) {
 	e.Apply(harness.Data("Secret", "input", "token: "+secretMarker) +
 		harness.Queue("name", `properties: {queueName: "$(Secret/input/token)"}`) +
 		harness.Queue("key", `outputs: {configMap: {data: {TOKEN: "$(Secret/input/token)"}}}`) +

@@ -169,7 +169,7 @@ func targetContested(t *testing.T, e *harness.Env) {
 	assert.Equal(t, second.Status.Outputs["queueUrl"], e.ConfigMap("app")["QUEUE_URL"])
 }
 
-func targetRefused(t *testing.T, e *harness.Env) {
+func targetRefused(_ *testing.T, e *harness.Env) {
 	e.Apply(harness.Queue("service", "outputs: {service: {}}") + harness.Queue("secret", "outputs: {secret: {}}") +
 		harness.Queue("key", `outputs: {configMap: {data: {URL: "$(self/queueUrll)"}}}`) +
 		harness.Queue("extra", "outputs: {extra: [queueNam]}"))
