@@ -62,7 +62,9 @@ func (r *resolver) checkCycle() *Obstacle {
 	for _, member := range path[1:] {
 		around.Get(member)
 	}
-	return &Obstacle{Reason: v1alpha1.ReasonReferenceCycle, Field: r.fieldNaming(path[1]), Message: templates.CycleMessage(path), Cycle: path}
+	return &Obstacle{
+		Reason: v1alpha1.ReasonReferenceCycle, Field: r.fieldNaming(path[1]), Message: templates.CycleMessage(path), Cycle: path,
+	}
 }
 
 func (r *resolver) fieldNaming(dependency ID) string {

@@ -27,7 +27,8 @@ func object(t *testing.T, kind, name, spec string) *v1alpha1.Resource {
 		group = v1alpha1.Group
 	}
 	o := &v1alpha1.Resource{}
-	text := fmt.Sprintf("{apiVersion: %s/v1alpha1, kind: %s, metadata: {namespace: %s, name: %s}, spec: {%s}}", group, kind, home, name, spec)
+	text := fmt.Sprintf("{apiVersion: %s/v1alpha1, kind: %s, metadata: {namespace: %s, name: %s}, spec: {%s}}",
+		group, kind, home, name, spec)
 	require.NoError(t, yaml.UnmarshalStrict([]byte(text), o))
 	return o
 }
@@ -57,7 +58,8 @@ func deployed(o *v1alpha1.Resource, uses ...*v1alpha1.Resource) *v1alpha1.Resour
 }
 
 func request(o *v1alpha1.Resource) resolve.Request {
-	return resolve.Request{Object: o, Cluster: resolvetest.Cluster, Seal: func(stack, secret string) string { return stored.Digest(stack, secret) }}
+	seal := func(stack, secret string) string { return stored.Digest(stack, secret) }
+	return resolve.Request{Object: o, Cluster: resolvetest.Cluster, Seal: seal}
 }
 
 func resolved(t *testing.T, world resolve.World, o *v1alpha1.Resource) *resolve.Resolution {

@@ -149,7 +149,8 @@ func (r *resolver) plannedARN(object *v1alpha1.Resource, need templates.Need) (V
 	if IsInstance(object) {
 		return Value{}, invalid(need.Field, "%s: only a kind from the catalog has a plannedArn", need.Reference).because(NoOutput), nil
 	}
-	arn, refusal := templates.PlannedARN(templates.Input{Object: object, Cluster: r.Cluster, Account: placement.Account.Spec}, placement.Place)
+	in := templates.Input{Object: object, Cluster: r.Cluster, Account: placement.Account.Spec}
+	arn, refusal := templates.PlannedARN(in, placement.Place)
 	if refusal != nil {
 		return Value{}, invalid(need.Field, "%s: %v", need.Reference, refusal).because(NoOutput), nil
 	}

@@ -29,8 +29,8 @@ func (r *resolver) referent(named v1alpha1.ObjectReference, field string) (*v1al
 	case object != nil && templates.SharedWith(object, r.Object.Namespace):
 		return object, nil, nil
 	case id.Namespace != r.Object.Namespace:
-		return nil, notAllowed(field, "no object %s is shared with this namespace; if there is one, its owner can add %s to its spec.sharedWith",
-			id, r.Object.Namespace).because(NotShared), nil
+		return nil, notAllowed(field, "no object %s is shared with this namespace; "+
+			"if there is one, its owner can add %s to its spec.sharedWith", id, r.Object.Namespace).because(NotShared), nil
 	default:
 		return nil, waiting(field, "waiting for %s/%s, which does not exist", id.Kind, id.Name), nil
 	}
@@ -86,7 +86,9 @@ func (r *resolver) checkDependsOn() error {
 			obstacle = waitingFor(field, named, object)
 		}
 		if obstacle != nil {
-			obstacle.Reference = reference.Reference{Source: reference.Object, Namespace: named.Namespace, Kind: named.Kind, Name: named.Name}
+			obstacle.Reference = reference.Reference{
+				Source: reference.Object, Namespace: named.Namespace, Kind: named.Kind, Name: named.Name,
+			}
 			r.Obstacles.add(obstacle)
 		}
 	}

@@ -116,7 +116,7 @@ func TestListingDiffersCoversAllThatIsReadOfListedObjects(t *testing.T) {
 	n := neighbourhood{t, rand.New(rand.NewPCG(3, 4))}
 	world := resolvetest.New()
 	var ids []resolve.ID
-	kinds := []string{"SQSQueue", "SQSQueuePolicy", "SQSQueuePolicy", "SNSTopic", "SNSSubscription", "KMSKey", "LambdaFunction", "LambdaPermission"}
+	kinds := []string{"SQSQueue", "SQSQueuePolicy", "SNSTopic", "SNSSubscription", "KMSKey", "LambdaFunction", "LambdaPermission"}
 	for _, kind := range kinds {
 		for _, name := range []string{"a", "b"} {
 			o := world.Put(deployed(object(t, kind, name, "")))

@@ -51,8 +51,8 @@ func (r *resolver) renderInstance() error {
 		revision = blueprint.Revisions[r.Object.Status.Blueprint.Revision]
 	}
 	if revision == nil {
-		r.Obstacles.add(waiting("", "waiting for its turn to take revision %s, since the Blueprint no longer has the one that the stack runs",
-			blueprint.Latest.Revision))
+		r.Obstacles.add(waiting("", "waiting for its turn to take revision %s, "+
+			"since the Blueprint no longer has the one that the stack runs", blueprint.Latest.Revision))
 		return nil
 	}
 	r.Rendered, err = blueprint.Render(r.Input, revision)

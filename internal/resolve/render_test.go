@@ -15,7 +15,8 @@ import (
 )
 
 func widgetSpec(parameters string, delay int) v1alpha1.BlueprintSpec {
-	const template = `{Parameters: {%s}, Resources: {Q: {Type: "AWS::SQS::Queue", Properties: {DelaySeconds: %d}}}, Outputs: {Url: {Value: u}}}`
+	const template = `{Parameters: {%s}, Resources: {Q: {Type: "AWS::SQS::Queue", Properties: {DelaySeconds: %d}}},
+  Outputs: {Url: {Value: u}}}`
 	return v1alpha1.BlueprintSpec{Kind: "Widget", Template: fmt.Sprintf(template, parameters, delay)}
 }
 

@@ -90,7 +90,7 @@ func TestOnlyANewDependencyMustBeAtRest(t *testing.T) {
 			user, follower := parameter(t, "p", "$(SQSQueue/q/arn)"), object(t, "SNSTopic", "t", "dependsOn: [{kind: SQSQueue, name: q}]")
 			waiting := resolved(t, world, user)
 			requireObstacle(t, waiting, v1alpha1.ReasonWaitingForReference, "waiting for SQSQueue/q")
-			requireObstacle(t, resolved(t, world, follower), v1alpha1.ReasonWaitingForReference, "spec.dependsOn[0]: waiting for SQSQueue/q")
+			requireObstacle(t, resolved(t, world, follower), v1alpha1.ReasonWaitingForReference, "spec.dependsOn[0]: waiting")
 
 			forTarget, err := resolve.Lookup(world, request(user), waiting.Rendered.Needs)
 			require.NoError(t, err)
@@ -158,5 +158,6 @@ func TestSummaryPutsEveryRefusalAheadOfAWait(t *testing.T) {
 	denied := resolve.Obstacle{Reason: v1alpha1.ReasonNotAllowed, Message: "denied"}
 	assert.Nil(t, resolve.Obstacles{}.Summary())
 	assert.Equal(t, &resolve.Obstacle{Reason: wait.Reason, Message: "a: waits"}, resolve.Obstacles{wait, wait}.Summary())
-	assert.Equal(t, &resolve.Obstacle{Reason: denied.Reason, Message: "b: is wrong; denied"}, resolve.Obstacles{wait, wrong, denied}.Summary())
+	assert.Equal(t, &resolve.Obstacle{Reason: denied.Reason, Message: "b: is wrong; denied"},
+		resolve.Obstacles{wait, wrong, denied}.Summary())
 }

@@ -87,7 +87,8 @@ func (f *flags) run(cmd *cobra.Command, args []string) error {
 	if err := client.Annotate(cmd.Context(), object, v1alpha1.AnnotationApprove, plan.ID); err != nil {
 		return err
 	}
-	cmd.PrintErrf("Approved. To follow it: %s status %s/%s -n %s --watch\n", cmd.Root().DisplayName(), named.Kind, named.Name, named.Namespace)
+	cmd.PrintErrf("Approved. To follow it: %s status %s/%s -n %s --watch\n",
+		cmd.Root().DisplayName(), named.Kind, named.Name, named.Namespace)
 	return nil
 }
 

@@ -26,8 +26,10 @@ func TestTheAccountComesFromTheSpecThenTheNamespaceThenDefault(t *testing.T) {
 - {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: elsewhere}, spec: {account: absent}}
 - {apiVersion: v1, kind: Namespace, metadata: {name: data, annotations: {cairn.dev/account: team}}}
 - {apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: own}, spec: {region: eu-west-1, namespaceSelector: {}, tags: {via: own}}}
-- {apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: team}, spec: {region: eu-west-1, namespaceSelector: {}, tags: {via: team}}}
-- {apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: default}, spec: {region: eu-west-1, namespaceSelector: {}, tags: {via: default}}}
+- {apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: team},
+   spec: {region: eu-west-1, namespaceSelector: {}, tags: {via: team}}}
+- {apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: default},
+   spec: {region: eu-west-1, namespaceSelector: {}, tags: {via: default}}}
 - {apiVersion: apps/v1, kind: Deployment, metadata: {name: skipped}}`, nil)
 	require.NoError(t, err)
 	var via []string
@@ -39,9 +41,11 @@ func TestTheAccountComesFromTheSpecThenTheNamespaceThenDefault(t *testing.T) {
 
 func TestAnAccountsGuardsApply(t *testing.T) {
 	_, err := clitest.Load(t, `
-- {apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: default}, spec: {region: eu-west-1, namespaceSelector: {matchLabels: {aws: "yes"}}}}
+- {apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: default},
+   spec: {region: eu-west-1, namespaceSelector: {matchLabels: {aws: "yes"}}}}
 - {apiVersion: v1, kind: Namespace, metadata: {name: shop}}
-- {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: a}, spec: {region: us-east-1, properties: {queueName: "$(ssm:/name)"}}}`, nil)
+- {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: a},
+   spec: {region: us-east-1, properties: {queueName: "$(ssm:/name)"}}}`, nil)
 	for _, want := range []string{"does not select shop", "does not allow us-east-1", "not under a prefix"} {
 		assert.ErrorContains(t, err, want)
 	}
@@ -66,7 +70,9 @@ func TestBlueprintsAndTemplatesInTheInputAreUsed(t *testing.T) {
 
 func TestAPlannedARNBreaksACycle(t *testing.T) {
 	_, err := clitest.Load(t, `
-- {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: a}, spec: {properties: {queueName: a, redrivePolicy: {deadLetterTargetArn: $(SQSQueue/b/arn)}}}}
-- {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: b}, spec: {properties: {redriveAllowPolicy: {sourceQueueArns: [$(SQSQueue/a/plannedArn)]}}}}`, nil)
+- {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: a},
+   spec: {properties: {queueName: a, redrivePolicy: {deadLetterTargetArn: $(SQSQueue/b/arn)}}}}
+- {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: b},
+   spec: {properties: {redriveAllowPolicy: {sourceQueueArns: [$(SQSQueue/a/plannedArn)]}}}}`, nil)
 	assert.NoError(t, err)
 }

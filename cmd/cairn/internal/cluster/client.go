@@ -70,7 +70,8 @@ func connect(ctx context.Context, config *rest.Config, namespace string) (*Clien
 	for _, list := range lists {
 		group, version, _ := strings.Cut(list.GroupVersion, "/")
 		for _, resource := range list.APIResources {
-			ours := bundle.IsCairnGroup(group) && version == v1alpha1.Version && resource.Namespaced && !strings.Contains(resource.Name, "/")
+			ours := bundle.IsCairnGroup(group) && version == v1alpha1.Version &&
+				resource.Namespaced && !strings.Contains(resource.Name, "/")
 			// A Blueprint keeps its kind's name even if the catalog has since gained it.
 			if ours && c.kinds[resource.Kind].Group != v1alpha1.BlueprintGroup {
 				c.kinds[resource.Kind] = schema.GroupVersionResource{Group: group, Version: version, Resource: resource.Name}

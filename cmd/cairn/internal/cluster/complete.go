@@ -48,7 +48,9 @@ func (f *Flags) CompleteObjects(cmd *cobra.Command, args []string, typed string)
 	})
 }
 
-func (f *Flags) complete(cmd *cobra.Command, typed string, list func(context.Context, *Client) []string) ([]string, cobra.ShellCompDirective) {
+func (f *Flags) complete(
+	cmd *cobra.Command, typed string, list func(context.Context, *Client) []string,
+) ([]string, cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(cmd.Root().Context(), completionTimeout)
 	defer cancel()
 	cmd.SetContext(ctx)
@@ -56,5 +58,6 @@ func (f *Flags) complete(cmd *cobra.Command, typed string, list func(context.Con
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	return slices.DeleteFunc(list(ctx, c), func(name string) bool { return !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveNoFileComp
+	names := slices.DeleteFunc(list(ctx, c), func(name string) bool { return !strings.HasPrefix(name, typed) })
+	return names, cobra.ShellCompDirectiveNoFileComp
 }

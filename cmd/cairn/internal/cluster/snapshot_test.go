@@ -19,13 +19,16 @@ import (
 func partialCluster(t *testing.T) *Client {
 	groups := metav1.APIGroupList{}
 	replies := map[string]any{"/api": metav1.APIVersions{}, "/apis": &groups}
-	for group, kind := range map[string]string{"sqs.cairn.dev": "SQSQueue", "sns.cairn.dev": "SNSTopic", "s3.cairn.dev": "", "notcairn.dev": "Other"} {
+	for group, kind := range map[string]string{
+		"sqs.cairn.dev": "SQSQueue", "sns.cairn.dev": "SNSTopic", "s3.cairn.dev": "", "notcairn.dev": "Other",
+	} {
 		version := metav1.GroupVersionForDiscovery{GroupVersion: group + "/v1alpha1", Version: "v1alpha1"}
 		groups.Groups = append(groups.Groups, metav1.APIGroup{Name: group, Versions: []metav1.GroupVersionForDiscovery{version}})
 		if plural := strings.ToLower(kind) + "s"; kind != "" {
-			replies["/apis/"+version.GroupVersion] = metav1.APIResourceList{GroupVersion: version.GroupVersion, APIResources: []metav1.APIResource{
+			resources := []metav1.APIResource{
 				{Name: plural, Kind: kind, Namespaced: true}, {Name: plural + "/status", Kind: kind, Namespaced: true},
-			}}
+			}
+			replies["/apis/"+version.GroupVersion] = metav1.APIResourceList{GroupVersion: version.GroupVersion, APIResources: resources}
 		}
 	}
 	page := func(name, next string) json.RawMessage {
@@ -80,7 +83,9 @@ func TestKindsAreNamedAsWithKubectl(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "shop/SQSQueue/a", id.String())
 	}
-	for argument, want := range map[string]string{"a": "is not KIND/NAME", "SQSQeue/a": "did you mean SQSQueue?", "kmskey/a": "--kinds", "Other/a": "there is no kind"} {
+	for argument, want := range map[string]string{
+		"a": "is not KIND/NAME", "SQSQeue/a": "did you mean SQSQueue?", "kmskey/a": "--kinds", "Other/a": "there is no kind",
+	} {
 		_, err := client.Identify(argument)
 		assert.ErrorContains(t, err, want)
 	}

@@ -60,7 +60,7 @@ func (r *rebuilder) rebuild(o *orphan, text string) {
 	s := o.stack
 	t, err := unrender.Parse(text, s.Parameters)
 	var specs []v1alpha1.ResourceSpec
-	var values map[reference.Reference]string
+	var values recovered
 	if err == nil {
 		values = r.recoverReferences(s, t)
 		specs, err = specsOf(r.ownerOf(s), s, t)
@@ -84,7 +84,8 @@ func (r *rebuilder) rebuild(o *orphan, text string) {
 		explain(o, t, best.risks)
 	}
 	if len(s.accounts) == 0 {
-		o.notef("no Account is known to reach %s %s: check spec.account, and remove the Account's tags from spec.tags", s.place.AccountID, s.place.Region)
+		o.notef("no Account is known to reach %s %s: check spec.account, and remove the Account's tags from spec.tags",
+			s.place.AccountID, s.place.Region)
 	}
 }
 
@@ -150,7 +151,7 @@ func (r *rebuilder) candidates(s *stack, specs []v1alpha1.ResourceSpec) []*objec
 	return candidates
 }
 
-func (r *rebuilder) try(candidate *object, deployed templates.Deployed, place templates.Place, values map[reference.Reference]string) *trial {
+func (r *rebuilder) try(candidate *object, deployed templates.Deployed, place templates.Place, values recovered) *trial {
 	result := &trial{manifest: candidate}
 	deployment, err := r.deploymentOf(candidate, place, values)
 	var comparison *templates.Comparison
@@ -177,13 +178,14 @@ func (r *rebuilder) try(candidate *object, deployed templates.Deployed, place te
 }
 
 // deploymentOf takes a manifest the way that it would go if it were applied.
-func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, values map[reference.Reference]string) (*templates.Deployment, error) {
+func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, values recovered) (*templates.Deployment, error) {
 	data, err := json.Marshal(candidate)
 	if err != nil {
 		return nil, err
 	}
 	document := manifest.Document{
-		APIVersion: candidate.APIVersion, Kind: candidate.Kind, Namespace: candidate.Metadata.Namespace, Name: candidate.Metadata.Name, JSON: data,
+		APIVersion: candidate.APIVersion, Kind: candidate.Kind,
+		Namespace: candidate.Metadata.Namespace, Name: candidate.Metadata.Name, JSON: data,
 	}
 	loaded, err := bundle.Load([]manifest.Document{document}, bundle.Options{Cluster: r.clusterName, Around: r.cluster})
 	if err != nil {
@@ -198,8 +200,8 @@ func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, value
 			if need.Reference.Source == reference.Secret {
 				return placeholderSecret
 			}
-			value, recovered := values[need.Reference]
-			if !recovered && need.Reference.Key == "accountId" {
+			value, found := values[need.Reference]
+			if !found && need.Reference.Key == "accountId" {
 				// The guard on attachments asks this of a role, and it held when the stack was deployed.
 				return place.AccountID
 			}

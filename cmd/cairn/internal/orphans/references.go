@@ -15,10 +15,13 @@ import (
 // placeholderSecret names the Secret in a reference that a person must mend, since AWS never shows a secret parameter.
 const placeholderSecret = "replace-me"
 
+// recovered holds the values that references had when a stack was deployed.
+type recovered map[reference.Reference]string
+
 // recoverReferences finds which references a template's parameters stand for, and returns their values. A parameter's
 // name is a hash of its reference, so a source that holds the same value can be confirmed.
-func (r *rebuilder) recoverReferences(s *stack, t *unrender.Template) map[reference.Reference]string {
-	values := map[reference.Reference]string{}
+func (r *rebuilder) recoverReferences(s *stack, t *unrender.Template) recovered {
+	values := recovered{}
 	for _, name := range parametersOf(t) {
 		if isSecret(t, name) {
 			t.References[name] = reference.Reference{Source: reference.Secret, Name: placeholderSecret, Key: name}.String()
@@ -50,7 +53,9 @@ func (r *rebuilder) sourcesOf(namespace, value string) []reference.Reference {
 		outputs := resolve.StatusOutputs(deployed, s.Outputs)
 		outputs[reference.PlannedARN] = outputs["arn"]
 		for _, key := range keysHolding(outputs, value) {
-			sources = append(sources, reference.Reference{Source: reference.Object, Namespace: owner.Namespace, Kind: owner.Kind, Name: owner.Name, Key: key})
+			sources = append(sources, reference.Reference{
+				Source: reference.Object, Namespace: owner.Namespace, Kind: owner.Kind, Name: owner.Name, Key: key,
+			})
 		}
 	}
 	for _, configMap := range r.cluster.ConfigMaps(namespace) {

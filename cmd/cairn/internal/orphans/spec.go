@@ -48,7 +48,8 @@ func specsOf(owner *v1alpha1.Resource, s *stack, t *unrender.Template) ([]v1alph
 			return nil, err
 		}
 		for _, withDefaults := range []bool{false, true} {
-			specs = append(specs, v1alpha1.ResourceSpec{Template: text, Parameters: rawJSON(arguments(t, func(name string) string { return name }, withDefaults))})
+			parameters := arguments(t, func(name string) string { return name }, withDefaults)
+			specs = append(specs, v1alpha1.ResourceSpec{Template: text, Parameters: rawJSON(parameters)})
 		}
 	}
 	return specs, nil

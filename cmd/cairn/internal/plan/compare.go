@@ -107,7 +107,11 @@ func describeCreation(e *entry, resolution *resolve.Resolution) error {
 		change := &e.Changes[i]
 		change.Properties = relabelled(differences("", map[string]any{}, next.properties(change.Resource, true)), next, next)
 	}
-	if resolution.Input.Object.Spec.Adopt != nil {
+	object := resolution.Input.Object
+	if refusal := resolve.CheckAdoption(object, resolution.Placement.Account).Summary(); refusal != nil {
+		// Only AWS can tell whether an earlier object of this name has finished the adoption.
+		e.notef("it is refused unless it re-attaches a stack of its own: %s", refusal)
+	} else if object.Spec.Adopt != nil {
 		e.notef("it adopts what exists in AWS, and then updates that to this spec")
 	}
 	return nil
@@ -164,7 +168,9 @@ func describeUpdate(e *entry, before, after *resolve.Resolution) error {
 }
 
 func needsApproval(comparison *templates.Comparison, previous, next *templates.Deployment) bool {
-	risk := templates.Risk{Destructive: comparison.Destructive(), LosesData: comparison.LosesData(), Unasked: previous.Account != next.Account}
+	risk := templates.Risk{
+		Destructive: comparison.Destructive(), LosesData: comparison.LosesData(), Unasked: previous.Account != next.Account,
+	}
 	return risk.NeedsApproval(next.Approval)
 }
 

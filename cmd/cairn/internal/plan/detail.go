@@ -29,7 +29,8 @@ func detailed(change v1alpha1.Change, previous, next *bound) []v1alpha1.Property
 	}
 	for _, property := range change.Properties {
 		var finer []v1alpha1.PropertyChange
-		if isMain || isPartial(property.Before) || isPartial(property.After) || isComposite(property.Before) || isComposite(property.After) {
+		shown := []string{property.Before, property.After}
+		if isMain || slices.ContainsFunc(shown, isPartial) || slices.ContainsFunc(shown, isComposite) {
 			finer = differences(property.Name, find(old, property.Name), find(wanted, property.Name))
 		}
 		if len(finer) == 0 {

@@ -22,7 +22,8 @@ func item(group, kind, metadata, spec string) string {
 }
 
 func account(name, more string) string {
-	return item("", "Account", name, "region: eu-west-1, namespaceSelector: {matchExpressions: [{key: off-limits, operator: DoesNotExist}]}, "+more)
+	const selector = "namespaceSelector: {matchExpressions: [{key: off-limits, operator: DoesNotExist}]}"
+	return item("", "Account", name, "region: eu-west-1, "+selector+", "+more)
 }
 
 func namespace(more string) string {
@@ -38,7 +39,8 @@ func policy(name, queue string) string {
 }
 
 func blueprint(name, parameters string) string {
-	return item("", "Blueprint", name, `kind: Widget, template: '{Parameters: {`+parameters+`}, Resources: {Q: {Type: "AWS::SQS::Queue"}}}'`)
+	return item("", "Blueprint", name,
+		`kind: Widget, template: '{Parameters: {`+parameters+`}, Resources: {Q: {Type: "AWS::SQS::Queue"}}}'`)
 }
 
 func widget(properties string) string {
@@ -146,6 +148,13 @@ func TestEditsThatTheClusterWouldRefuseWhole(t *testing.T) {
 	assert.ErrorContains(t, clitest.Read(t, moved, now).Err(), "spec.region: it cannot change from eu-west-1")
 }
 
+func TestAnAdoptionThatTheAccountDoesNotAllowIsNoted(t *testing.T) {
+	for allow, want := range map[string]string{"": "does not allow adoption", "allow: {adopt: true}": "it adopts what exists"} {
+		r := planOf(t, clitest.Deploy(t, account("default", allow)), queue("adopt: {stack: cairn-other}"))
+		assert.Contains(t, strings.Join(r.Objects[0].Notes, "\n"), want)
+	}
+}
+
 func TestAStatusWithNoStackBindsNothing(t *testing.T) {
 	now := clitest.Deploy(t, account("default", "")+account("other", "allowedRegions: [us-east-1]")+queue(""))
 	status := &now.All()[0].Status
@@ -166,7 +175,9 @@ func TestAPolicyPassesToARivalOnlyIfItsOwnerLetsGo(t *testing.T) {
 	assert.Equal(t, failed, outcomes(planOf(t, now, tagged+policy("a-new", first)))["a-new"])
 
 	rival.Spec = owner.Spec
-	rival.Status = v1alpha1.ResourceStatus{Conditions: []metav1.Condition{{Type: v1alpha1.ConditionReady, Reason: v1alpha1.ReasonInvalidSpec}}}
+	rival.Status = v1alpha1.ResourceStatus{Conditions: []metav1.Condition{
+		{Type: v1alpha1.ConditionReady, Reason: v1alpha1.ReasonInvalidSpec},
+	}}
 	assert.Equal(t, map[string]action{"owner": update, "rival": create}, outcomes(planOf(t, now, policy("owner", second))))
 }
 
