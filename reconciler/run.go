@@ -1,10 +1,10 @@
 // Package reconciler is Cairn's operator: one reconciler for every kind, and small controllers for Accounts and Blueprints.
 //
-// A pass over an object gathers facts, asks package decide for the next step, takes it, and reports in one place.
-// No pass waits for AWS on a shared worker: one that needs a call is run again on its AWS account's own goroutines.
+// This package only wires the parts together. docs/architecture.md is the map of those under internal.
 package reconciler
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +14,7 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
@@ -22,11 +23,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	runtimemetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/reconciler/internal/decide"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/reconciler/internal/pace"
+	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
 
 // Options configures the operator.
@@ -57,11 +61,14 @@ type Options struct {
 	Log                                                logr.Logger
 }
 
-func (o Options) scaled(duration time.Duration) time.Duration {
-	if o.TimeScale <= 0 {
-		return duration
+func (o Options) scale() pace.Scale { return pace.Scale(o.TimeScale) }
+
+// namespaces holds "" if all are served.
+func (o Options) namespaces() []string {
+	if len(o.Namespaces) == 0 {
+		return []string{metav1.NamespaceAll}
 	}
-	return time.Duration(float64(duration) * o.TimeScale)
+	return o.Namespaces
 }
 
 // Run runs the operator until the context ends or leadership is lost.
@@ -82,25 +89,23 @@ func Run(ctx context.Context, restConfig *rest.Config, options Options) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	e, err := newEngine(ctx, mgr, options)
+	o, err := newOperator(ctx, mgr, options)
 	if err != nil {
 		return err
 	}
 	// AWS calls end with the leadership, before another replica can begin.
-	defer e.pool.Wait()
+	defer o.pool.Wait()
 	defer stop()
-	if err := e.prepareCRDs(ctx); err != nil {
+	if err := o.prepareCRDs(ctx); err != nil {
 		return err
 	}
-	unregister, err := e.metrics.register()
-	if err != nil {
-		return err
+	if cmp.Or(options.MetricsAddress, "0") != "0" {
+		if err := runtimemetrics.Registry.Register(o.metrics); err != nil {
+			return fmt.Errorf("registering metrics: %w", err)
+		}
+		defer runtimemetrics.Registry.Unregister(o.metrics)
 	}
-	defer unregister()
-	err = errors.Join(
-		e.addController(mgr), addAccountController(mgr, e), addBlueprintController(mgr, e),
-		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping),
-	)
+	err = errors.Join(o.addControllers(), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
 	if err != nil {
 		return err
 	}
@@ -109,11 +114,7 @@ func Run(ctx context.Context, restConfig *rest.Config, options Options) error {
 
 func managerOptions(scheme *runtime.Scheme, options Options) manager.Options {
 	// A lease is counted in whole seconds, and a busy test machine must still renew it in time.
-	lease := max(options.scaled(15*time.Second), 6*time.Second)
-	metricsAddress := options.MetricsAddress
-	if metricsAddress == "" {
-		metricsAddress = "0"
-	}
+	lease := max(options.scale().Of(15*time.Second), 6*time.Second)
 	return manager.Options{
 		Scheme: scheme,
 		Logger: options.Log,
@@ -121,11 +122,11 @@ func managerOptions(scheme *runtime.Scheme, options Options) manager.Options {
 		Client: client.Options{FieldOwner: "cairn"},
 		// A program may run the operator more than once.
 		Controller:                    config.Controller{SkipNameValidation: ptr.To(true)},
-		Metrics:                       metricsserver.Options{BindAddress: metricsAddress},
+		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(options.MetricsAddress, "0")},
 		HealthProbeBindAddress:        options.HealthProbeAddress,
 		PprofBindAddress:              options.ProfileAddress,
 		LeaderElection:                options.LeaderElect,
-		LeaderElectionID:              "cairn-" + decide.Digest(options.ClusterName)[:8],
+		LeaderElectionID:              "cairn-" + stored.ShortDigest(options.ClusterName)[:8],
 		LeaderElectionNamespace:       options.LeaderElectionNamespace,
 		LeaderElectionReleaseOnCancel: true,
 		LeaseDuration:                 &lease,
@@ -136,8 +137,7 @@ func managerOptions(scheme *runtime.Scheme, options Options) manager.Options {
 
 func stripBookkeeping(value any) (any, error) {
 	if object, ok := value.(client.Object); ok {
-		object.SetManagedFields(nil)
-		delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+		store.StripBookkeeping(object)
 	}
 	return value, nil
 }

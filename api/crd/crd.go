@@ -25,6 +25,8 @@ const (
 	ManagedBy      = "cairn"
 	// AnnotationSchemaHash is a hash of the CRD's spec, so that an unchanged one need not be sent again.
 	AnnotationSchemaHash = "cairn.dev/schema-hash"
+	// AnnotationSchemaVersion is a number that rises whenever Cairn's CRDs change. No operator overwrites a higher one.
+	AnnotationSchemaVersion = "cairn.dev/schema-version"
 )
 
 type schema = apiextensionsv1.JSONSchemaProps
@@ -49,7 +51,7 @@ func ForType(t *catalog.Type) *apiextensionsv1.CustomResourceDefinition {
 
 // ForBlueprint builds the CRD of a Blueprint's kind, given the schema of its spec.properties.
 func ForBlueprint(kind string, properties apiextensionsv1.JSONSchemaProps) *apiextensionsv1.CustomResourceDefinition {
-	names := catalog.Entry{Kind: kind, Group: v1alpha1.BlueprintGroup, Plural: Plural(kind), ListKind: naming.ListKind(kind)}
+	names := catalog.Entry{Kind: kind, Group: v1alpha1.BlueprintGroup, Plural: naming.Plural(kind), ListKind: naming.ListKind(kind)}
 	crd := newResource(names, kind+" is a CloudFormation stack made from a Blueprint's template.")
 
 	own := properties.DeepCopy()
@@ -165,14 +167,15 @@ func emptyObject() *apiextensionsv1.JSON {
 // sealed names and marks a finished CRD.
 func sealed(crd *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.CustomResourceDefinition {
 	crd.ObjectMeta = metav1.ObjectMeta{
-		Name:   crd.Spec.Names.Plural + "." + crd.Spec.Group,
-		Labels: map[string]string{LabelManagedBy: ManagedBy},
+		Name:        crd.Spec.Names.Plural + "." + crd.Spec.Group,
+		Labels:      map[string]string{LabelManagedBy: ManagedBy},
+		Annotations: map[string]string{AnnotationSchemaVersion: schemaVersion()},
 	}
 	// A Blueprint's schema can hold what JSON cannot (a NaN bound). Sending that CRD
 	// fails with the encoder's own error, so it needs no hash.
 	hash := sha256.New()
 	if err := json.NewEncoder(hash).Encode(crd.Spec); err == nil {
-		crd.Annotations = map[string]string{AnnotationSchemaHash: hex.EncodeToString(hash.Sum(nil))}
+		crd.Annotations[AnnotationSchemaHash] = hex.EncodeToString(hash.Sum(nil))
 	}
 	return crd
 }

@@ -20,6 +20,10 @@ const (
 	ReasonInUse               = "InUse"
 )
 
+// ReasonInternalError is Ready's reason while Cairn cannot do its own part: Kubernetes refuses or fails a call, or Cairn
+// has a bug. Cairn keeps trying.
+const ReasonInternalError = "InternalError"
+
 // ReasonSuspended is Ready's reason under spec.suspend. The object is Stalled only while a change is held back.
 const ReasonSuspended = "Suspended"
 

@@ -4,6 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     cairn.dev/schema-hash: 932af7a12ac73bdbf6f518f8f522c795bcaabdc2603da732fb1206d24b2ae3b3
+    cairn.dev/schema-version: "1"
   labels:
     app.kubernetes.io/managed-by: cairn
   name: accounts.cairn.dev

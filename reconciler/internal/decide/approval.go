@@ -5,19 +5,20 @@ import (
 	"fmt"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 )
 
 // NeedsApproval reports whether a previewed change waits for a person.
 func NeedsApproval(f Facts, risk templates.Risk) bool {
 	deployed := f.Deployed()
-	risk.Unasked = deployed.Fingerprint == templates.FingerprintImported || f.Owner == Adoptable || deployed.Account != f.Desired.Record.Account
+	risk.Unasked = deployed.Imported() || f.Owner == Adoptable || deployed.Account != f.Desired.Record.Account
 	return risk.NeedsApproval(f.Desired.Approval)
 }
 
 // NewPlan makes a plan whose id no earlier approval can match: it covers the object, its generation and the stack's history.
 func NewPlan(f Facts, purpose v1alpha1.PlanPurpose, changes []v1alpha1.Change) *v1alpha1.Plan {
 	listed, _ := json.Marshal(changes) // These types always encode.
-	id := Digest(string(f.Object.UID), fmt.Sprint(f.Object.Generation), f.Basis(), Baseline(f.Stack), string(purpose), string(listed))
+	id := stored.ShortDigest(string(f.Object.UID), fmt.Sprint(f.Object.Generation), f.Basis(), Baseline(f.Stack), string(purpose), string(listed))
 	return &v1alpha1.Plan{ID: "plan-" + id[:12], Purpose: purpose, Changes: changes, Basis: f.Basis()}
 }

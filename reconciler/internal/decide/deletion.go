@@ -6,13 +6,14 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 )
 
 // WithoutAWS decides for a deleted object where that needs no AWS call, and returns "" where it does. An explicit
 // Retain never waits, so it is the way out of any stuck deletion.
 func WithoutAWS(object *v1alpha1.Resource, inUse bool) Action {
-	stack, operation := recorded(object), object.Status.Operation
+	stack, operation := stackStatus(object), object.Status.Operation
 	removing := operation != nil && operation.Type == v1alpha1.OperationDelete
 	switch {
 	case stack.ID == "" && operation == nil && stack.ChangeSet == "":
@@ -33,7 +34,7 @@ func WithoutAWS(object *v1alpha1.Resource, inUse bool) Action {
 
 func nextForDeleted(f Facts, phase Phase) Action {
 	policy, deployed := DeletionPolicy(f.Object), f.Deployed()
-	empty := phase == Dead || deployed.Fingerprint == templates.FingerprintPlaceholder && phase == Usable
+	empty := phase == Dead || deployed.Placeholder() && phase == Usable
 	failed := f.lastFailed(v1alpha1.OperationDelete)
 	switch {
 	case phase == Absent:
@@ -62,12 +63,12 @@ func nextForDeleted(f Facts, phase Phase) Action {
 }
 
 // nextForOtherPolicy handles a stack whose deployed deletion policy is not the object's.
-func nextForOtherPolicy(f Facts, phase Phase, policy v1alpha1.DeletionPolicy, deployed templates.Record) Action {
+func nextForOtherPolicy(f Facts, phase Phase, policy v1alpha1.DeletionPolicy, deployed stored.Record) Action {
 	if templates.MostProtective(deployed.DeletionPolicy, policy) == deployed.DeletionPolicy {
 		// Deleting now would keep more than was asked for, which is worth one try to avoid. A resource whose adoption
 		// never finished is given back unless the spec itself says otherwise.
 		tried := f.lastFailed(v1alpha1.OperationSetPolicy) || f.lastFailed(v1alpha1.OperationDelete)
-		halfAdopted := deployed.Fingerprint == templates.FingerprintImported && f.Object.Spec.DeletionPolicy == ""
+		halfAdopted := deployed.Imported() && f.Object.Spec.DeletionPolicy == ""
 		if phase != Usable || tried || halfAdopted {
 			return Delete
 		}

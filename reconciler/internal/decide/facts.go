@@ -3,14 +3,12 @@ package decide
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"time"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
-	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // Facts is all that a decision depends on.
@@ -30,7 +28,7 @@ type Facts struct {
 	Inputs string
 	// Call is what is known of the request behind status.operation.
 	Call Call
-	// InUse is true while a deployed stack refers to the object.
+	// InUse is true while a deployed stack refers to the object, or may.
 	InUse bool
 	// QuotaFull is true if the account has no room for another stack.
 	QuotaFull bool
@@ -38,7 +36,7 @@ type Facts struct {
 
 // Desired is what the rendered template asks for.
 type Desired struct {
-	Record    templates.Record
+	Record    stored.Record
 	Approval  v1alpha1.Approval
 	Drift     v1alpha1.DriftPolicy
 	HoldsData bool
@@ -82,7 +80,7 @@ func OwnershipOf(stack *cfn.Stack, object *v1alpha1.Resource, cluster string) Ow
 		return Foreign
 	case tags[v1alpha1.TagCluster] == cluster:
 		return Ours
-	case tags[v1alpha1.TagCluster] != "" && adopt != nil && adopt.Stack == stack.Name && recorded(object).ID != stack.ID:
+	case tags[v1alpha1.TagCluster] != "" && adopt != nil && adopt.Stack == stack.Name && stackStatus(object).ID != stack.ID:
 		return Adoptable
 	default:
 		return Foreign
@@ -113,7 +111,8 @@ func PhaseOf(stack *cfn.Stack) Phase {
 	switch stack.Status {
 	case cfn.StatusDeleteComplete:
 		return Absent
-	case cfn.StatusCreateComplete, cfn.StatusUpdateComplete, cfn.StatusUpdateRollbackComplete, cfn.StatusImportComplete, cfn.StatusImportRollbackComplete:
+	case cfn.StatusCreateComplete, cfn.StatusUpdateComplete, cfn.StatusUpdateRollbackComplete,
+		cfn.StatusImportComplete, cfn.StatusImportRollbackComplete:
 		return Usable
 	case cfn.StatusReviewInProgress, cfn.StatusCreateFailed, cfn.StatusRollbackComplete, cfn.StatusRollbackFailed:
 		return Dead
@@ -128,29 +127,20 @@ func PhaseOf(stack *cfn.Stack) Phase {
 	}
 }
 
-// Digest hashes values into a short text for status.
-func Digest(values ...string) string {
-	hash := sha256.New()
-	for _, value := range values {
-		_, _ = fmt.Fprintf(hash, "%d:%s", len(value), value)
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:8])
-}
-
 // Baseline identifies a stack's state, to tell later whether an operation has begun.
 func Baseline(stack *cfn.Stack) string {
 	if stack == nil {
 		return ""
 	}
-	return Digest(stack.Revision, templates.ReadRecord(stack.Parameters).Fingerprint)
+	return stored.ShortDigest(stack.Revision, stored.ReadRecord(stack.Parameters).Fingerprint)
 }
 
 // Deployed returns what the stack says that it runs.
-func (f Facts) Deployed() templates.Record {
+func (f Facts) Deployed() stored.Record {
 	if f.Stack == nil {
-		return templates.Record{}
+		return stored.Record{}
 	}
-	return templates.ReadRecord(f.Stack.Parameters)
+	return stored.ReadRecord(f.Stack.Parameters)
 }
 
 // Deleting reports whether the object has been deleted.
@@ -159,11 +149,11 @@ func (f Facts) Deleting() bool { return f.Object.DeletionTimestamp != nil }
 // Basis is a digest of what a plan made now would rest on.
 func (f Facts) Basis() string {
 	phase := PhaseOf(f.Stack)
-	parts := []string{recorded(f.Object).ID, string(phase), f.Deployed().Fingerprint, fmt.Sprint(f.Deleting(), f.InSync())}
+	parts := []string{stackStatus(f.Object).ID, string(phase), f.Deployed().Fingerprint, fmt.Sprint(f.Deleting(), f.InSync())}
 	if f.Desired != nil && (phase == Usable || phase == Absent) {
 		parts = append(parts, f.Desired.Record.Fingerprint, string(f.Desired.Approval))
 	}
-	return Digest(parts...)
+	return stored.ShortDigest(parts...)
 }
 
 // Plan returns status.plan if it still describes the present.
@@ -200,7 +190,7 @@ func (f Facts) lastFailed(operation v1alpha1.OperationType) bool {
 
 // Vanished reports whether a stack that once worked is gone, and not by Cairn's doing.
 func (f Facts) Vanished() bool {
-	return PhaseOf(f.Stack) == Absent && recorded(f.Object).ID != "" && len(f.Object.Status.Outputs) > 0
+	return PhaseOf(f.Stack) == Absent && stackStatus(f.Object).ID != "" && len(f.Object.Status.Outputs) > 0
 }
 
 // InSync reports whether the stack runs what is desired.
@@ -217,10 +207,10 @@ func DeletionPolicy(object *v1alpha1.Resource) v1alpha1.DeletionPolicy {
 	if object.Annotations[v1alpha1.AnnotationRetainedFor] != "" {
 		return v1alpha1.DeletionRetain
 	}
-	return cmp.Or(object.Spec.DeletionPolicy, recorded(object).DefaultDeletionPolicy, v1alpha1.DeletionRetain)
+	return cmp.Or(object.Spec.DeletionPolicy, stackStatus(object).DefaultDeletionPolicy, v1alpha1.DeletionRetain)
 }
 
-func recorded(object *v1alpha1.Resource) v1alpha1.StackStatus {
+func stackStatus(object *v1alpha1.Resource) v1alpha1.StackStatus {
 	if object.Status.Stack == nil {
 		return v1alpha1.StackStatus{}
 	}

@@ -5,10 +5,9 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
-	"github.com/cairn-operator/cairn/templates"
 )
 
-// Action is the next step.
+// Action names the step to take next.
 type Action string
 
 // Steps that change what is known, after which the caller decides again.
@@ -102,7 +101,7 @@ func next(f Facts) Action {
 	}
 }
 
-// afresh holds a step back until the stack has been read from AWS. Whatever deletes or replaces goes through it.
+// afresh holds an action back until the stack has been read from AWS. Whatever deletes or replaces goes through it.
 func afresh(f Facts, action Action) Action {
 	if !f.Fresh {
 		return Read
@@ -168,7 +167,7 @@ func nextForAbsent(f Facts) Action {
 
 func nextForUsable(f Facts) Action {
 	deployed, plan := f.Deployed(), f.Plan()
-	placeholder := deployed.Fingerprint == templates.FingerprintPlaceholder
+	placeholder := deployed.Placeholder()
 	switch {
 	case placeholder && f.Owner != Ours:
 		return Disown
@@ -201,7 +200,8 @@ func nextForBroken(f Facts, phase Phase) Action {
 	}
 	offersPlan := phase == Wrecked || phase == RollbackFailed && failed
 	// A wrecked stack is cleaned up unasked only if it is the remains of Cairn's own failed create.
-	retries := phase != Wrecked || failed && len(f.Object.Status.Outputs) == 0 && recorded(f.Object).Reimport == nil && f.Object.Status.Failure.Reason == v1alpha1.ReasonCreateFailed
+	neverWorked := len(f.Object.Status.Outputs) == 0 && stackStatus(f.Object).Reimport == nil
+	retries := phase != Wrecked || failed && neverWorked && f.Object.Status.Failure.Reason == v1alpha1.ReasonCreateFailed
 	switch {
 	case offersPlan && f.Plan() == nil:
 		return afresh(f, PlanRecovery)

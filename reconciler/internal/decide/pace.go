@@ -1,12 +1,13 @@
 package decide
 
 import (
-	"hash/fnv"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/reconciler/internal/pace"
 )
 
 const (
@@ -21,53 +22,17 @@ const (
 // RetryDelay is the wait after a failure, doubling from 15 seconds to 30 minutes.
 func RetryDelay(object *v1alpha1.Resource, attempts int32, passing bool) time.Duration {
 	if passing {
-		return spread(object, passingRetry)
+		return pace.Spread(object, passingRetry)
 	}
-	return spread(object, min(firstRetry<<min(max(attempts, 1)-1, 10), slowestRetry))
+	return pace.Spread(object, min(firstRetry<<min(max(attempts, 1)-1, 10), slowestRetry))
 }
 
-// spread moves a duration by up to a quarter either way, the same way for the same object.
-func spread(object *v1alpha1.Resource, duration time.Duration) time.Duration {
-	hash := fnv.New32a()
-	_, _ = hash.Write([]byte(object.UID))
-	return duration*3/4 + duration/2000*time.Duration(hash.Sum32()%1000)
-}
-
-// DriftStep is the next step for a stack that is in sync.
-type DriftStep string
-
-// The steps.
-const (
-	DriftRest   DriftStep = "Rest"
-	DriftIgnore DriftStep = "Ignore"
-	DriftDetect DriftStep = "Detect"
-	DriftRead   DriftStep = "Read"
-	DriftRevert DriftStep = "Revert"
-)
-
-// NextForDrift chooses the step, and for DriftRest says how long until the next check. An interval of zero checks only on request.
-func NextForDrift(f Facts, interval time.Duration) (DriftStep, time.Duration) {
-	status := f.Object.Status
-	drift := v1alpha1.DriftStatus{}
-	if status.Drift != nil {
-		drift = *status.Drift
+// NextLook is the longest that an object which is not Ready goes without a pass, even if nothing that it read changes.
+// It grows from 30 seconds to 5 minutes, so that many objects that are stuck for good cost little.
+func NextLook(object *v1alpha1.Resource, now time.Time) time.Duration {
+	var stuckFor time.Duration
+	if ready := resolve.ReadyCondition(object.Status.Conditions); ready.Status == metav1.ConditionFalse {
+		stuckFor = now.Sub(ready.LastTransitionTime.Time)
 	}
-	last := f.Object.CreationTimestamp.Time
-	if drift.CheckedAt != nil {
-		last = drift.CheckedAt.Time
-	}
-	remaining := last.Add(spread(f.Object, interval)).Sub(f.Now)
-	reverts := f.Desired.Drift == v1alpha1.DriftRevert && !drift.Reverted && !f.Object.Spec.Suspend
-	switch {
-	case f.Desired.Drift == v1alpha1.DriftIgnore:
-		return DriftIgnore, 0
-	case drift.DetectionID != "":
-		return DriftRead, 0
-	case drift.Requested, interval > 0 && remaining <= 0:
-		return DriftDetect, 0
-	case reverts && meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionDrifted):
-		return DriftRevert, max(remaining, 0)
-	default:
-		return DriftRest, max(remaining, 0)
-	}
+	return pace.Spread(object, min(max(stuckFor/4, 30*time.Second), 5*time.Minute))
 }

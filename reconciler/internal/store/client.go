@@ -19,9 +19,6 @@ import (
 // FieldManager is the name under which Cairn writes.
 const FieldManager = "cairn"
 
-// Kind is a served kind.
-type Kind struct{ Name, Group, Plural string }
-
 // client reads and writes objects of any kind as v1alpha1.Resource. Kinds come and go at run time, and a scheme cannot.
 type client struct{ rest rest.Interface }
 
@@ -34,7 +31,8 @@ func newClient(config *rest.Config, httpClient *http.Client) (client, error) {
 }
 
 func (c client) request(verb string, kind Kind, namespace string) *rest.Request {
-	return c.rest.Verb(verb).AbsPath("apis", kind.Group, v1alpha1.Version).NamespaceIfScoped(namespace, namespace != "").Resource(kind.Plural)
+	request := c.rest.Verb(verb).AbsPath("apis", kind.Group, v1alpha1.Version)
+	return request.NamespaceIfScoped(namespace, namespace != "").Resource(kind.Plural)
 }
 
 func decode(result rest.Result, into any) error {
@@ -79,7 +77,8 @@ func (c client) patch(ctx context.Context, kind Kind, object *v1alpha1.Resource,
 
 func (c client) source(kind Kind, namespace string) Source {
 	get := func(options metav1.ListOptions) *rest.Request {
-		return c.request(http.MethodGet, kind, namespace).SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
+		request := c.request(http.MethodGet, kind, namespace)
+		return request.SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
 	}
 	return Source{
 		Name: kind.Name,

@@ -35,7 +35,8 @@ type wireObject struct {
 func (w *wireObject) slim() *v1alpha1.Resource {
 	object := w.Resource
 	object.ObjectMeta = w.Metadata.ObjectMeta
-	if delete(object.Annotations, corev1.LastAppliedConfigAnnotation); len(object.Annotations) == 0 {
+	delete(object.Annotations, corev1.LastAppliedConfigAnnotation)
+	if len(object.Annotations) == 0 {
 		object.Annotations = nil
 	}
 	return &object
@@ -89,4 +90,10 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 		return "", nil, fmt.Errorf("reading a watch event: %w", err)
 	}
 	return event.Type, event.Object.slim(), nil
+}
+
+// StripBookkeeping drops the metadata that can be larger than the object itself.
+func StripBookkeeping(object metav1.Object) {
+	object.SetManagedFields(nil)
+	delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
 }

@@ -1,37 +1,27 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"net/http"
+	"reflect"
 	"slices"
 	"sync"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
-
-// Key identifies an object. Its namespace is always set.
-type Key = v1alpha1.ObjectReference
-
-// KeyOf returns an object's key.
-func KeyOf(object *v1alpha1.Resource) Key {
-	return Key{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name}
-}
 
 // Change is one object's old and new state. Either may be nil.
 type Change struct {
-	Key      Key
+	ID       resolve.ID
 	Old, New *v1alpha1.Resource
-	// Own is true for a write made through the store.
+	// Own is true if the only change is a write made through the store.
 	Own bool
 }
 
@@ -45,113 +35,82 @@ type Objects struct {
 
 	mutex     sync.RWMutex
 	kinds     map[string]*served
-	referrers map[Key]sets.Set[Key]
+	referrers map[resolve.ID]sets.Set[resolve.ID]
 }
 
-type served struct {
-	Kind
-	stop    context.CancelFunc
-	objects map[Key]*v1alpha1.Resource
-	// loading holds the namespaces that have not been listed yet.
-	loading sets.Set[string]
-}
-
-// NewObjects returns an empty store for the given namespaces; "" stands for all. onKind is told when a kind has loaded
-// or is no longer served. Neither function may block.
-func NewObjects(config *rest.Config, httpClient *http.Client, namespaces []string, onChange func(Change), onKind func(string)) (*Objects, error) {
+// NewObjects returns an empty store for the given namespaces; "" stands for all. onKind is told when a kind's state
+// changes. Neither function may block.
+func NewObjects(
+	config *rest.Config, httpClient *http.Client, namespaces []string, onChange func(Change), onKind func(string),
+) (*Objects, error) {
 	c, err := newClient(config, httpClient)
 	return &Objects{
 		client: c, namespaces: namespaces, onChange: onChange, onKind: onKind,
-		kinds: map[string]*served{}, referrers: map[Key]sets.Set[Key]{},
+		kinds: map[string]*served{}, referrers: map[resolve.ID]sets.Set[resolve.ID]{},
 	}, err
 }
 
-// Serve starts to follow a kind, unless the store already does.
-func (o *Objects) Serve(ctx context.Context, kind Kind) {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	if o.kinds[kind.Name] != nil {
-		return
-	}
-	ctx, stop := context.WithCancel(ctx)
-	s := &served{Kind: kind, stop: stop, objects: map[Key]*v1alpha1.Resource{}, loading: sets.New(o.namespaces...)}
-	o.kinds[kind.Name] = s
-	for _, namespace := range o.namespaces {
-		go o.follow(ctx, s, namespace)
-	}
+// origin is the round of a kind in which a request began.
+type origin struct {
+	served *served
+	round  int
 }
 
-func (o *Objects) follow(ctx context.Context, s *served, namespace string) {
-	source := o.client.source(s.Kind, namespace)
-	list := source.List
-	source.List = func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		result, err := list(ctx, options)
-		if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
-			// A kind that the operator may not read, or whose CRD is not established, has no stacks and must not hold up the others.
-			o.loaded(s, namespace)
-		}
-		return result, err
-	}
-	Follow(ctx, source, Sink[*v1alpha1.Resource]{
-		Put:    func(object *v1alpha1.Resource) { o.put(s, object, false) },
-		Remove: func(object *v1alpha1.Resource) { o.remove(s, KeyOf(object)) },
-		Reset: func(objects []*v1alpha1.Resource) {
-			listed := sets.New[Key]()
-			for _, object := range objects {
-				listed.Insert(KeyOf(object))
-				o.put(s, object, false)
-			}
-			for _, object := range o.List(s.Name, namespace) {
-				if !listed.Has(KeyOf(object)) {
-					o.remove(s, KeyOf(object))
-				}
-			}
-			o.loaded(s, namespace)
-		},
-	})
+func (o *Objects) isCurrent(from origin) bool {
+	return o.kinds[from.served.Name] == from.served && from.round == from.served.round
 }
 
-func (o *Objects) loaded(s *served, namespace string) {
-	o.mutex.Lock()
-	last := s.loading.Has(namespace) && s.loading.Len() == 1
-	s.loading.Delete(namespace)
-	o.mutex.Unlock()
-	if last {
-		o.onKind(s.Name)
-	}
-}
+// route is how an object reached the store.
+type route int
 
-// Drop stops following a kind whose CRD is gone.
-func (o *Objects) Drop(kind string) {
-	o.mutex.RLock()
-	s := o.kinds[kind]
-	o.mutex.RUnlock()
-	if s == nil {
-		return
-	}
-	s.stop()
-	for _, object := range o.List(kind, "") {
-		o.remove(s, KeyOf(object))
-	}
-	o.mutex.Lock()
-	delete(o.kinds, kind)
-	o.mutex.Unlock()
-	o.onKind(kind)
-}
+const (
+	byWatch route = iota
+	byListing
+	byReply
+)
 
-func (o *Objects) put(s *served, object *v1alpha1.Resource, own bool) {
-	key := KeyOf(object)
+func (o *Objects) put(from origin, route route, seen *v1alpha1.Resource) {
+	id := resolve.IDOf(seen)
 	o.mutex.Lock()
-	old := s.objects[key]
-	// The reply to a write can arrive after the object's deletion, and a watch event after the reply to a later write.
-	if o.kinds[s.Name] != s || own && (old == nil || old.UID != object.UID) || old != nil && old.UID == object.UID && !newer(object, old) {
+	old, current := from.served.objects[id], o.isCurrent(from)
+	object := old
+	switch {
+	case route != byReply && current:
+		object = merge(old, seen, route == byListing)
+	// The reply to a write can arrive after the object's deletion.
+	case route == byReply && o.kinds[id.Kind] == from.served && old != nil && old.UID == seen.UID:
+		object = merge(old, seen, current)
+	}
+	if object == old {
 		o.mutex.Unlock()
 		return
 	}
-	s.objects[key] = object
-	o.index(key, old, object)
+	from.served.objects[id] = object
+	o.index(id, old, object)
 	o.mutex.Unlock()
-	o.onChange(Change{Key: key, Old: old, New: object, Own: own})
+	o.onChange(Change{ID: id, Old: old, New: object, Own: route == byReply && reflect.DeepEqual(old.Spec, object.Spec)})
+}
+
+// merge returns the better of two readings of an object, or a mix of them. One generation can read differently under two
+// schemas. A request that began just now has the newer schema, and a watch may not.
+func merge(old, seen *v1alpha1.Resource, newerSchema bool) *v1alpha1.Resource {
+	if old == nil || old.UID != seen.UID {
+		return seen
+	}
+	sameGeneration := old.Generation == seen.Generation
+	switch {
+	case newer(seen, old):
+		if sameGeneration && !newerSchema {
+			seen.Spec = old.Spec
+		}
+		return seen
+	case sameGeneration && newerSchema && !reflect.DeepEqual(old.Spec, seen.Spec):
+		mixed := *old
+		mixed.Spec = seen.Spec
+		return &mixed
+	default:
+		return old
+	}
 }
 
 func newer(object, than *v1alpha1.Resource) bool {
@@ -159,61 +118,48 @@ func newer(object, than *v1alpha1.Resource) bool {
 	return order > 0 || err != nil && object.ResourceVersion != than.ResourceVersion
 }
 
-func (o *Objects) remove(s *served, key Key) {
+func (o *Objects) remove(from origin, id resolve.ID) {
 	o.mutex.Lock()
-	old := s.objects[key]
-	delete(s.objects, key)
-	o.index(key, old, nil)
+	old := from.served.objects[id]
+	if old == nil || !o.isCurrent(from) {
+		o.mutex.Unlock()
+		return
+	}
+	delete(from.served.objects, id)
+	o.index(id, old, nil)
 	o.mutex.Unlock()
-	if old != nil {
-		o.onChange(Change{Key: key, Old: old})
-	}
+	o.onChange(Change{ID: id, Old: old})
 }
 
-// References lists the objects that an object's stack depends on, or will if the operation under way succeeds.
-func References(object *v1alpha1.Resource) []Key {
-	if object == nil || object.Status.Stack == nil {
-		return nil
-	}
-	if object.Status.Operation == nil {
-		return object.Status.Stack.References
-	}
-	return slices.Concat(object.Status.Stack.References, object.Status.Operation.References)
-}
-
-func (o *Objects) index(key Key, old, object *v1alpha1.Resource) {
-	for _, target := range References(old) {
-		if o.referrers[target].Delete(key).Len() == 0 {
-			delete(o.referrers, target)
+func (o *Objects) index(id resolve.ID, old, object *v1alpha1.Resource) {
+	for _, dependency := range resolve.References(old) {
+		if o.referrers[dependency].Delete(id).Len() == 0 {
+			delete(o.referrers, dependency)
 		}
 	}
-	for _, target := range References(object) {
-		if o.referrers[target] == nil {
-			o.referrers[target] = sets.New[Key]()
+	for _, dependency := range resolve.References(object) {
+		if o.referrers[dependency] == nil {
+			o.referrers[dependency] = sets.New[resolve.ID]()
 		}
-		o.referrers[target].Insert(key)
+		o.referrers[dependency].Insert(id)
 	}
 }
 
 // Get returns an object, or nil.
-func (o *Objects) Get(key Key) *v1alpha1.Resource {
+func (o *Objects) Get(id resolve.ID) *v1alpha1.Resource {
 	o.mutex.RLock()
 	defer o.mutex.RUnlock()
-	if s := o.kinds[key.Kind]; s != nil {
-		return s.objects[key]
+	if s := o.kinds[id.Kind]; s != nil {
+		return s.objects[id]
 	}
 	return nil
 }
 
 // Referrers lists, in order, the objects whose stacks depend on this one.
-func (o *Objects) Referrers(key Key) []Key {
+func (o *Objects) Referrers(id resolve.ID) []resolve.ID {
 	o.mutex.RLock()
 	defer o.mutex.RUnlock()
-	return slices.SortedFunc(maps.Keys(o.referrers[key]), compareKeys)
-}
-
-func compareKeys(a, b Key) int {
-	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	return slices.SortedFunc(maps.Keys(o.referrers[id]), resolve.CompareIDs)
 }
 
 // List returns, in order, the objects of a kind in a namespace, or in all for "".
@@ -221,14 +167,14 @@ func (o *Objects) List(kind, namespace string) []*v1alpha1.Resource {
 	var found []*v1alpha1.Resource
 	o.mutex.RLock()
 	if s := o.kinds[kind]; s != nil {
-		for key, object := range s.objects {
-			if namespace == "" || key.Namespace == namespace {
+		for id, object := range s.objects {
+			if namespace == "" || id.Namespace == namespace {
 				found = append(found, object)
 			}
 		}
 	}
 	o.mutex.RUnlock()
-	slices.SortFunc(found, func(a, b *v1alpha1.Resource) int { return compareKeys(KeyOf(a), KeyOf(b)) })
+	slices.SortFunc(found, func(a, b *v1alpha1.Resource) int { return resolve.CompareIDs(resolve.IDOf(a), resolve.IDOf(b)) })
 	return found
 }
 
@@ -241,26 +187,6 @@ func (o *Objects) Each(visit func(*v1alpha1.Resource)) {
 			visit(object)
 		}
 	}
-}
-
-// KindState reports whether a kind is served, and whether its objects have been listed.
-func (o *Objects) KindState(kind string) (isServed, isLoaded bool) {
-	o.mutex.RLock()
-	defer o.mutex.RUnlock()
-	s := o.kinds[kind]
-	return s != nil, s != nil && s.loading.Len() == 0
-}
-
-// Loaded reports whether every served kind has been listed. Until then, nothing can be known to be unused.
-func (o *Objects) Loaded() bool {
-	o.mutex.RLock()
-	defer o.mutex.RUnlock()
-	for _, s := range o.kinds {
-		if s.loading.Len() > 0 {
-			return false
-		}
-	}
-	return true
 }
 
 // UpdateStatus saves an object's status. It fails with a conflict if the object has changed since it was read.
@@ -276,14 +202,16 @@ func (o *Objects) Patch(ctx context.Context, object *v1alpha1.Resource, patch Me
 func (o *Objects) write(object *v1alpha1.Resource, send func(Kind) (*v1alpha1.Resource, error)) (*v1alpha1.Resource, error) {
 	o.mutex.RLock()
 	s := o.kinds[object.Kind]
-	o.mutex.RUnlock()
 	if s == nil {
+		o.mutex.RUnlock()
 		return nil, fmt.Errorf("the kind %s is no longer served", object.Kind)
 	}
-	saved, err := send(s.Kind)
+	kind, from := s.Kind, origin{served: s, round: s.round}
+	o.mutex.RUnlock()
+	saved, err := send(kind)
 	if err != nil {
 		return nil, err
 	}
-	o.put(s, saved, true)
+	o.put(from, byReply, saved)
 	return saved, nil
 }

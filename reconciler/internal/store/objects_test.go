@@ -11,30 +11,35 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
 func TestAKindIsLoadedOnlyAfterItsLastPage(t *testing.T) {
 	s := serve(t)
 	s.lists <- reply{http.StatusOK, page("more", queueJSON("b", 1))}
-	served, loaded := s.objects.KindState(queues.Name)
-	assert.True(t, served)
-	assert.False(t, loaded || s.objects.Loaded())
+	assert.Equal(t, KindState{Kind: queues, Served: true, Loading: true}, s.objects.KindState(queues.Name))
+	assert.Equal(t, Unlisted{Loading: []string{queues.Name}}, s.objects.Unlisted())
 
 	s.lists <- reply{http.StatusOK, page("", queueJSON("a", 1))}
 	s.waitTold(1)
-	assert.True(t, s.objects.Loaded())
+	assert.Zero(t, s.objects.Unlisted())
 	listed := s.objects.List(queues.Name, "shop")
 	require.Len(t, listed, 2)
-	assert.Equal(t, []Key{queueKey("a"), queueKey("b")}, []Key{KeyOf(listed[0]), KeyOf(listed[1])})
+	assert.Equal(t, []resolve.ID{queueID("a"), queueID("b")}, []resolve.ID{resolve.IDOf(listed[0]), resolve.IDOf(listed[1])})
 	assert.Empty(t, s.objects.List(queues.Name, "other"))
 }
 
-func TestAKindThatCannotBeListedHoldsUpNoOther(t *testing.T) {
-	for _, code := range []int{http.StatusForbidden, http.StatusNotFound} {
+func TestAKindThatCannotBeListedIsNamedUntilItCanBe(t *testing.T) {
+	for _, code := range []int{http.StatusForbidden, http.StatusNotFound, http.StatusInternalServerError} {
 		s := serve(t)
 		s.lists <- reply{code, ""}
 		s.waitTold(1)
-		assert.True(t, s.objects.Loaded(), code)
+		assert.Equal(t, Unlisted{Unreadable: []string{queues.Name}}, s.objects.Unlisted(), code)
+		assert.Contains(t, s.objects.Unlisted().Explain("may"), "cannot list SQSQueue")
+
+		s.lists <- reply{http.StatusOK, page("")}
+		s.waitTold(2)
+		assert.Empty(t, s.objects.Unlisted().Explain("may"), code)
 	}
 }
 
@@ -47,7 +52,7 @@ func TestOnlyWhatTheReconcilerReadsIsKept(t *testing.T) {
 	want.Finalizers, want.Annotations, want.Spec.Suspend = []string{"f"}, map[string]string{"cairn.dev/approve": "x"}, true
 
 	s := serveLoaded(t, full)
-	assert.Equal(t, want, s.objects.Get(queueKey("a")))
+	assert.Equal(t, want, s.objects.Get(queueID("a")))
 	s.send("ADDED", strings.Replace(full, `"name":"a"`, `"name":"b"`, 1))
 	want.Name = "b"
 	assert.Equal(t, want, receive(t, s.changes).New)
@@ -56,7 +61,7 @@ func TestOnlyWhatTheReconcilerReadsIsKept(t *testing.T) {
 func TestAWriteIsSeenAtOnceAndNeverUndoneByTheWatch(t *testing.T) {
 	s := serveLoaded(t, queueJSON("a", 8))
 	s.replies <- reply{http.StatusOK, queueJSON("a", 10)}
-	_, err := s.objects.UpdateStatus(t.Context(), s.objects.Get(queueKey("a")))
+	_, err := s.objects.UpdateStatus(t.Context(), s.objects.Get(queueID("a")))
 	require.NoError(t, err)
 	assert.Regexp(t, `^PUT /apis/sqs.cairn.dev/v1alpha1/namespaces/shop/sqsqueues/a/status .*"resourceVersion":"8"`, receive(t, s.writes))
 	assert.True(t, receive(t, s.changes).Own)
@@ -70,7 +75,7 @@ func TestAWriteIsSeenAtOnceAndNeverUndoneByTheWatch(t *testing.T) {
 
 func TestALateReplyDoesNotBringBackADeletedObject(t *testing.T) {
 	s := serveLoaded(t, queueJSON("a", 1))
-	object := s.objects.Get(queueKey("a"))
+	object := s.objects.Get(queueID("a"))
 	s.send("DELETED", queueJSON("a", 3))
 	assert.Nil(t, receive(t, s.changes).New)
 	update := func() {
@@ -79,22 +84,22 @@ func TestALateReplyDoesNotBringBackADeletedObject(t *testing.T) {
 		require.NoError(t, err)
 	}
 	update()
-	assert.Nil(t, s.objects.Get(queueKey("a")))
+	assert.Nil(t, s.objects.Get(queueID("a")))
 
 	s.send("ADDED", strings.Replace(queueJSON("a", 4), `"uid":"a"`, `"uid":"second"`, 1))
 	receive(t, s.changes)
 	update()
-	assert.EqualValues(t, "second", s.objects.Get(queueKey("a")).UID)
+	assert.EqualValues(t, "second", s.objects.Get(queueID("a")).UID)
 }
 
 func TestAPatchIsConditionalAndAConflictChangesNothing(t *testing.T) {
 	s := serveLoaded(t, queueJSON("a", 7))
-	before := s.objects.Get(queueKey("a"))
+	before := s.objects.Get(queueID("a"))
 	s.replies <- reply{http.StatusConflict, `{"kind":"Status","apiVersion":"v1","status":"Failure","reason":"Conflict","code":409}`}
 	_, err := s.objects.Patch(t.Context(), before, MetadataPatch{Finalizers: &[]string{}, Annotations: map[string]*string{"gone": nil}})
 	assert.True(t, apierrors.IsConflict(err), err)
 	assert.Contains(t, receive(t, s.writes), `{"metadata":{"resourceVersion":"7","finalizers":[],"annotations":{"gone":null}}}`)
-	assert.Same(t, before, s.objects.Get(queueKey("a")))
+	assert.Same(t, before, s.objects.Get(queueID("a")))
 }
 
 func TestAWatchThatLostItsPlaceFindsWhatWasDeletedMeanwhile(t *testing.T) {
@@ -102,32 +107,32 @@ func TestAWatchThatLostItsPlaceFindsWhatWasDeletedMeanwhile(t *testing.T) {
 	s.lists <- reply{http.StatusOK, page("", queueJSON("a", 1))}
 	s.send("ERROR", `{"kind":"Status","apiVersion":"v1","metadata":{},"status":"Failure","reason":"Expired","code":410}`)
 	change := receive(t, s.changes)
-	assert.Equal(t, queueKey("b"), change.Key)
+	assert.Equal(t, queueID("b"), change.ID)
 	assert.Nil(t, change.New)
-	assert.Empty(t, s.objects.Referrers(queueKey("a")))
+	assert.Empty(t, s.objects.Referrers(queueID("a")))
 }
 
 func TestReferrersFollowDeployedAndPendingReferences(t *testing.T) {
 	s := serveLoaded(t, queueJSON("c", 1, "key"), queueJSON("b", 1, "key"))
-	assert.Equal(t, []Key{queueKey("b"), queueKey("c")}, s.objects.Referrers(queueKey("key")))
+	assert.Equal(t, []resolve.ID{queueID("b"), queueID("c")}, s.objects.Referrers(queueID("key")))
 
 	s.send("MODIFIED", strings.Replace(queueJSON("b", 2, "key"), `"status":{`, `"status":{"operation":{"references":[{"kind":"SQSQueue","namespace":"shop","name":"next"}]},`, 1))
 	receive(t, s.changes)
-	assert.Contains(t, s.objects.Referrers(queueKey("key")), queueKey("b"))
-	assert.Equal(t, []Key{queueKey("b")}, s.objects.Referrers(queueKey("next")))
+	assert.Contains(t, s.objects.Referrers(queueID("key")), queueID("b"))
+	assert.Equal(t, []resolve.ID{queueID("b")}, s.objects.Referrers(queueID("next")))
 
 	s.send("MODIFIED", queueJSON("b", 3, "next"))
 	receive(t, s.changes)
-	assert.Equal(t, []Key{queueKey("c")}, s.objects.Referrers(queueKey("key")))
+	assert.Equal(t, []resolve.ID{queueID("c")}, s.objects.Referrers(queueID("key")))
 }
 
 func TestDroppingAKindRemovesItsObjectsAndRefusesWrites(t *testing.T) {
 	s := serveLoaded(t, queueJSON("a", 1, "key"))
-	object := s.objects.Get(queueKey("a"))
+	object := s.objects.Get(queueID("a"))
 	s.objects.Drop(queues.Name)
 	s.waitTold(2)
 	assert.Nil(t, receive(t, s.changes).New)
-	assert.Empty(t, s.objects.Referrers(queueKey("key")))
+	assert.Empty(t, s.objects.Referrers(queueID("key")))
 	_, err := s.objects.UpdateStatus(t.Context(), object)
 	assert.ErrorContains(t, err, "no longer served")
 }

@@ -1,41 +1,45 @@
 package store
 
+import (
+	"github.com/cairn-operator/cairn/internal/resolve"
+)
+
 // FairQueue gives namespaces turns, so that one namespace's thousand objects do not starve another's one.
 // It is the storage of a client-go work queue, which does the locking and drops duplicates.
 type FairQueue struct {
 	turns   []string
-	waiting map[string][]Key
+	waiting map[string][]resolve.ID
 	length  int
 }
 
-// Touch leaves a key that is added again in its place.
-func (q *FairQueue) Touch(Key) {}
+// Touch leaves an object that is added again in its place.
+func (q *FairQueue) Touch(resolve.ID) {}
 
-// Len is the number of keys waiting.
+// Len is the number of objects waiting.
 func (q *FairQueue) Len() int { return q.length }
 
-// Push adds a key behind the others of its namespace.
-func (q *FairQueue) Push(key Key) {
+// Push adds an object behind the others of its namespace.
+func (q *FairQueue) Push(id resolve.ID) {
 	if q.waiting == nil {
-		q.waiting = map[string][]Key{}
+		q.waiting = map[string][]resolve.ID{}
 	}
-	if len(q.waiting[key.Namespace]) == 0 {
-		q.turns = append(q.turns, key.Namespace)
+	if len(q.waiting[id.Namespace]) == 0 {
+		q.turns = append(q.turns, id.Namespace)
 	}
-	q.waiting[key.Namespace] = append(q.waiting[key.Namespace], key)
+	q.waiting[id.Namespace] = append(q.waiting[id.Namespace], id)
 	q.length++
 }
 
-// Pop takes the oldest key of the namespace whose turn it is.
-func (q *FairQueue) Pop() Key {
+// Pop takes the oldest object of the namespace whose turn it is.
+func (q *FairQueue) Pop() resolve.ID {
 	namespace := q.turns[0]
-	keys := q.waiting[namespace]
+	ids := q.waiting[namespace]
 	q.turns = q.turns[1:]
 	q.length--
-	if len(keys) == 1 {
+	if len(ids) == 1 {
 		delete(q.waiting, namespace)
 	} else {
-		q.waiting[namespace], q.turns = keys[1:], append(q.turns, namespace)
+		q.waiting[namespace], q.turns = ids[1:], append(q.turns, namespace)
 	}
-	return keys[0]
+	return ids[0]
 }

@@ -13,19 +13,23 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
+
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
 const patience = time.Minute
 
 var queues = Kind{Name: "SQSQueue", Group: "sqs.cairn.dev", Plural: "sqsqueues"}
 
-func queueKey(name string) Key { return Key{Kind: queues.Name, Namespace: "shop", Name: name} }
+func queueID(name string) resolve.ID {
+	return resolve.ID{Kind: queues.Name, Namespace: "shop", Name: name}
+}
 
 // queueJSON is a queue whose UID is its name. Its stack refers to the other queues that are named.
 func queueJSON(name string, version int, references ...string) string {
-	keys := make([]Key, len(references))
+	keys := make([]resolve.ID, len(references))
 	for i, reference := range references {
-		keys[i] = queueKey(reference)
+		keys[i] = queueID(reference)
 	}
 	encoded, _ := json.Marshal(keys)
 	return fmt.Sprintf(`{"apiVersion":"sqs.cairn.dev/v1alpha1","kind":"SQSQueue","metadata":{"namespace":"shop","name":%[1]q,"uid":%[1]q,"resourceVersion":"%[2]d"},"status":{"stack":{"references":%[3]s}}}`, name, version, encoded)

@@ -65,7 +65,8 @@ func Follow[T runtime.Object](ctx context.Context, source Source, sink Sink[T]) 
 		},
 		WatchFuncWithContext: source.Watch,
 	}}
-	reflector := cache.NewReflectorWithOptions(lister, nil, sinkStore[T]{sink}, cache.ReflectorOptions{Name: source.Name, TypeDescription: source.Name})
+	options := cache.ReflectorOptions{Name: source.Name, TypeDescription: source.Name}
+	reflector := cache.NewReflectorWithOptions(lister, nil, sinkStore[T]{sink}, options)
 	reflector.WatchListPageSize = 250
 	reflector.RunWithContext(ctx)
 }

@@ -1,0 +1,177 @@
+package blueprint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/reconciler/internal/crds"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// schemaTimeout bounds the wait for the API server to take up a schema, which holds up the other Blueprints.
+const schemaTimeout = 30 * time.Second
+
+// errNotEstablished keeps a Blueprint from being Ready before the API server takes its instances.
+var errNotEstablished = errors.New("the CRD is not established yet")
+
+// accept makes the spec the latest revision, unless it is broken or would break an instance. Either way, the CRD ends
+// up with the latest revision's schema.
+func (c *Controller) accept(ctx context.Context, blueprint *v1alpha1.Blueprint, e *entry) (refusal *report.Outcome, err error) {
+	if stored.RevisionID(blueprint.Spec) != e.latestID() {
+		if refusal, err = c.tryRevision(ctx, blueprint, e); err != nil {
+			return nil, err
+		}
+	}
+	// After a restart or a refused edit the CRD may be another revision's, and at any time it may have been deleted.
+	if e.Latest == nil || e.installed == e.latestID() && c.Objects.KindState(e.kind).Served {
+		return refusal, nil
+	}
+	again, err := c.install(ctx, e.kind, e.Latest.Schema())
+	if err != nil && !errors.Is(err, crds.ErrNewer) {
+		return nil, err
+	}
+	if again == nil {
+		e.installed = e.latestID()
+	}
+	return cmp.Or(refusal, again), nil
+}
+
+// tryRevision checks the instances twice. An instance may be edited at the same moment as its Blueprint, so the check
+// that counts comes once the API server refuses every edit that the revision would.
+func (c *Controller) tryRevision(ctx context.Context, blueprint *v1alpha1.Blueprint, e *entry) (*report.Outcome, error) {
+	state := c.Objects.KindState(e.kind)
+	established := blueprint.Status.Revision != "" || state.Group == v1alpha1.BlueprintGroup
+	next, err := resolve.ParseRevision(blueprint.Spec, established)
+	if problems, refused := errors.AsType[templates.Problems](err); refused {
+		return report.Stalled(problems.Reason(), "%v", problems), nil
+	} else if err != nil {
+		return nil, err
+	}
+	if e.Latest == nil {
+		if refusal, err := c.checkKindFree(ctx, blueprint); refusal != nil || err != nil {
+			return refusal, err
+		}
+	}
+	live, err := c.CRDs.Get(ctx, crds.BlueprintCRD(e.kind))
+	if err != nil {
+		return nil, err
+	}
+	before := crds.Properties(live)
+	removed := removedProperties(before, next.Schema())
+	// Instances are about to show the new revision's defaults, and their passes must know those for what they are.
+	e.Revisions[next.Revision] = next
+	if refusal := c.checkInstances(e, next, removed); refusal != nil {
+		return refusal, nil
+	}
+	e.installed = ""
+	c.Registry.set(e.name, *e)
+
+	refusal, err := c.installAndCheck(ctx, e, next, removed)
+	if errors.Is(err, crds.ErrNewer) {
+		return report.Working(v1alpha1.ReasonRollingOut, "the edit waits for the newer Cairn that has written the CRD %s", live.Name), nil
+	}
+	if refusal != nil || err != nil {
+		return refusal, err
+	}
+	e.Latest, e.installed, e.admitted = next, next.Revision, nil
+	status := &blueprint.Status
+	status.Revision = next.Revision
+	status.Revisions = slices.DeleteFunc(status.Revisions, func(r v1alpha1.BlueprintRevision) bool { return r.ID == next.Revision })
+	status.Revisions = append(status.Revisions, stored.PackRevision(blueprint.Spec, next.Revision))
+	return nil, nil
+}
+
+func (c *Controller) installAndCheck(ctx context.Context, e *entry, next *templates.Blueprint, removed properties) (*report.Outcome, error) {
+	if refusal, err := c.install(ctx, e.kind, closing(next.Schema(), removed)); refusal != nil || err != nil {
+		return refusal, err
+	}
+	if refusal := c.checkInstances(e, next, removed); refusal != nil || len(removed) == 0 {
+		return refusal, nil
+	}
+	return c.install(ctx, e.kind, next.Schema())
+}
+
+// install returns once the store holds the instances as they read under a schema.
+func (c *Controller) install(ctx context.Context, kind string, schema apiextensionsv1.JSONSchemaProps) (*report.Outcome, error) {
+	live, _, err := c.CRDs.Apply(ctx, crds.ForBlueprint(kind, schema))
+	switch {
+	case apierrors.IsInvalid(err):
+		return invalid("spec.template: Kubernetes refused the kind that it makes: %v", errors.Unwrap(err)), nil
+	case err != nil:
+		return nil, err
+	case crds.IsEstablished(live):
+	case apihelpers.IsCRDConditionFalse(live, apiextensionsv1.NamesAccepted):
+		return invalid("spec.kind: Kubernetes refused the name: %s", apihelpers.FindCRDCondition(live, apiextensionsv1.NamesAccepted).Message), nil
+	default:
+		return nil, errNotEstablished
+	}
+	ctx, cancel := context.WithTimeout(ctx, schemaTimeout)
+	defer cancel()
+	if err := c.CRDs.AwaitSchema(ctx, live); err != nil {
+		return nil, err
+	}
+	c.Objects.Relist(kind)
+	return nil, c.Objects.AwaitListed(ctx, kind)
+}
+
+// checkInstances refuses a revision that would break an instance, or drop a value that one has chosen.
+func (c *Controller) checkInstances(e *entry, next *templates.Blueprint, removed properties) *report.Outcome {
+	var broken []*v1alpha1.Resource
+	var example error
+	for _, instance := range c.instances(e.kind) {
+		if why := cmp.Or(e.Breaks(next, instance, c.Cluster, c.accountOf(instance)), removed.usedBy(instance)); why != nil {
+			broken = append(broken, instance)
+			example = cmp.Or(example, why)
+		}
+	}
+	if len(broken) == 0 {
+		return nil
+	}
+	return invalid("spec.template: this change would make %s invalid (%s). Change them first, or give a new parameter a Default",
+		few(broken), report.Cut(example.Error(), report.MaxCause))
+}
+
+func (c *Controller) accountOf(instance *v1alpha1.Resource) *v1alpha1.AccountSpec {
+	if instance.Status.Stack == nil {
+		return nil
+	}
+	if state := c.Accounts.Checked(instance.Status.Stack.Account); state != nil {
+		return state.Spec
+	}
+	return nil
+}
+
+// checkKindFree compares CRDs' names, since two kinds that differ only in capitals would share one.
+func (c *Controller) checkKindFree(ctx context.Context, blueprint *v1alpha1.Blueprint) (*report.Outcome, error) {
+	all, err := c.Registry.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range all {
+		serves := other.Status.Revision != "" || c.Registry.named(other.Name).Latest != nil
+		if other.Name != blueprint.Name && serves && crds.BlueprintCRD(other.Spec.Kind) == crds.BlueprintCRD(blueprint.Spec.Kind) {
+			return invalid("spec.kind: the Blueprint %s already serves the kind %s; choose another name", other.Name, other.Spec.Kind), nil
+		}
+	}
+	clash, err := c.CRDs.Clash(ctx, blueprint.Spec.Kind)
+	if clash == nil {
+		return nil, err
+	}
+	return invalid("spec.kind: Kubernetes could not tell it from the kind %s, or from a list of those (CRD %s); choose another name",
+		clash.Spec.Names.Kind, clash.Name), nil
+}
+
+func invalid(format string, args ...any) *report.Outcome {
+	return report.Stalled(v1alpha1.ReasonInvalidSpec, format, args...)
+}

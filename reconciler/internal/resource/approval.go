@@ -1,0 +1,77 @@
+package resource
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+)
+
+func awaitApproval(p *pass) (result, error) {
+	plan := p.status.Plan
+	command := approveCommand(p.id, plan)
+	if plan.Purpose == v1alpha1.PlanRecreate {
+		return stalled(v1alpha1.ReasonStackMissing, "the stack was deleted outside Cairn. If its resource survived, "+
+			"import it with spec.adopt.identifier. To make a new, empty one: %s", command), nil
+	}
+	return stalled(v1alpha1.ReasonAwaitingApproval, "waiting for approval to %s. See status.plan, then: %s", describePlan(plan), command), nil
+}
+
+func approveCommand(id resolve.ID, plan *v1alpha1.Plan) string {
+	kind := strings.ToLower(id.Kind)
+	if id.Kind == v1alpha1.KindStack {
+		kind += "." + v1alpha1.Group
+	}
+	return fmt.Sprintf("kubectl annotate -n %s %s/%s --overwrite %s=%s", id.Namespace, kind, id.Name, v1alpha1.AnnotationApprove, plan.ID)
+}
+
+// describePlan completes the sentence "approve a plan to ...".
+func describePlan(plan *v1alpha1.Plan) string {
+	var names, risks []string
+	for _, change := range plan.Changes {
+		names = append(names, cmp.Or(change.ID, change.Resource))
+		if change.OldResource != "" && !isRecovery(plan) {
+			risks = append(risks, describeRisk(change))
+		}
+	}
+	switch {
+	case plan.Purpose == v1alpha1.PlanSkipRollback:
+		return "finish the rollback without " + report.Few(names) + ", which may then differ from the template"
+	case plan.Purpose == v1alpha1.PlanAbandon:
+		return "delete the stack and leave " + cmp.Or(report.Few(names), "what remains") + " in AWS, unmanaged"
+	case plan.Purpose == v1alpha1.PlanReimport:
+		return "bring " + report.Few(names) + " back under management: delete the failed stack, keep its resources, and import"
+	case len(risks) > 0:
+		return report.Cut(report.Few(risks), report.MaxCause)
+	case plan.Purpose == v1alpha1.PlanRevertDrift:
+		return "revert drift in " + report.Few(names)
+	default:
+		return "update the stack, which replaces nothing"
+	}
+}
+
+var (
+	riskVerbs = map[v1alpha1.ChangeAction]string{
+		v1alpha1.ActionReplace: "replace", v1alpha1.ActionMayReplace: "possibly replace", v1alpha1.ActionRemove: "remove",
+	}
+	fates = map[v1alpha1.Fate]string{
+		v1alpha1.FateDeleted: "deleted", v1alpha1.FateRetained: "kept", v1alpha1.FateSnapshotted: "deleted after a snapshot",
+	}
+)
+
+func describeRisk(change v1alpha1.Change) string {
+	text := riskVerbs[change.Action] + " " + cmp.Or(change.ID, change.Resource)
+	var causes []string
+	for _, property := range change.Properties {
+		if property.Replaces != "" {
+			causes = append(causes, property.Name)
+		}
+	}
+	if len(causes) > 0 {
+		text += " because of " + report.Few(causes)
+	}
+	return text + " (the old one is " + fates[change.OldResource] + ")"
+}

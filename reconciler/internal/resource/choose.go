@@ -1,0 +1,111 @@
+package resource
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/reconciler/internal/decide"
+)
+
+// maxDecisions is more than any pass needs: read, conclude, plan, read, write.
+const maxDecisions = 10
+
+// choose takes the step that decide picks, and then chooses again unless that step has ended the pass.
+func choose(p *pass) (result, error) {
+	if p.decisions++; p.decisions > maxDecisions {
+		return nil, errors.New("the pass did not come to an end")
+	}
+	if operation := p.status.Operation; operation != nil {
+		p.facts.Call = p.memo.callState(operation, p.now, p.scale)
+	}
+	p.facts.Inputs = inputs(p)
+	p.facts.Doubtful = p.now.Before(p.memo.trustFrom) && decide.Baseline(p.facts.Stack) != p.memo.inherited
+	action := decide.Next(p.facts)
+	step := stepFor(action)
+	if step == nil {
+		return nil, fmt.Errorf("no step for the action %q", action)
+	}
+	return inOrder{step, localStep(choose)}, nil
+}
+
+// inputs digests everything whose change ends a back-off.
+func inputs(p *pass) string {
+	fingerprint := ""
+	if p.deployment != nil {
+		fingerprint = p.deployment.Fingerprint
+	}
+	generations := fmt.Sprint(p.object.Generation, p.placement.Account.Generation)
+	annotations := p.object.Annotations
+	return stored.ShortDigest(fingerprint, generations, annotations[v1alpha1.AnnotationReconcileAt], annotations[v1alpha1.AnnotationApprove])
+}
+
+// stepFor returns the first step of an action. One that starts an operation is local: it only describes the request,
+// which begin saves and then sends.
+func stepFor(action decide.Action) result {
+	switch action {
+	case decide.Read:
+		return awsStep(readAfresh)
+	case decide.RecordSuccess:
+		return localStep(concludeSuccess)
+	case decide.RecordFailure:
+		return awsStep(concludeFailure)
+	case decide.Forget:
+		return localStep(forgetOperation)
+	case decide.PlanUpdate:
+		return awsStep(planUpdate)
+	case decide.PlanRecreate:
+		return localStep(planRecreate)
+	case decide.PlanRecovery:
+		return awsStep(planRecovery)
+
+	case decide.Create:
+		return localStep(create)
+	case decide.CreatePlaceholder:
+		return localStep(createPlaceholder)
+	case decide.Import:
+		return localStep(importResource)
+	case decide.Update:
+		return localStep(update)
+	case decide.RollBack:
+		return localStep(rollBack)
+	case decide.SkipRollback:
+		return localStep(skipRollback)
+	case decide.Abandon:
+		return localStep(abandon)
+	case decide.CleanUp, decide.Delete:
+		return localStep(removeStack)
+	case decide.SetDeletionPolicy:
+		return awsStep(setDeletionPolicy)
+
+	case decide.Settle:
+		return localStep(settle)
+	case decide.Wait:
+		return localStep(waitForStack)
+	case decide.BackOff:
+		return localStep(backOff)
+	case decide.AwaitApproval:
+		return localStep(awaitApproval)
+	case decide.AwaitQuota:
+		return localStep(awaitQuota)
+	case decide.Blocked:
+		return localStep(reportBlocked)
+	case decide.Suspend:
+		return localStep(reportSuspended)
+	case decide.Disown:
+		return localStep(disown)
+	case decide.NothingToAdopt:
+		return localStep(nothingToAdopt)
+	case decide.InUse:
+		return localStep(reportInUse)
+	case decide.Unprotected:
+		return localStep(reportUnprotected)
+	case decide.Retain:
+		return localStep(retain)
+	case decide.Release:
+		return localStep(release)
+	default:
+		return nil
+	}
+}

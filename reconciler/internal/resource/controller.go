@@ -1,0 +1,168 @@
+package resource
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/reconciler/internal/metrics"
+	"github.com/cairn-operator/cairn/reconciler/internal/publish"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/reconciler/internal/store"
+	"github.com/cairn-operator/cairn/reconciler/internal/world"
+)
+
+const workers = 8
+
+// Queue holds the objects that are due a pass. Namespaces take turns.
+type Queue = workqueue.TypedRateLimitingInterface[resolve.ID]
+
+// NewQueue returns an empty queue. Its rate limiter is unused, since each pass says itself when the next is due.
+func NewQueue() Queue {
+	fair := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[resolve.ID]{Name: "resource", Queue: &store.FairQueue{}})
+	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[resolve.ID]{Queue: fair})
+	return workqueue.NewTypedRateLimitingQueueWithConfig(
+		workqueue.DefaultTypedItemBasedRateLimiter[resolve.ID](), workqueue.TypedRateLimitingQueueConfig[resolve.ID]{DelayingQueue: delaying})
+}
+
+// Controller runs passes: first on a shared worker, and again in the AWS account's lane if they need AWS.
+type Controller struct {
+	Options  Options
+	Queue    Queue
+	World    *world.World
+	Targets  *publish.Publisher
+	Reporter report.Reporter
+	Metrics  *metrics.Metrics
+
+	mutex sync.Mutex
+	seats map[resolve.ID]*seat
+}
+
+// seat lets one pass at a time work on an object.
+type seat struct {
+	turn sync.Mutex
+	// missed is set by a pass that found the turn taken.
+	missed atomic.Bool
+
+	// These belong to the pass that has the turn.
+	memo     memo
+	nextPass *time.Timer
+}
+
+// AddTo has a manager run the controller. It makes no pass until start has returned.
+func (c *Controller) AddTo(mgr manager.Manager, start func(context.Context) error) error {
+	built, err := controller.NewTyped("resource", mgr, controller.TypedOptions[resolve.ID]{
+		Reconciler:              c,
+		MaxConcurrentReconciles: workers,
+		CacheSyncTimeout:        30 * time.Minute,
+		NewQueue:                func(string, workqueue.TypedRateLimiter[resolve.ID]) Queue { return c.Queue },
+		LogConstructor:          func(*resolve.ID) logr.Logger { return c.Reporter.Log },
+	})
+	if err != nil {
+		return err
+	}
+	return built.Watch(source.TypedFunc[resolve.ID](func(ctx context.Context, _ Queue) error { return start(ctx) }))
+}
+
+// Reconcile makes one pass on a shared worker.
+func (c *Controller) Reconcile(ctx context.Context, id resolve.ID) (reconcile.Result, error) {
+	s := c.seat(id)
+	if !s.turn.TryLock() {
+		// The pass that is talking to AWS will queue the object again. Trying twice covers its ending in between.
+		s.missed.Store(true)
+		if !s.turn.TryLock() {
+			return reconcile.Result{}, nil
+		}
+	}
+	defer s.turn.Unlock()
+	c.pass(ctx, id, s, false)
+	return reconcile.Result{}, nil
+}
+
+// schedule runs a pass in the lane of one AWS account and region, so that a slow one holds up no other.
+func (c *Controller) schedule(session *cfn.Session, id resolve.ID, background bool) {
+	session.Schedule(cfn.Job{ID: id.String(), Tenant: id.Namespace, Background: background, Run: func(ctx context.Context) {
+		s := c.seat(id)
+		s.turn.Lock()
+		defer func() {
+			s.turn.Unlock()
+			// A closed session ends the context, and the pass is then owed again under the Account's new one.
+			if s.missed.Swap(false) || ctx.Err() != nil {
+				c.Queue.Add(id)
+			}
+		}()
+		c.pass(ctx, id, s, true)
+	}})
+}
+
+func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, inLane bool) {
+	object := c.World.Objects.Get(id)
+	if object == nil {
+		c.forget(id, s)
+		return
+	}
+	reader := c.World.Begin(ctx, id)
+	defer reader.End()
+	r := &run{pass: newPass(c.Options, reader, &s.memo, object), kube: kube{c.World.Objects, c.Targets}}
+	if inLane {
+		r.lane = func(placement *resolve.Placement) cloud { return reader.Session(placement) }
+	}
+	r.execute(ctx)
+
+	for _, item := range r.news {
+		c.Reporter.Announce(item.about, item.Event)
+	}
+	for _, failure := range r.failures {
+		c.Reporter.Failed(r.reference(), failure)
+	}
+	if ready := r.readyAfter; ready != nil {
+		c.Metrics.BecameReady(ready.first, ready.took)
+	}
+	c.setNextPass(id, s, r.nextPass)
+	if r.wantsLane {
+		c.schedule(reader.Session(r.placement), id, !r.urgent)
+	}
+}
+
+// setNextPass replaces whatever the last pass asked for. A zero time asks for none.
+func (c *Controller) setNextPass(id resolve.ID, s *seat, when time.Time) {
+	if s.nextPass != nil {
+		s.nextPass.Stop()
+		s.nextPass = nil
+	}
+	if !when.IsZero() {
+		s.nextPass = time.AfterFunc(max(when.Sub(c.Options.Clock.Now()), time.Millisecond), func() { c.Queue.Add(id) })
+	}
+}
+
+func (c *Controller) seat(id resolve.ID) *seat {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.seats == nil {
+		c.seats = map[resolve.ID]*seat{}
+	}
+	if c.seats[id] == nil {
+		c.seats[id] = &seat{}
+	}
+	return c.seats[id]
+}
+
+func (c *Controller) forget(id resolve.ID, s *seat) {
+	c.setNextPass(id, s, time.Time{})
+	c.World.Forget(id)
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.seats[id] == s {
+		delete(c.seats, id)
+	}
+}

@@ -1,0 +1,179 @@
+package resource
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/reconciler/internal/decide"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+const retainAdvice = ". To let the object go and keep its stack, set spec.deletionPolicy to Retain"
+
+// prepareDeletion goes by status.stack, and not by the template: what the object referred to may be gone.
+func prepareDeletion(p *pass) (result, error) {
+	p.world.SetDependencies(nil)
+	if !resolve.HasStack(p.object) && !p.memo.looked {
+		return inOrder{localStep(lookForStack), localStep(chooseDeletion)}, nil
+	}
+	return chooseDeletion(p)
+}
+
+// lookForStack looks by name, since a restore from a backup brings the finalizer back and may leave the status out.
+func lookForStack(p *pass) (result, error) {
+	// An earlier process may have looked already, and an explicit Retain never waits.
+	mustLook := p.status.Stack == nil && p.object.Spec.DeletionPolicy != v1alpha1.DeletionRetain
+	placement, obstacles, err := resolve.Place(p.world, p.object, p.cluster)
+	if err != nil {
+		return nil, err
+	}
+	if placement == nil {
+		if first := obstacles[0]; mustLook && first.Waits() && first.Cause != resolve.NoAccount {
+			return cannotPlace(obstacles), nil
+		}
+		if p.status.Stack == nil {
+			p.warn(eventRetained, "if this object had a stack, it stays in AWS, and `cairn orphans` finds it. Cairn could not look: "+
+				obstacles.Summary().Message)
+		}
+		return done{}, nil
+	}
+	place(p, placement)
+	// The template is only for the default deletion policy. With none, that is Retain.
+	if p.rendered, err = resolve.Render(p.world, p.object, p.cluster); err != nil {
+		return nil, err
+	}
+	dropTemplate := localStep(func(p *pass) (result, error) {
+		p.rendered = nil
+		return done{}, nil
+	})
+	if mustLook {
+		return inOrder{awsStep(readAfresh), dropTemplate}, nil
+	}
+	if _, err := readView(p); errors.Is(err, cfn.ErrNotLoaded) {
+		return nil, err
+	}
+	return dropTemplate, nil
+}
+
+func chooseDeletion(p *pass) (result, error) {
+	unlisted := p.world.Unlisted()
+	if len(unlisted.Loading) > 0 {
+		return nil, fmt.Errorf("the kind %s is %w", unlisted.Loading[0], resolve.ErrLoading)
+	}
+	if known := p.status.Stack; known != nil {
+		account, err := p.world.Account(known.Account)
+		if err != nil {
+			return nil, err
+		}
+		// The Account's default may have become Retain since the object last rendered.
+		if account != nil && account.Spec.Defaults.DeletionPolicy == v1alpha1.DeletionRetain {
+			known.DefaultDeletionPolicy = v1alpha1.DeletionRetain
+		}
+	}
+	p.facts.InUse = whyInUse(p) != ""
+	if action := decide.WithoutAWS(p.object, p.facts.InUse); action != "" {
+		return stepFor(action), nil
+	}
+	if p.observed {
+		return localStep(choose), nil
+	}
+	placement, obstacles, err := resolve.Place(p.world, p.object, p.cluster)
+	if err != nil {
+		return nil, err
+	}
+	if placement == nil {
+		return cannotPlace(obstacles), nil
+	}
+	place(p, placement)
+	return inOrder{localStep(observe), localStep(choose)}, nil
+}
+
+func cannotPlace(obstacles resolve.Obstacles) result {
+	outcome := report.Blocked(obstacles)
+	outcome.Message += retainAdvice
+	return ended{outcome}
+}
+
+// whyInUse completes the sentence "the deletion waits ...", or returns "" if no other stack can be using this one.
+func whyInUse(p *pass) string {
+	if referrers := p.world.Referrers(p.id); len(referrers) > 0 {
+		if first, inCycle := decide.CycleBreaker(p.id, graph{p.world}); !inCycle || first != p.id {
+			return "for " + nameFew(referrers, p.id.Namespace) + " to stop referring to this object"
+		}
+	}
+	if p.memo.found {
+		// What was restored with this object has yet to learn from its own stack what that uses.
+		restored := p.world.Search(func(other *v1alpha1.Resource) bool {
+			unseen := other.Status.Stack == nil && len(other.Status.Conditions) == 0 && slices.Contains(other.Finalizers, v1alpha1.Finalizer)
+			return unseen && resolve.IDOf(other) != p.id && templates.SharedWith(p.object, other.Namespace)
+		})
+		if len(restored) > 0 {
+			return "until Cairn has looked at " + nameFew(restored, p.id.Namespace) + ", which may refer to this object"
+		}
+	}
+	return p.world.Unlisted().Explain("may refer to this one")
+}
+
+func nameFew(ids []resolve.ID, from string) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		if id.Namespace == from {
+			id.Namespace = ""
+		}
+		names[i] = id.String()
+	}
+	return report.Few(names)
+}
+
+// graph implements decide.Graph.
+type graph struct{ surroundings }
+
+func (g graph) Get(id resolve.ID) *v1alpha1.Resource {
+	object, _ := g.Object(id)
+	return object
+}
+
+func reportInUse(p *pass) (result, error) {
+	why := whyInUse(p)
+	if why == "" {
+		// It has come free since the decision, and that has queued the object again.
+		return postponed{}, nil
+	}
+	return working(v1alpha1.ReasonInUse, "the deletion waits %s", why), nil
+}
+
+// setDeletionPolicy edits the deployed template, so that it works for an object that no longer renders.
+func setDeletionPolicy(ctx context.Context, p *pass, aws cloud) (result, error) {
+	deployed, err := deployedTemplate(ctx, p.facts.Stack, aws)
+	if err != nil {
+		return nil, err
+	}
+	template, parameters, err := templates.WithDeletionPolicy(deployed, decide.DeletionPolicy(p.object))
+	if err != nil {
+		return nil, err
+	}
+	operation := v1alpha1.Operation{Type: v1alpha1.OperationSetPolicy, Fingerprint: stored.ReadRecord(parameters).Fingerprint}
+	return begin(p, operation, func(ctx context.Context, aws cloud, token string) error {
+		r := request(p, templates.Deployed{Template: template, Parameters: parameters}, token)
+		r.Capabilities = templates.CapabilitiesOf(template)
+		for name := range deployed.Parameters {
+			if _, changed := parameters[name]; !changed {
+				r.KeepParameters = append(r.KeepParameters, name)
+			}
+		}
+		return aws.Update(ctx, r)
+	}), nil
+}
+
+func reportUnprotected(p *pass) (result, error) {
+	message := fmt.Sprintf("the stack is in %s and cannot be given the deletion policy %s; deleting it now would follow %s. "+
+		"Set spec.deletionPolicy to that, or to Retain", p.facts.Stack.Status, decide.DeletionPolicy(p.object), p.facts.Deployed().DeletionPolicy)
+	return ended{failureOutcome(p, &v1alpha1.Failure{Reason: v1alpha1.ReasonDeleteFailed, Message: message})}, nil
+}

@@ -1,0 +1,76 @@
+package resource
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// request holds what every write of a template has in common.
+func request(p *pass, deployed templates.Deployed, token string) cfn.Request {
+	r := cfn.Request{
+		Name: p.status.Stack.Name, Template: deployed.Template, Parameters: deployed.Parameters, Tags: deployed.Tags, Token: token,
+		RoleARN: p.account().ServiceRoleARN, TemplateBucket: p.account().TemplateBucket,
+	}
+	if p.deployment != nil {
+		r.Capabilities = p.deployment.Capabilities
+	}
+	if stack := p.facts.Stack; stack != nil {
+		r.StackID = stack.ID
+		// Unchanged tags are not sent, so an update decided on a stale view cannot undo another cluster's takeover.
+		if maps.Equal(stack.Tags, r.Tags) {
+			r.Tags = nil
+		}
+	}
+	return r
+}
+
+func create(p *pass) (result, error) {
+	return createStack(p, p.deployment.AsDeployed(), p.dependencies), nil
+}
+
+func createStack(p *pass, deployed templates.Deployed, dependencies []resolve.ID) result {
+	if p.facts.Vanished() && !p.deployment.HoldsData {
+		p.warn(v1alpha1.ReasonStackMissing, "the stack was deleted outside Cairn, and is being made again")
+	}
+	forgetStack(p.status.Stack)
+	p.status.Stack.DefaultDeletionPolicy = p.rendered.DefaultDeletionPolicy
+	p.status.Plan = nil
+	operation := v1alpha1.Operation{
+		Type: v1alpha1.OperationCreate, Fingerprint: stored.ReadRecord(deployed.Parameters).Fingerprint, References: dependencies,
+	}
+	return begin(p, operation, func(ctx context.Context, aws cloud, token string) error {
+		r := request(p, deployed, token)
+		r.Policy = p.deployment.StackPolicy()
+		_, err := aws.Create(ctx, r)
+		return err
+	})
+}
+
+// forgetStack keeps only the place.
+func forgetStack(known *v1alpha1.StackStatus) { known.ID, known.Status, known.References = "", "", nil }
+
+func update(p *pass) (result, error) {
+	approved := plannedChanges(p)
+	operation := v1alpha1.Operation{
+		Type: v1alpha1.OperationUpdate, Fingerprint: p.deployment.Fingerprint, References: p.dependencies, Leaves: leaves(approved),
+	}
+	return begin(p, operation, func(ctx context.Context, aws cloud, token string) error {
+		r := request(p, p.deployment.AsDeployed(), token)
+		r.Policy = p.deployment.StackPolicy()
+		if liftsPolicy(approved) || p.status.Stack.PolicyLifted {
+			r.PolicyDuringUpdate = p.deployment.StackPolicy(approved...)
+		}
+		return aws.Update(ctx, r)
+	}), nil
+}
+
+func liftsPolicy(changes []v1alpha1.Change) bool {
+	return slices.ContainsFunc(changes, func(change v1alpha1.Change) bool { return change.OldResource != "" })
+}

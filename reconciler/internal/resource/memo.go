@@ -1,0 +1,109 @@
+package resource
+
+import (
+	"cmp"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/reconciler/internal/decide"
+	"github.com/cairn-operator/cairn/reconciler/internal/pace"
+)
+
+// memo is what this process remembers of one object between passes. Losing it costs time, never correctness.
+type memo struct {
+	uid types.UID
+	// errors counts Cairn's own errors in a row.
+	errors int
+	// loadingSince is when passes began to be put off by a cache that is loading.
+	loadingSince time.Time
+	// unsure is set while a write to status may have landed unseen. Only another write shows whether the cache is behind.
+	unsure bool
+
+	call call
+	// unanswered is why AWS gave no answer to the last write.
+	unanswered error
+	// quotaFreed is Quota.Freed as it was when AWS last refused a stack for lack of room.
+	quotaFreed int
+
+	// looked is set once this process has read the stack, or seen that there is none.
+	looked bool
+	// found is set if the object came with no stack in its status, and then found one.
+	found bool
+	// marksRemain is set until such an object has taken its retained-for marks off the others.
+	marksRemain bool
+	// inherited is the stack's revision as an earlier process saw it. Until trustFrom, any other reading may be older.
+	inherited string
+	trustFrom time.Time
+
+	// outputs is a digest of those last read from the stack.
+	outputs string
+	secret  secretState
+	seals   map[string]string
+	// driftRetryAt is when a drift check that AWS interrupted is tried again.
+	driftRetryAt time.Time
+}
+
+// call is what is known of the request that carries one operation's token.
+type call struct {
+	token string
+	// visibleBy is when a read should show the request's effect. It is zero until the request is sent.
+	visibleBy time.Time
+	// accepted is true if this process had AWS's reply, and so has followed the stack since.
+	accepted bool
+	// redact removes the secrets that the request carried.
+	redact func(string) string
+}
+
+// acceptedLag and unknownLag bound how stale a read is taken to be, after a reply and after none.
+const (
+	acceptedLag = 2 * time.Minute
+	unknownLag  = 20 * time.Second
+)
+
+func newMemo(object *v1alpha1.Resource, trustFrom time.Time) memo {
+	m := memo{uid: object.UID}
+	if resolve.HasStack(object) {
+		m.inherited, m.trustFrom = object.Status.Stack.Revision, trustFrom
+	}
+	return m
+}
+
+// callState looks an operation up. One that an earlier process saved may have been sent a moment ago.
+func (m *memo) callState(operation *v1alpha1.Operation, now time.Time, scale pace.Scale) decide.Call {
+	if m.call.token != operation.Token {
+		m.call = call{token: operation.Token, visibleBy: now.Add(scale.Of(unknownLag))}
+	}
+	switch {
+	case m.call.visibleBy.IsZero():
+		return decide.CallNotSent
+	case now.Before(m.call.visibleBy):
+		return decide.CallRecent
+	default:
+		return decide.CallOverdue
+	}
+}
+
+// cacheKey lets the slow hashes be cached without a quick hash of a secret that would outlive this process.
+var cacheKey = rand.Text()
+
+// sealer returns stored.Seal with a cache. Once it is called, the cache keeps only the results that it gives.
+func (m *memo) sealer() func(stackName, secret string) string {
+	previous, current := m.seals, map[string]string{}
+	return func(stackName, secret string) string {
+		mac := hmac.New(sha256.New, []byte(cacheKey+stackName))
+		mac.Write([]byte(secret))
+		id := string(mac.Sum(nil))
+		if current[id] = cmp.Or(current[id], previous[id]); current[id] == "" {
+			current[id] = stored.Seal(stackName, secret)
+		}
+		m.seals = current
+		return current[id]
+	}
+}

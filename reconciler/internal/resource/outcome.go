@@ -1,0 +1,104 @@
+package resource
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/reconciler/internal/publish"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// loadingPatience is how long a cache may put passes off before that counts as an error.
+const loadingPatience = time.Minute
+
+// outcomeOf returns what a pass has to say, which may be nothing. Its error is one of Cairn's own.
+func outcomeOf(p *pass, ending result, err error) (*report.Outcome, error) {
+	if errors.Is(err, resolve.ErrLoading) {
+		if p.memo.loadingSince.IsZero() {
+			p.memo.loadingSince = p.now
+		}
+		if p.now.Sub(p.memo.loadingSince) > loadingPatience {
+			return nil, err
+		}
+	} else {
+		p.memo.loadingSince = time.Time{}
+	}
+	switch ending := ending.(type) {
+	case ended:
+		return ending.Outcome, nil
+	case deferred:
+		// The lane may be full of calls that hang.
+		if trouble := p.view.Trouble(); trouble != nil && cfn.ClassOf(trouble) != cfn.Throttled {
+			return explain(p, &awsError{readingTheStack, trouble})
+		}
+	}
+	return explain(p, err)
+}
+
+// awsError is a call to AWS that failed, other than a write that AWS judged and refused.
+type awsError struct {
+	// doing completes "AWS did not answer ...".
+	doing string
+	err   error
+}
+
+func (e *awsError) Error() string { return e.doing + ": " + e.err.Error() }
+func (e *awsError) Unwrap() error { return e.err }
+
+// explain turns the errors that are the spec's or AWS's into outcomes, and returns those that are Cairn's own. Both are
+// nil if there is nothing to say: a cache is loading, or a Ready object is sitting out an outage.
+func explain(p *pass, err error) (*report.Outcome, error) {
+	if err == nil || errors.Is(err, resolve.ErrLoading) || errors.Is(err, cfn.ErrNotLoaded) || errors.Is(err, cfn.ErrClosed) {
+		return nil, nil
+	}
+	if problems, is := errors.AsType[templates.Problems](err); is {
+		return report.Stalled(problems.Reason(), "%v", problems), nil
+	}
+	if conflict, is := errors.AsType[*publish.ConflictError](err); is {
+		return report.Stalled(v1alpha1.ReasonOutputConflict, "%s", redact(p, conflict.Error())), nil
+	}
+	if absent, is := errors.AsType[*absentSecretError](err); is {
+		return report.Working(v1alpha1.ReasonWaitingForReference, "%v", absent), nil
+	}
+	failed, is := errors.AsType[*awsError](err)
+	if !is {
+		return nil, err
+	}
+	outcome := awsOutcome(p, failed)
+	if outcome.IsStalled() {
+		p.again(time.Minute)
+		return outcome, nil
+	}
+	p.again(10 * time.Second)
+	p.keepChangeSet = true
+	if resolve.IsReady(p.object) {
+		return nil, nil
+	}
+	return outcome, nil
+}
+
+func awsOutcome(p *pass, failed *awsError) *report.Outcome {
+	cause := strings.TrimRight(redact(p, failed.err.Error()), ". ")
+	switch class := cfn.ClassOf(failed.err); class {
+	case cfn.AccessDenied:
+		return report.Stalled(v1alpha1.ReasonAccessDenied, "AWS refused %s: %s. %s", failed.doing, cause, permissionAdvice)
+	case cfn.BadCredentials:
+		return report.Stalled(v1alpha1.ReasonAccessDenied, "the Account's credentials are expired or invalid: %s. "+
+			"Cairn keeps trying; if this lasts, an administrator must renew them", cause)
+	default:
+		return report.Working(v1alpha1.ReasonWaitingForAWS, "AWS did not answer %s (%s). Cairn keeps trying", failed.doing, class)
+	}
+}
+
+const permissionAdvice = "An administrator must give the Account's credentials that permission"
+
+// isOutage is true of an error that says nothing about the request, which may well work in a moment.
+func isOutage(err error) bool {
+	class := cfn.ClassOf(err)
+	return class == cfn.Throttled || class == cfn.Unavailable || class == cfn.BadCredentials
+}

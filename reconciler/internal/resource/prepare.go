@@ -1,0 +1,87 @@
+package resource
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/reconciler/internal/decide"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// start is every pass's first step.
+func start(p *pass) (result, error) {
+	switch {
+	case !p.facts.Deleting():
+		return localStep(prepare), nil
+	case slices.Contains(p.object.Finalizers, v1alpha1.Finalizer):
+		return localStep(prepareDeletion), nil
+	default:
+		return gone{}, nil
+	}
+}
+
+// prepare gathers the facts about an object that is not being deleted.
+func prepare(p *pass) (result, error) {
+	resolution, err := resolve.Resolve(p.world, resolve.Request{Object: p.object, Cluster: p.cluster, Seal: p.memo.sealer()})
+	if err != nil {
+		return nil, err
+	}
+	p.world.SetDependencies(resolution.Dependencies)
+	p.world.Want(resolution.Wanted)
+	p.input, p.rendered, p.dependencies = resolution.Input, resolution.Rendered, resolution.Dependencies
+	p.blocked = report.Blocked(resolution.Obstacles)
+	if resolution.Placement == nil {
+		return ended{p.blocked}, nil
+	}
+	place(p, resolution.Placement)
+	if resolution.Revision != "" {
+		p.status.Blueprint = cmp.Or(p.status.Blueprint, &v1alpha1.InstanceStatus{})
+		p.status.Blueprint.Revision = resolution.Revision
+	}
+	if resolution.Deployment != nil {
+		desire(p, resolution.Deployment)
+	}
+	if resolve.HasStack(p.object) {
+		return inOrder{kubeStep(addFinalizer), localStep(observe), localStep(checkConsentToAdopt), localStep(choose)}, nil
+	}
+	// With no finalizer yet, an object that AWS has never answered for can be deleted without waiting for AWS.
+	return inOrder{localStep(observe), kubeStep(addFinalizer), localStep(checkConsentToAdopt), localStep(choose)}, nil
+}
+
+// place notes in status where the stack will be. Once there is one, the placement came from there.
+func place(p *pass, placement *resolve.Placement) {
+	p.placement, p.view = placement, p.world.View(placement)
+	if resolve.HasStack(p.object) {
+		return
+	}
+	stack := &v1alpha1.StackStatus{
+		Name: placement.StackName, Account: placement.Account.Name, AccountID: placement.AccountID, Region: placement.Region,
+	}
+	if old := p.status.Stack; old != nil && old.Name == stack.Name && old.AccountID == stack.AccountID && old.Region == stack.Region {
+		stack.Reimport, stack.ChangeSet = old.Reimport, old.ChangeSet
+	}
+	p.status.Stack = stack
+}
+
+func desire(p *pass, deployment *templates.Deployment) {
+	p.deployment = deployment
+	p.facts.Desired = &decide.Desired{
+		Record: deployment.Record, Approval: deployment.Approval, Drift: deployment.Drift, HoldsData: deployment.HoldsData,
+		Imports: identifierToImport(p) != nil, OutputsWanted: outputsWanted(p),
+	}
+}
+
+// outputsWanted is true if something needs a default output that the stack lacks. Nothing else updates a stack for one.
+func outputsWanted(p *pass) bool {
+	outputs := p.object.Spec.Outputs
+	ownTargets := outputs.Secret != nil || outputs.Service != nil || len(outputs.ConfigMap.Data) > 0
+	return len(p.status.Outputs) > 0 && slices.ContainsFunc(p.rendered.Outputs, func(output string) bool {
+		_, present := p.status.Outputs[output]
+		return !present && (slices.Contains(p.world.Wanted(), output) || ownTargets && p.rendered.Publication.Uses(output))
+	})
+}
+
+func reportBlocked(p *pass) (result, error) { return ended{p.blocked}, nil }

@@ -1,0 +1,178 @@
+package resource
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/reconciler/internal/publish"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// publishAll writes every target of a stack that runs the spec, and then removes those that are no longer wanted. A
+// target that cannot be written holds up no other, nor the rest of the pass.
+func publishAll(p *pass) (result, error) {
+	p.published = true
+	job := &publishing{Publication: p.rendered.Publication, settled: true}
+	return inOrder{localStep(job.start), kubeStep(job.bindServiceAccount), kubeStep(job.prune)}, nil
+}
+
+// keepPublishing repairs the targets from the last good outputs, whatever else is wrong with the object.
+func keepPublishing(p *pass) (result, error) {
+	if p.published || p.facts.Deleting() || len(p.status.Outputs) == 0 || p.status.Stack == nil {
+		return done{}, nil
+	}
+	job := &publishing{}
+	if p.rendered != nil {
+		job.Publication = p.rendered.Publication
+	} else if last, ok := templates.LastPublication(p.input); ok {
+		job.Publication = last
+	} else {
+		return done{}, nil
+	}
+	// Only an output of the template that names it as a secret is known to be the stack's own secret.
+	if follows := p.status.Blueprint; !outputsAreTheStacks(p) || follows != nil && follows.AppliedRevision != follows.Revision {
+		job.Secret = nil
+	}
+	return localStep(job.start), nil
+}
+
+// publishing is the writing of one object's targets.
+type publishing struct {
+	templates.Publication
+	// settled is true if the stack runs the spec.
+	settled  bool
+	values   resolve.Values
+	contents templates.Contents
+}
+
+func (job *publishing) start(p *pass) (result, error) {
+	found, err := resolve.Lookup(p.world, resolve.Request{Object: p.object, Cluster: p.cluster}, job.Needs)
+	if err != nil {
+		return nil, err
+	}
+	p.world.Want(found.Wanted)
+	if len(found.Obstacles) > 0 {
+		p.unpublished = report.Blocked(found.Obstacles)
+		return done{}, nil
+	}
+	job.values = found.Values
+	known := p.status.Stack
+	job.contents = templates.Contents{
+		Place:   templates.Place{AccountID: known.AccountID, Region: known.Region, Partition: resolve.PartitionOf(known.ID)},
+		Outputs: p.status.Outputs, Lookup: found.Values.Text,
+	}
+	if p.placement != nil {
+		job.contents.Place = p.placement.Place
+	}
+	return inOrder{kubeStep(job.writeConfigMap), kubeStep(job.writeService), kubeStep(job.checkSecret)}, nil
+}
+
+// noteTarget keeps the gravest reason why a target was not written. Only an error of Cairn's own ends the pass.
+func noteTarget(p *pass, err error) (result, error) {
+	outcome, err := explain(p, err)
+	if err != nil {
+		return nil, err
+	}
+	if p.unpublished == nil || outcome.IsStalled() && !p.unpublished.IsStalled() {
+		p.unpublished = outcome
+	}
+	return done{}, nil
+}
+
+func targetID(p *pass, resource, name string) resolve.ID {
+	return resolve.ID{Kind: resource, Namespace: p.id.Namespace, Name: name}
+}
+
+func writeTarget(ctx context.Context, p *pass, k kube, resource string, target *templates.Target, data map[string]string) error {
+	id := targetID(p, resource, target.Name)
+	content := publish.Content{Labels: target.Labels, Annotations: target.Annotations, Data: data}
+	return k.targets.Write(ctx, p.object, id, content, func() { p.world.WatchTarget(id) })
+}
+
+func (job *publishing) writeConfigMap(ctx context.Context, p *pass, k kube) (result, error) {
+	if job.ConfigMap == nil {
+		return done{}, nil
+	}
+	data, err := job.ConfigMapData(job.contents)
+	if err == nil {
+		err = writeTarget(ctx, p, k, publish.ConfigMaps, job.ConfigMap, data)
+	}
+	return noteTarget(p, err)
+}
+
+func (job *publishing) writeService(ctx context.Context, p *pass, k kube) (result, error) {
+	if job.Service == nil {
+		return done{}, nil
+	}
+	data, err := serviceData(job.Service, p.status.Outputs)
+	if err == nil {
+		err = writeTarget(ctx, p, k, publish.Services, &templates.Target{Name: job.Service.Name}, data)
+	}
+	return noteTarget(p, err)
+}
+
+func serviceData(service *templates.Service, outputs map[string]string) (map[string]string, error) {
+	// A load balancer's DNS name has capitals, which Kubernetes refuses.
+	host, port := strings.ToLower(outputs[service.Host]), outputs[service.Port]
+	if host == "" {
+		message := fmt.Sprintf("the stack has no output %s in this configuration", service.Host)
+		return nil, templates.Problems{{Reason: v1alpha1.ReasonInvalidSpec, Field: "spec.outputs.service", Message: message}}
+	}
+	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
+		port = ""
+	}
+	return map[string]string{publish.KeyHost: host, publish.KeyPort: port}, nil
+}
+
+// bindServiceAccount also lets go of the one that the role had before.
+func (job *publishing) bindServiceAccount(ctx context.Context, p *pass, k kube) (result, error) {
+	wanted := job.ServiceAccount
+	if old := p.status.ServiceAccount; old != "" && (wanted == nil || wanted.Name != old) {
+		if err := k.targets.Unbind(ctx, p.object, old); err != nil {
+			return nil, err
+		}
+		p.status.ServiceAccount = ""
+	}
+	if wanted == nil {
+		return done{}, nil
+	}
+	p.world.WatchTarget(targetID(p, publish.ServiceAccounts, wanted.Name))
+	exists := func(kind, name string) bool {
+		other, err := p.world.Object(resolve.ID{Kind: kind, Namespace: p.id.Namespace, Name: name})
+		return other != nil || err != nil
+	}
+	err := k.targets.Bind(ctx, p.object, publish.Binding{ServiceAccount: *wanted, RoleARN: p.status.Outputs["arn"], Exists: exists})
+	if err == nil {
+		p.status.ServiceAccount = wanted.Name
+	}
+	return noteTarget(p, err)
+}
+
+// prune waits until every new target is in place, so that pods always have the old or the new.
+func (job *publishing) prune(ctx context.Context, p *pass, k kube) (result, error) {
+	if p.unpublished != nil {
+		return done{}, nil
+	}
+	var keep []resolve.ID
+	if job.ConfigMap != nil {
+		keep = append(keep, targetID(p, publish.ConfigMaps, job.ConfigMap.Name))
+	}
+	if job.Service != nil {
+		keep = append(keep, targetID(p, publish.Services, job.Service.Name))
+	}
+	if job.Secret != nil {
+		keep = append(keep, targetID(p, publish.Secrets, job.Secret.Name))
+	}
+	return done{}, k.targets.Prune(ctx, p.object, keep)
+}
+
+// unpublish removes every target.
+func unpublish(context.Context, *pass, kube) (result, error) {
+	nothing := &publishing{}
+	return inOrder{kubeStep(nothing.bindServiceAccount), kubeStep(nothing.prune)}, nil
+}

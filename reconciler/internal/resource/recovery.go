@@ -1,0 +1,123 @@
+package resource
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+func isRecovery(plan *v1alpha1.Plan) bool {
+	return plan.Purpose == v1alpha1.PlanSkipRollback || plan.Purpose == v1alpha1.PlanAbandon || plan.Purpose == v1alpha1.PlanReimport
+}
+
+// planRecovery offers the way out of a failed rollback or deletion that gives up on resources.
+func planRecovery(ctx context.Context, p *pass, aws cloud) (result, error) {
+	resources, err := stackResources(ctx, p.facts.Stack.ID, aws)
+	if err != nil {
+		p.status.Plan = nil
+		return nil, err
+	}
+	purpose, changes := recoveryOf(p.facts.Stack.Status, resources, p.rendered)
+	offer(p, purpose, changes)
+	return done{}, nil
+}
+
+func recoveryOf(status cfn.Status, resources []cfn.Resource, rendered *templates.Rendered) (v1alpha1.PlanPurpose, []v1alpha1.Change) {
+	purpose := v1alpha1.PlanAbandon
+	if status == cfn.StatusUpdateRollbackFailed {
+		purpose = v1alpha1.PlanSkipRollback
+	}
+	var changes []v1alpha1.Change
+	for _, resource := range resources {
+		change := v1alpha1.Change{Resource: resource.LogicalID, Type: resource.Type, ID: resource.PhysicalID, Action: v1alpha1.ActionAbandon}
+		switch {
+		case purpose == v1alpha1.PlanSkipRollback && resource.Status != "UPDATE_FAILED":
+			continue
+		case purpose == v1alpha1.PlanSkipRollback:
+			change.Note = "it stays in the stack as it is now, which may differ from the template"
+		case resource.Status == "DELETE_COMPLETE" || resource.Status == "DELETE_SKIPPED":
+			continue
+		case canReimport(rendered, resource):
+			purpose = v1alpha1.PlanReimport
+			change.Action, change.OldResource = v1alpha1.ActionImport, v1alpha1.FateRetained
+			change.Note = "it is imported as it is; where the spec differs from it, that shows as drift"
+		default:
+			// Those that AWS has not tried to delete yet are kept too: one of them may hold the data.
+			change.OldResource = v1alpha1.FateRetained
+		}
+		changes = append(changes, change)
+	}
+	return purpose, changes
+}
+
+func canReimport(rendered *templates.Rendered, resource cfn.Resource) bool {
+	return rendered != nil && resource.LogicalID == stored.MainResource && rendered.IdentifierOf(resource.PhysicalID) != nil &&
+		!strings.HasPrefix(resource.Status, "IMPORT_")
+}
+
+func rollBack(p *pass) (result, error) { return continueRollback(p, nil), nil }
+
+func skipRollback(p *pass) (result, error) { return continueRollback(p, p.status.Plan.Changes), nil }
+
+func continueRollback(p *pass, skipped []v1alpha1.Change) result {
+	stack := p.facts.Stack
+	return begin(p, v1alpha1.Operation{Type: v1alpha1.OperationRollBack}, func(ctx context.Context, aws cloud, token string) error {
+		rollback := cfn.Rollback{Name: stack.Name, StackID: stack.ID, RoleARN: p.account().ServiceRoleARN, Token: token, Skip: logicalIDs(skipped)}
+		if stack.Status == cfn.StatusUpdateFailed {
+			return aws.RollBack(ctx, rollback)
+		}
+		if len(skipped) > 0 {
+			requestDriftCheck(p)
+		}
+		return aws.ContinueRollback(ctx, rollback)
+	})
+}
+
+func removeStack(p *pass) (result, error) { return deleteStack(p, nil), nil }
+
+func abandon(p *pass) (result, error) {
+	changes := p.status.Plan.Changes
+	for _, change := range changes {
+		if change.Action == v1alpha1.ActionImport {
+			identifier := p.rendered.IdentifierOf(change.ID)
+			// Past this point the resource is in no stack, so an import that would be refused is refused now.
+			if err := p.deployment.CheckImport(identifier); err != nil {
+				return nil, err
+			}
+			p.status.Stack.Reimport = &v1alpha1.Reimport{StackID: p.facts.Stack.ID, Identifier: identifier}
+		}
+	}
+	return deleteStack(p, changes), nil
+}
+
+func deleteStack(p *pass, kept []v1alpha1.Change) result {
+	stack := p.facts.Stack
+	operation := v1alpha1.Operation{Type: v1alpha1.OperationCleanUp}
+	if p.facts.Deleting() {
+		operation.Type = v1alpha1.OperationDelete
+	}
+	operation.Leaves = leaves(slices.DeleteFunc(slices.Clone(kept), func(c v1alpha1.Change) bool { return c.Action == v1alpha1.ActionImport }))
+	if p.facts.Deleting() && len(kept) == 0 && len(p.status.Outputs) > 0 {
+		operation.Leaves = leftByDeletion(p)
+	}
+	return begin(p, operation, func(ctx context.Context, aws cloud, token string) error {
+		deletion := cfn.Deletion{Name: stack.Name, StackID: stack.ID, RoleARN: p.account().ServiceRoleARN, Token: token}
+		if stack.Status == cfn.StatusDeleteFailed {
+			deletion.Retain = logicalIDs(kept)
+		}
+		return aws.Delete(ctx, deletion)
+	})
+}
+
+func logicalIDs(changes []v1alpha1.Change) []string {
+	var ids []string
+	for _, change := range changes {
+		ids = append(ids, change.Resource)
+	}
+	return ids
+}

@@ -1,0 +1,57 @@
+package resource
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+)
+
+const eventUndeliverable = "Undeliverable"
+
+// settle is for a stack that runs the spec: note that, publish, and look after drift.
+func settle(p *pass) (result, error) {
+	known := p.status.Stack
+	known.References, known.DefaultDeletionPolicy, known.Reimport = p.dependencies, p.rendered.DefaultDeletionPolicy, nil
+	p.status.Failure = nil
+	if follows := p.status.Blueprint; follows != nil {
+		follows.AppliedRevision = follows.Revision
+	}
+	var steps inOrder
+	if known.PolicyLifted {
+		steps = append(steps, awsStep(restoreStackPolicy))
+	}
+	return append(steps, kubeStep(unmarkDependencies), localStep(publishAll), localStep(tendDrift), localStep(reportSettled)), nil
+}
+
+func restoreStackPolicy(ctx context.Context, p *pass, aws cloud) (result, error) {
+	if err := aws.SetPolicy(ctx, p.facts.Stack.ID, p.deployment.StackPolicy()); err != nil {
+		return nil, &awsError{"the stack policy", err}
+	}
+	p.status.Stack.PolicyLifted = false
+	return done{}, nil
+}
+
+func reportSettled(p *pass) (result, error) {
+	if p.unpublished != nil {
+		return ended{p.unpublished}, nil
+	}
+	outcome := report.Ready(v1alpha1.ReasonAvailable, "AWS runs this spec, and the outputs are published")
+	if p.object.Spec.Suspend {
+		outcome.Reason = v1alpha1.ReasonSuspended
+		outcome.Message += ". Changes are suspended"
+	}
+	if left := p.status.LeftBehind; len(left) > 0 {
+		outcome.Message += fmt.Sprintf(". %s is no longer managed: see status.leftBehind", left[len(left)-1].ID)
+	}
+	// The policy may be written outside Cairn, so this is advice and does not stall the object.
+	if advice := resolve.DeliveryAdvice(p.world, p.object); advice != "" {
+		outcome.Message = advice
+		if resolve.ReadyCondition(p.status.Conditions).Message != report.Cut(advice, report.MaxMessage) {
+			p.warn(eventUndeliverable, advice)
+		}
+	}
+	return ended{outcome}, nil
+}

@@ -1,0 +1,138 @@
+package resource
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/reconciler/internal/publish"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/reconciler/internal/store"
+	"github.com/cairn-operator/cairn/reconciler/internal/world"
+)
+
+// result says what happens next. It is an ending, done, or more steps. An error always means that something failed.
+type result interface{ isResult() }
+
+// A step's type says what it may touch, since a pass itself can only read.
+type (
+	// localStep changes only the pass.
+	localStep func(*pass) (result, error)
+	// kubeStep may write to Kubernetes.
+	kubeStep func(context.Context, *pass, kube) (result, error)
+	// awsStep may call AWS. A shared worker never runs one: it ends the pass, which runs again from the start in the AWS
+	// account's lane.
+	awsStep func(context.Context, *pass, cloud) (result, error)
+)
+
+type (
+	// done goes on with whatever comes after the step.
+	done struct{}
+	// inOrder takes each in turn, until one ends the pass.
+	inOrder []result
+	// aside is an awsStep that the pass does not wait for. A shared worker has it run in the lane, and goes on.
+	aside struct {
+		step awsStep
+		// background gives way to other objects' changes.
+		background bool
+	}
+)
+
+// The endings of a pass.
+type (
+	// ended has an outcome to report.
+	ended struct{ *report.Outcome }
+	// postponed has nothing new to say.
+	postponed struct{}
+	// deferred goes on in the lane.
+	deferred struct{}
+	// gone has let its object go.
+	gone struct{}
+)
+
+func (localStep) isResult() {}
+func (kubeStep) isResult()  {}
+func (awsStep) isResult()   {}
+func (done) isResult()      {}
+func (inOrder) isResult()   {}
+func (aside) isResult()     {}
+func (ended) isResult()     {}
+func (postponed) isResult() {}
+func (deferred) isResult()  {}
+func (gone) isResult()      {}
+
+func working(reason, format string, args ...any) result {
+	return ended{report.Working(reason, format, args...)}
+}
+
+func stalled(reason, format string, args ...any) result {
+	return ended{report.Stalled(reason, format, args...)}
+}
+
+// surroundings is all that a pass can read. *world.Reader implements it.
+type surroundings interface {
+	resolve.World
+	View(*resolve.Placement) world.View
+	AccountUID(name string) types.UID
+	Referrers(resolve.ID) []resolve.ID
+	Unlisted() store.Unlisted
+	Search(matches func(*v1alpha1.Resource) bool) []resolve.ID
+	WatchTarget(resolve.ID)
+
+	// These tell other objects' passes what this one needs, and the reverse.
+	SetDependencies([]resolve.ID)
+	Want([]resolve.Output)
+	Wanted() []string
+}
+
+// kube is every write to Kubernetes.
+type kube struct {
+	objects objectWriter
+	targets targetWriter
+}
+
+// objectWriter is implemented by *store.Objects.
+type objectWriter interface {
+	UpdateStatus(context.Context, *v1alpha1.Resource) (*v1alpha1.Resource, error)
+	Patch(context.Context, *v1alpha1.Resource, store.MetadataPatch) (*v1alpha1.Resource, error)
+}
+
+// targetWriter is implemented by *publish.Publisher.
+type targetWriter interface {
+	Write(ctx context.Context, owner *v1alpha1.Resource, target resolve.ID, content publish.Content, beforeRead func()) error
+	Digest(target resolve.ID) string
+	Prune(ctx context.Context, owner *v1alpha1.Resource, keep []resolve.ID) error
+	Bind(ctx context.Context, role *v1alpha1.Resource, binding publish.Binding) error
+	Unbind(ctx context.Context, role *v1alpha1.Resource, name string) error
+}
+
+// cloud is every call to AWS. *cfn.Session implements it.
+type cloud interface {
+	Refresh(ctx context.Context, name string) (*cfn.Stack, error)
+	Template(ctx context.Context, stackID string) (string, error)
+	Resources(ctx context.Context, stackID string) ([]cfn.Resource, error)
+	Failures(ctx context.Context, stackID string) ([]cfn.Failure, error)
+
+	Pace(name string, typical time.Duration)
+	Create(context.Context, cfn.Request) (stackID string, err error)
+	Update(context.Context, cfn.Request) error
+	Delete(context.Context, cfn.Deletion) error
+	RollBack(context.Context, cfn.Rollback) error
+	ContinueRollback(context.Context, cfn.Rollback) error
+	SetPolicy(ctx context.Context, stackID, policy string) error
+
+	CreateChangeSet(context.Context, cfn.ChangeSetRequest) error
+	ChangeSet(ctx context.Context, stackName, name string) (*cfn.ChangeSet, error)
+	ExecuteChangeSet(ctx context.Context, stackName, name, token string) error
+	DeleteChangeSet(ctx context.Context, stackName, name string) error
+
+	DetectDrift(ctx context.Context, stackID string) (detectionID string, err error)
+	Drift(ctx context.Context, stackID, detectionID string) (*cfn.Drift, error)
+
+	Secret(ctx context.Context, id string) (string, error)
+	Parameter(ctx context.Context, name string) (string, error)
+}

@@ -1,0 +1,61 @@
+package resource
+
+import (
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/reconciler/internal/decide"
+	"github.com/cairn-operator/cairn/reconciler/internal/report"
+)
+
+var activities = map[v1alpha1.OperationType]string{
+	v1alpha1.OperationCreate:      "creating the stack",
+	v1alpha1.OperationImport:      "importing the resource",
+	v1alpha1.OperationUpdate:      "updating the stack",
+	v1alpha1.OperationRevertDrift: "reverting drift",
+	v1alpha1.OperationRollBack:    "rolling back a failed update",
+	v1alpha1.OperationCleanUp:     "removing a stack that cannot be used",
+	v1alpha1.OperationSetPolicy:   "deploying the deletion policy before deleting the stack",
+	v1alpha1.OperationDelete:      "deleting the stack",
+}
+
+// progress describes the operation under way. While Cairn repeats what failed, the cause stays on show.
+func progress(p *pass) *report.Outcome {
+	operation, trouble := p.status.Operation, p.view.Trouble()
+	switch {
+	case trouble != nil && cfn.ClassOf(trouble) != cfn.Throttled:
+		return awsOutcome(p, &awsError{readingTheStack, trouble})
+	case p.memo.unanswered != nil && operation != nil && operation.Baseline == decide.Baseline(p.facts.Stack):
+		return awsOutcome(p, &awsError{aRequest, p.memo.unanswered})
+	case p.facts.Failure() != nil:
+		return failureOutcome(p, p.facts.Failure())
+	case operation != nil:
+		return report.Working(reasonsFor(p.object, operation.Type).underWay, "%s", activities[operation.Type])
+	default:
+		return report.Working(reasonsFor(p.object, "").underWay, "waiting for an operation on the stack to end")
+	}
+}
+
+func waitForStack(p *pass) (result, error) {
+	p.keepChangeSet = true
+	switch {
+	case decide.PhaseOf(p.facts.Stack) == decide.Busy:
+		// The view is following it.
+	case p.status.Operation != nil && p.facts.Call == decide.CallRecent:
+		p.againAt(p.memo.call.visibleBy)
+	default:
+		p.againAt(p.memo.trustFrom)
+	}
+	return ended{progress(p)}, nil
+}
+
+func awaitQuota(p *pass) (result, error) {
+	return stalled(v1alpha1.ReasonQuotaExceeded, "AWS account %s has used its quota of %d stacks in %s. %s",
+		p.placement.AccountID, p.quota.Limit, p.placement.Region, quotaAdvice), nil
+}
+
+func reportSuspended(p *pass) (result, error) {
+	if p.facts.Deleting() {
+		return stalled(v1alpha1.ReasonSuspended, "spec.suspend holds the deletion back; remove it, or set spec.deletionPolicy to Retain"), nil
+	}
+	return stalled(v1alpha1.ReasonSuspended, "AWS does not run this spec, and spec.suspend holds every change back; remove it to go on"), nil
+}
