@@ -38,6 +38,8 @@ type memo struct {
 	found bool
 	// marksRemain is set until such an object has taken its retained-for marks off the others.
 	marksRemain bool
+	// released is set once the finalizer is off. The cache shows it for a moment longer.
+	released bool
 	// inherited is the stack's revision as an earlier process saw it. Until trustFrom, any other reading may be older.
 	inherited string
 	trustFrom time.Time

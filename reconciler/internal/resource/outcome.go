@@ -90,8 +90,11 @@ func awsOutcome(p *pass, failed *awsError) *report.Outcome {
 	case cfn.BadCredentials:
 		return report.Stalled(v1alpha1.ReasonAccessDenied, "the Account's credentials are expired or invalid: %s. "+
 			"Cairn keeps trying; if this lasts, an administrator must renew them", cause)
-	default:
+	case cfn.Throttled, cfn.Unavailable:
+		// AWS's own words differ from one try to the next, and each change would be a write to status.
 		return report.Working(v1alpha1.ReasonWaitingForAWS, "AWS did not answer %s (%s). Cairn keeps trying", failed.doing, class)
+	default:
+		return report.Working(v1alpha1.ReasonWaitingForAWS, "%s failed: %s. Cairn keeps trying", failed.doing, cause)
 	}
 }
 

@@ -16,7 +16,7 @@ func start(p *pass) (result, error) {
 	switch {
 	case !p.facts.Deleting():
 		return localStep(prepare), nil
-	case slices.Contains(p.object.Finalizers, v1alpha1.Finalizer):
+	case slices.Contains(p.object.Finalizers, v1alpha1.Finalizer) && !p.memo.released:
 		return localStep(prepareDeletion), nil
 	default:
 		return gone{}, nil

@@ -99,5 +99,6 @@ func removeFinalizer(ctx context.Context, p *pass, k kube) (result, error) {
 	if _, err := k.objects.Patch(ctx, p.saved, store.MetadataPatch{Finalizers: &finalizers}); client.IgnoreNotFound(err) != nil {
 		return nil, fmt.Errorf("removing the finalizer: %w", err)
 	}
+	p.memo.released = true
 	return done{}, nil
 }

@@ -250,8 +250,8 @@ func (o *Objects) Unlisted() Unlisted {
 func (u Unlisted) Explain(risk string) string {
 	switch {
 	case len(u.Unreadable) > 0:
-		return fmt.Sprintf("because Cairn cannot list %s, whose objects %s. An administrator can give Cairn that right "+
-			"(the chart's value kinds does), or delete a CRD that is not in use", report.Few(u.Unreadable), risk)
+		return fmt.Sprintf("because Cairn cannot list %s, whose objects %s. An administrator can give Cairn that right, "+
+			"as this version's chart does, or delete a CRD that is not in use", report.Few(u.Unreadable), risk)
 	case len(u.Loading) > 0:
 		return fmt.Sprintf("until Cairn has listed %s, whose objects %s", report.Few(u.Loading), risk)
 	default:
