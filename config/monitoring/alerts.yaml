@@ -17,6 +17,13 @@ groups:
         annotations:
           summary: The Account {{ $labels.name }} cannot be used.
           description: "`kubectl describe accounts.cairn.dev {{ $labels.name }}` says why."
+      - alert: CairnErrors
+        expr: sum by (controller) (increase(cairn_errors_total[10m])) > 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: Cairn's {{ $labels.controller }} controller keeps failing at its own work.
+          description: "`kubectl get events -A --field-selector reason=InternalError` shows each cause."
       - alert: CairnObjectsStalled
         expr: >-
           max by (kind, reason) (cairn_objects{reason=~"InvalidSpec|ReferenceCycle|NotAllowed|NotOwner|AccountChanged|OutputConflict|CreateFailed|UpdateFailed|DeleteFailed|QuotaExceeded|AccessDenied"}) > 0
