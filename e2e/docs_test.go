@@ -199,7 +199,7 @@ func TestDocsExplainEveryReasonEventAndPlan(t *testing.T) {
 	for pattern, files := range map[string]string{
 		`\bReason\w+ += "(\w+)"`:     "../api/v1alpha1/*.go",
 		` PlanPurpose = "(\w+)"`:     "../api/v1alpha1/*.go",
-		`\bevent[A-Z]\w+ += "(\w+)"`: "../reconciler/*.go",
+		`\bevent[A-Z]\w+ += "(\w+)"`: "../reconciler/internal/*/*.go",
 	} {
 		names := docsMatches(pattern, docsSource(t, files))
 		require.NotEmpty(t, names, pattern)
