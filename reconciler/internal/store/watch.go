@@ -7,12 +7,15 @@ package store
 import (
 	"context"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/clock"
 )
 
 // Source lists and watches one resource. Its functions return objects of one Go type.
@@ -68,7 +71,14 @@ func Follow[T runtime.Object](ctx context.Context, source Source, sink Sink[T]) 
 	options := cache.ReflectorOptions{Name: source.Name, TypeDescription: source.Name}
 	reflector := cache.NewReflectorWithOptions(lister, nil, sinkStore[T]{sink}, options)
 	reflector.WatchListPageSize = 250
-	reflector.RunWithContext(ctx)
+	// This is the reflector's own loop, except that being stopped is not logged as a failure.
+	backoff := wait.Backoff{Duration: 800 * time.Millisecond, Factor: 2, Jitter: 1, Steps: 6, Cap: 15 * time.Second}
+	_ = backoff.DelayWithReset(clock.RealClock{}, 2*time.Minute).Until(ctx, true, true, func(ctx context.Context) (bool, error) {
+		if err := reflector.ListAndWatchWithContext(ctx); err != nil && ctx.Err() == nil {
+			cache.DefaultWatchErrorHandler(ctx, reflector, err)
+		}
+		return false, nil
+	})
 }
 
 // pagedLister turns streaming lists off, since they would bypass each Source's own List.
