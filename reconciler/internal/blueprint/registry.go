@@ -115,6 +115,13 @@ func (r *Registry) set(name string, e entry) {
 	}
 	if e.Latest != nil {
 		r.byKind[e.kind] = name
+	} else if old.Latest != nil {
+		// Another Blueprint may have been refused because this one had the kind.
+		for _, other := range r.byName {
+			if other.Latest == nil {
+				r.queue.Add(other.name)
+			}
+		}
 	}
 	r.mutex.Unlock()
 
