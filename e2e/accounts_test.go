@@ -3,7 +3,9 @@ package e2e
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -264,4 +266,53 @@ func TestAccountThatPointsElsewhereNeitherCreatesNorDeletes(t *testing.T) {
 		assert.Equal(t, "111111111111", e.Stack(e.WaitReady("SQSQueue", name)).Account)
 	}
 	assert.Len(t, e.Cloud.Sim.Stacks(), 2)
+}
+
+func TestCredentialsThatNoAccountNamesMakeNoMoreCalls(t *testing.T) {
+	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue", Resync: time.Second}})
+	// The polls for this queue measure time: credentials that were still in use would poll as often.
+	e.CreateReady("SQSQueue", "clock", "")
+	waitSilent := func(e *harness.Env, caller string) {
+		e.Eventually(caller+" to miss five polls in a row", func() bool {
+			missed := 0
+			for _, call := range e.Cloud.Sim.Calls() {
+				if strings.Contains(call.Caller, caller) {
+					missed = 0
+				} else if call.Account == cfntest.DefaultAccount && call.Action == "DescribeStacks" && call.Stack == "" {
+					missed++
+				}
+			}
+			return missed >= 5
+		})
+	}
+
+	e.RunTeam(t, "the Account is deleted", "assumeRoleARN: arn:aws:iam::111111111111:role/gone\nallowedRegions: [us-west-2]",
+		func(t *testing.T, e *harness.Env) {
+			require.Contains(t, e.CreateReady("SQSQueue", "home", "").Status.Outputs["arn"], "111111111111")
+			e.CreateReady("SQSQueue", "west", "region: us-west-2")
+			require.Contains(t, e.NamespaceWrites()[0].Caller, "assumed-role/gone/")
+			e.Remove("SQSQueue", "home")
+			e.Remove("SQSQueue", "west")
+			e.Remove("Account", e.Account)
+			waitSilent(e, "assumed-role/gone/")
+		})
+	e.RunTeam(t, "its role is changed", "assumeRoleARN: arn:aws:iam::222222222222:role/old", func(t *testing.T, e *harness.Env) {
+		queue := e.CreateReady("SQSQueue", "jobs", "")
+		require.Contains(t, e.NamespaceWrites()[0].Caller, "assumed-role/old/")
+		e.PatchAccount("spec: {assumeRoleARN: arn:aws:iam::222222222222:role/new}")
+		e.WaitReady("Account", e.Account)
+		waitSilent(e, "assumed-role/old/")
+
+		// Only a poll can find this, so the new role has taken the polls over.
+		require.NoError(t, e.Cloud.Sim.DeleteStack(queue.Status.Stack.Name))
+		e.WaitReason("SQSQueue", "jobs", v1alpha1.ReasonStackMissing)
+	})
+	e.RunTeam(t, "it is pointed at another AWS account", "assumeRoleARN: arn:aws:iam::333333333333:role/left",
+		func(t *testing.T, e *harness.Env) {
+			e.CreateReady("SQSQueue", "jobs", "")
+			require.Contains(t, e.NamespaceWrites()[0].Caller, "assumed-role/left/")
+			e.PatchAccount("spec: {assumeRoleARN: arn:aws:iam::444444444444:role/elsewhere}")
+			e.WaitReason("Account", e.Account, v1alpha1.ReasonAccountChanged)
+			waitSilent(e, "assumed-role/left/")
+		})
 }

@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
@@ -80,4 +82,48 @@ func blueprintRollsPastBlocked(t *testing.T, e *harness.Env) {
 	other.PatchAccount("spec: {namespaceSelector: {matchLabels: null}}")
 	e.Patch("Convoy", "b-suspended", "spec: {suspend: false}")
 	e.WaitMessage("Blueprint", "convoy", "serving the kind Convoy: 3 of 3")
+}
+
+func TestRolloutKeepsItsLimitWhenRevisionsAreLost(t *testing.T) {
+	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue", NoPeriodicChecks: true}})
+	const instances, limit = 6, 2
+	limited := fmt.Sprint("maxConcurrentUpdates: ", limit)
+	edited := fmt.Sprintf("template: %q, %s", harness.QueueTemplate("", "DelaySeconds: 2"), limited)
+	check := func(t *testing.T, e *harness.Env, kind string, loseAndEdit func()) {
+		e.ServeBlueprint(kind, harness.QueueTemplate("", "DelaySeconds: 1"), limited)
+		for i := range instances {
+			e.Create(kind, fmt.Sprint("q", i), "")
+		}
+		e.WaitReason("Blueprint", strings.ToLower(kind), v1alpha1.ReasonAvailable, "6 of 6")
+		release := e.Cloud.Sim.Hold(cfntest.Match{Action: "UpdateStack"})
+		defer release()
+
+		loseAndEdit()
+		e.Eventually("the first updates", func() bool { return len(e.UpdatedStacks()) >= limit })
+		for i := range instances {
+			e.LookAgain(kind, fmt.Sprint("q", i))
+		}
+		assert.Len(t, e.UpdatedStacks(), limit)
+
+		release()
+		e.WaitReason("Blueprint", strings.ToLower(kind), v1alpha1.ReasonAvailable, "6 of 6")
+		for i := range instances {
+			assert.Equal(t, "2", queueProperty(e, kind, fmt.Sprint("q", i), "DelaySeconds"))
+		}
+	}
+
+	e.Run(t, "the Blueprint is removed by force and applied with an edit", func(t *testing.T, e *harness.Env) {
+		check(t, e, "Herd", func() {
+			e.RemoveByForce("Blueprint", "herd")
+			e.Create("Blueprint", "herd", "kind: Herd, "+edited)
+		})
+	})
+	e.Run(t, "the Blueprint is restored with an edit and no status", func(t *testing.T, e *harness.Env) {
+		check(t, e, "Flock", func() {
+			require.NoError(t, e.Operator.Stop())
+			e.RemoveByForce("Blueprint", "flock")
+			e.Apply(harness.WithFinalizer(harness.Manifest("Blueprint", "flock", "kind: Flock, "+edited)))
+			e.Restart()
+		})
+	})
 }

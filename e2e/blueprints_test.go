@@ -163,10 +163,7 @@ func blueprintOwnsKind(t *testing.T, e *harness.Env) {
 }
 
 func blueprintChangesParameters(t *testing.T, e *harness.Env) {
-	const timeout, delay = "Timeout: {Type: Number, Default: 30}", ", Delay: {Type: Number, Default: 5}"
-	without, with := harness.QueueTemplate(timeout, "VisibilityTimeout: !Ref Timeout"),
-		harness.QueueTemplate(timeout+delay, "VisibilityTimeout: !Ref Timeout, DelaySeconds: !Ref Delay")
-	e.ServeBlueprint("Lane", without, "maxConcurrentUpdates: 1")
+	e.ServeBlueprint("Lane", laneWithoutDelay, "maxConcurrentUpdates: 1")
 	instances := map[string]string{"bare": "", "slow": "properties: {timeout: 600}"}
 	for name, spec := range instances {
 		e.CreateReady("Lane", name, spec)
@@ -179,13 +176,13 @@ func blueprintChangesParameters(t *testing.T, e *harness.Env) {
 			assert.Equal(t, delaySeconds, queueProperty(e, "Lane", name, "DelaySeconds"), name)
 		}
 	}
-	rollOut(with, "5")
+	rollOut(laneWithDelay, "5")
 
 	e.Eventually("the new parameter to be accepted", func() bool {
 		return e.TryApply(harness.Manifest("Lane", "slow", "properties: {timeout: 600, delay: 9}")) == nil
 	})
 	e.WaitReady("Lane", "slow")
-	for _, edit := range []string{without, strings.Replace(with, "Default: 30", "Default: 30, MaxValue: 60", 1)} {
+	for _, edit := range []string{laneWithoutDelay, strings.Replace(laneWithDelay, "Default: 30", "Default: 30, MaxValue: 60", 1)} {
 		e.EditBlueprint("lane", edit)
 		message := harness.Message(e.WaitReason("Blueprint", "lane", v1alpha1.ReasonInvalidSpec))
 		assert.Contains(t, message, e.Namespace+"/slow")
@@ -195,7 +192,7 @@ func blueprintChangesParameters(t *testing.T, e *harness.Env) {
 
 	e.Patch("Lane", "slow", "spec: {properties: {delay: null}}")
 	e.WaitReady("Lane", "slow")
-	rollOut(without, "null")
+	rollOut(laneWithoutDelay, "null")
 	assert.Equal(t, "600", queueProperty(e, "Lane", "slow", "VisibilityTimeout"))
 	assert.NotContains(t, e.Kubectl("get", "events"), v1alpha1.ReasonInvalidSpec, "no instance was invalid on the way")
 }

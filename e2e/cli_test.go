@@ -137,6 +137,20 @@ func TestCLIPlanForetellsTheReplacementThatApproveLetsThrough(t *testing.T) {
 	assert.Equal(t, old.Status.Outputs["id"], e.WaitReady("SQSQueue", "orders").Status.Outputs["id"])
 }
 
+func TestCLIPlanRefusesWhatTheOperatorWould(t *testing.T) {
+	e := cliStart(t)
+	e.PatchAccount("spec: {allow: {adopt: true}}")
+	e.WaitReady("Account", e.Account)
+	e.CreateReady("SQSQueue", "orders", "")
+	moved := harness.Queue("orders", "adopt: {stack: cairn-another-stack}")
+
+	planned := cliRun(t, cliCommand(t, e, nil, "plan", "-f", "-"), moved)
+	assert.Equal(t, 1, planned.code, planned.stdout)
+	assert.Contains(t, planned.stdout+planned.stderr, "spec.adopt.stack")
+	e.Apply(moved)
+	e.WaitReason("SQSQueue", "orders", v1alpha1.ReasonInvalidSpec, "spec.adopt.stack")
+}
+
 func TestCLIOrphansAreReattachedWithoutAWrite(t *testing.T) {
 	e := cliStart(t)
 	e.Apply(cliQueues)

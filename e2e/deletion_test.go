@@ -253,3 +253,71 @@ func TestDeletion(t *testing.T) {
 		e.In("default").WaitEvent(e.Account, "Retained", kept[2].Status.Stack.Name)
 	})
 }
+
+// A backup tool restores an object with its finalizer and without its status.
+func TestARestoredObjectThatIsDeletedBeforeItsFirstPass(t *testing.T) {
+	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue,S3Bucket", NoPeriodicChecks: true}})
+	keeper := e.NewTeam("defaults: {deletionPolicy: Retain}")
+	homeless := e.CreateNamespace(harness.RandomName(), "missing")
+	cases := []struct {
+		name, kind, spec string
+		in               *harness.Env
+		retained         bool
+	}{
+		{"deleted-by-default", "SQSQueue", "", e, false},
+		{"deleted-on-request", "S3Bucket", "deletionPolicy: Delete", e, false},
+		{"retained-by-default", "S3Bucket", "dependsOn: [{kind: SQSQueue, name: needed}]", e, true},
+		{"retained-on-request", "SQSQueue", "deletionPolicy: Retain", e, true},
+		{"retained-by-the-stacks-record", "SQSQueue", "", keeper, true},
+	}
+	e.CreateReady("SQSQueue", "needed", "")
+	originals := map[string]*v1alpha1.Resource{}
+	for _, c := range cases {
+		originals[c.name] = c.in.CreateReady(c.kind, c.name, c.spec)
+	}
+	foreign := e.StackName("SQSQueue", "foreign")
+	e.CreateStack(foreign, cfntest.Stack{Template: `{"Resources": {"Queue": {"Type": "AWS::SQS::Queue"}}}`})
+
+	require.NoError(t, e.Operator.Stop())
+	keeper.PatchAccount("spec: {defaults: null}")
+	restoreAndDelete := func(e *harness.Env, kind, name, spec string) {
+		e.Apply(harness.WithFinalizer(harness.Manifest(kind, name, spec)))
+		e.Delete(kind, name)
+	}
+	for _, c := range cases {
+		c.in.RemoveByForce(c.kind, c.name)
+		restoreAndDelete(c.in, c.kind, c.name, c.spec)
+	}
+	restoreAndDelete(e, "SQSQueue", "foreign", "")
+	restoreAndDelete(e, "SQSQueue", "unborn", "")
+	restoreAndDelete(homeless, "SQSQueue", "unborn", "")
+	e.Restart()
+
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			e, original := c.in.For(t), originals[c.name]
+			e.WaitGone(c.kind, c.name)
+			require.Equal(t, c.retained, e.HasStack(original), "whether the stack stays")
+			if c.retained {
+				e.WaitEvent(c.name, "Retained", original.Status.Stack.Name)
+				assert.Equal(t, []string{"CreateStack"}, e.WritesTo(original))
+			} else {
+				assert.Equal(t, []cfntest.Event{cfntest.Created, cfntest.Deleted}, e.Fate(original))
+			}
+		})
+	}
+	t.Run("what a retained stack depends on is marked", func(t *testing.T) {
+		marks := e.For(t).Get("SQSQueue", "needed").Annotations[v1alpha1.AnnotationRetainedFor]
+		assert.Contains(t, marks, "S3Bucket/retained-by-default")
+	})
+	t.Run("someone else's stack of that name is left alone", func(t *testing.T) {
+		e.For(t).WaitGone("SQSQueue", "foreign")
+		assert.Equal(t, []string{"CreateStack"}, e.Writes("SQSQueue", "foreign"))
+	})
+	t.Run("an object that never had a stack goes, even with no Account", func(t *testing.T) {
+		for _, in := range []*harness.Env{e, homeless} {
+			in.For(t).WaitGone("SQSQueue", "unborn")
+			assert.Empty(t, in.Writes("SQSQueue", "unborn"))
+		}
+	})
+}
