@@ -9,7 +9,7 @@
 //   - A rate limiter, on which every CloudFormation call blocks.
 //   - A few goroutines on which to make such calls: see [Session.Schedule].
 //
-// A session holds its credentials until [Session.Close]. When AWS cannot be
+// A session from [Pool.Hold] keeps its credentials until [Session.Close]. When AWS cannot be
 // read, [Session.Trouble] says why.
 //
 // Writes start an operation and return. [ClassOf] says what an error means.

@@ -83,7 +83,7 @@ func (w *world) start(opts cfn.Options) {
 }
 
 func (w *world) connect(c cfn.Credentials, region string) *cfn.Session {
-	s, err := w.pool.Connect(w.Context(), c, region)
+	s, err := w.pool.Hold(w.Context(), c, region)
 	require.NoError(w, err)
 	return s
 }

@@ -9,7 +9,7 @@ import (
 // What a pool keeps, from the caller inwards:
 //
 //	Session   one hold on a login, and one of that login's links
-//	identity  a source of keys; it lasts while it has a login or a Connect under way
+//	identity  a source of keys; it lasts while it has a login or a Hold under way
 //	login     an identity in one AWS account; it lasts while it is held
 //	link      a login's SDK clients for one region; it lasts as long as the login
 //	shared    what the links to one AWS account and region share; it lasts while it has a link or a running job
@@ -35,19 +35,23 @@ type login struct {
 	links map[string]*link // by region
 }
 
-// Close gives back the hold that Connect took. It never waits for AWS, and a
+// Close gives back the hold that Hold took. It never waits for AWS, and a
 // second call does nothing. Sessions from In share their parent's hold, so
-// closing one closes them all.
+// closing one closes them all. A Session from Connect cannot be closed.
 //
-// While another hold on the same credentials and Connect region is open, nothing
-// else happens: this Session value keeps working, and its jobs run. So connect
+// While another hold on the same credentials and region is open, nothing
+// else happens: this Session value keeps working, and its jobs run. So hold
 // first, and close the previous session afterwards.
 //
 // When the last hold goes, calls under way end, later ones return ErrClosed,
 // running jobs have their context cancelled, and waiting jobs are dropped. Each
 // view goes on with another session of its AWS account and region, or stops if
-// there is none. A later Connect does not bring this Session value back.
-func (s *Session) Close() { s.release() }
+// there is none. A later Hold does not bring this Session value back.
+func (s *Session) Close() {
+	if s.release != nil {
+		s.release()
+	}
+}
 
 // SameAs reports whether two sessions are interchangeable: they have the same
 // credentials, AWS account and region, and stop working together. Either may be nil.

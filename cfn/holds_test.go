@@ -166,7 +166,7 @@ func TestAFailedConnectLeavesNothingBehind(t *testing.T) {
 		w.sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "AssumeRole"}, Hang: true})
 		ctx, cancel := context.WithTimeout(w.Context(), time.Second)
 		defer cancel()
-		_, err := w.pool.Connect(ctx, localRole, cfntest.DefaultRegion)
+		_, err := w.pool.Hold(ctx, localRole, cfntest.DefaultRegion)
 		require.Equal(w, cfn.Unavailable, cfn.ClassOf(err))
 		w.pass(time.Hour)
 		assert.Equal(w, 1, w.sim.Counts()["AssumeRole"])
@@ -196,5 +196,21 @@ func TestAViewThatIsNotInUseStopsUntilItIsUsedAgain(t *testing.T) {
 		assert.False(w, metrics.has("eu-west-1"))
 		w.await("cairn-a", cfn.StatusCreateComplete)
 		assert.True(w, metrics.has("eu-west-1"))
+	})
+}
+
+func TestConnectGivesOneSessionThatLasts(t *testing.T) {
+	simulate(t, cfntest.Options{}, cfn.Options{}, func(w *world) {
+		first, err := w.pool.Connect(w.Context(), cfn.Credentials{}, cfntest.DefaultRegion)
+		require.NoError(w, err)
+		second, err := w.pool.Connect(w.Context(), cfn.Credentials{}, cfntest.DefaultRegion)
+		require.NoError(w, err)
+		assert.Same(w, first, second)
+		assert.Same(w, first.In("eu-west-1"), second.In("eu-west-1"))
+
+		first.Close()
+		w.Close()
+		_, err = second.Refresh(w.Context(), "cairn-a")
+		assert.NoError(w, err)
 	})
 }

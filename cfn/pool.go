@@ -134,13 +134,22 @@ func (p *Pool) Wait() {
 }
 
 // Connect asks STS whose the credentials are, each time, so it serves as a
-// health check. An empty region means the one in the environment.
-//
-// Each Session that it returns is one hold on the credentials, until
-// [Session.Close] or the end of the pool. Sessions for the same credentials,
-// region and AWS account share everything else: compare them with
-// [Session.SameAs]. A Connect that fails holds nothing.
+// health check. It returns the same Session for the same credentials, region
+// and AWS account, which lasts as long as the pool. An empty region means the
+// one in the environment.
 func (p *Pool) Connect(ctx context.Context, c Credentials, region string) (*Session, error) {
+	held, err := p.Hold(ctx, c, region)
+	if err != nil {
+		return nil, err
+	}
+	return held.lasting, nil
+}
+
+// Hold is Connect for credentials that may fall out of use. Each Session that it
+// returns is one hold on them, until [Session.Close] or the end of the pool.
+// Sessions for the same credentials, region and AWS account share everything
+// else: compare them with [Session.SameAs]. A call that fails holds nothing.
+func (p *Pool) Hold(ctx context.Context, c Credentials, region string) (*Session, error) {
 	region = cmp.Or(region, p.config.Region)
 	if region == "" {
 		return nil, errorf(Invalid, "no AWS region: name one, or set AWS_REGION")

@@ -13,6 +13,7 @@ import (
 // region. It is safe for concurrent use.
 type Session struct {
 	*link
+	// release is nil if the session cannot be closed.
 	release func()
 	// reader is set on the sessions that a view makes for its own reads.
 	reader *view
@@ -23,6 +24,8 @@ type link struct {
 	*login
 	pool   *Pool
 	shared *shared
+	// lasting is the one Session that Connect gives for this link.
+	lasting *Session
 
 	// Each of these is built on first use.
 	stacks       func() *stackAPI
@@ -37,13 +40,15 @@ func newLink(l *login, sh *shared) *link {
 	cfg := l.identity.config
 	cfg.Region = sh.region
 	cfg.Credentials = l.identity.pinnedTo(l.accountID)
-	return &link{
+	made := &link{
 		login: l, pool: sh.pool, shared: sh,
 		stacks:       sync.OnceValue(func() *stackAPI { return newStackAPI(cfg) }),
 		getSecret:    sync.OnceValue(func() secretFunc { return newSecretFunc(cfg) }),
 		getParameter: sync.OnceValue(func() parameterFunc { return newParameterFunc(cfg) }),
 		putObject:    sync.OnceValue(func() putObjectFunc { return newPutObjectFunc(cfg) }),
 	}
+	made.lasting = &Session{link: made}
+	return made
 }
 
 // view returns the view of the link's AWS account and region. Unless the link is closed, that starts it and counts as a use.
@@ -65,7 +70,11 @@ func (s *Session) In(region string) *Session {
 	}
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
-	return &Session{link: s.pool.linkTo(s.login, region), release: s.release}
+	other := s.pool.linkTo(s.login, region)
+	if s.release == nil {
+		return other.lasting
+	}
+	return &Session{link: other, release: s.release}
 }
 
 // AccountID is the AWS account, which never changes for a session.

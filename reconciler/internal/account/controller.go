@@ -116,7 +116,7 @@ func (c *Controller) connect(ctx context.Context, state *State, accountIDs []str
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	session, err := c.Pool.Connect(ctx, credentialsOf(state), state.Spec.Region)
+	session, err := c.Pool.Hold(ctx, credentialsOf(state), state.Spec.Region)
 	old := c.Registry.Checked(state.Name)
 	switch class := cfn.ClassOf(err); {
 	case err == nil:
