@@ -1,0 +1,135 @@
+package resource
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+)
+
+func TestDeletionFollowsThePolicy(t *testing.T) {
+	type deletion struct {
+		kind, created, edited string
+		stays                 bool
+	}
+	each(t, map[string]deletion{
+		"no data":                       {"SNSTopic", "{}", "{}", false},
+		"data":                          {"S3Bucket", "{}", "{}", true},
+		"a spec that no longer renders": {"SNSTopic", "{}", "properties: {colour: red}", false},
+		"Delete, not yet deployed":      {"S3Bucket", "{}", "deletionPolicy: Delete", false},
+		"Retain, not yet deployed":      {"SNSTopic", "{}", "deletionPolicy: Retain", true},
+	}, func(b *bench, c deletion) {
+		s := b.apply(c.kind, "thing", c.created).untilReady()
+		entry, _ := catalog.Find(c.kind)
+		s.edit(c.edited)
+		s.delete()
+		s.untilGone()
+		require.Equal(b, c.stays, len(b.sim.Stacks()) == 1)
+		require.Equal(b, c.stays, len(b.sim.Resources(entry.Type)) == 1)
+		require.Empty(b, b.targets)
+	})
+}
+
+func TestAnAccountsNewDefaultOfRetainCoversADeletion(t *testing.T) {
+	onBench(t, func(b *bench) {
+		s := b.apply("SNSTopic", "news", "{}").untilReady()
+		b.accountSpec().Defaults.DeletionPolicy = v1alpha1.DeletionRetain
+		s.delete()
+		s.untilGone()
+		require.Len(b, b.sim.Stacks(), 1)
+	})
+}
+
+func TestADeletionWaitsForReferrers(t *testing.T) {
+	onBench(t, func(b *bench) {
+		queue := b.queue("deletionPolicy: Delete").untilReady()
+		user := b.queueUser(v1alpha1.DeletionDelete).untilReady()
+		queue.delete()
+		queue.until(v1alpha1.ReasonInUse)
+		require.Contains(b, queue.ready().Message, "SQSQueue/user")
+		user.delete()
+		user.untilGone()
+		queue.untilGone()
+		require.Empty(b, b.sim.Stacks())
+	})
+}
+
+func TestAnUnreadableKindHoldsUpDeletionsAndNothingElse(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.unlisted.Unreadable = []string{"SNSTopic"}
+		s := b.queue("deletionPolicy: Delete").untilReady()
+		s.delete()
+		s.until(v1alpha1.ReasonInUse).requireSteady(10 * time.Minute)
+		require.Contains(b, s.ready().Message, "cannot list SNSTopic")
+		require.Zero(b, b.calls("DeleteStack"))
+		b.unlisted.Unreadable = nil
+		s.untilGone()
+		require.Empty(b, b.sim.Stacks())
+	})
+}
+
+// restoredAndDeleted returns an object whose stack only its name can lead to.
+func (b *bench) restoredAndDeleted(kind, spec string) *subject {
+	s := b.apply(kind, "thing", spec).untilReady()
+	s.restore()
+	s.delete()
+	return s
+}
+
+func TestARestoredObjectSaysSoIfItsStackStays(t *testing.T) {
+	t.Run("it holds data", func(t *testing.T) {
+		onBench(t, func(b *bench) {
+			s := b.restoredAndDeleted("S3Bucket", "{}")
+			s.untilGone()
+			s.requireTold(eventRetained, s.stack().Name+" stays")
+		})
+	})
+	t.Run("there is no Account to look in", func(t *testing.T) {
+		onBench(t, func(b *bench) {
+			s := b.restoredAndDeleted("SNSTopic", "{}")
+			clear(b.Accounts)
+			s.untilGone()
+			s.requireTold(eventRetained, "could not look")
+		})
+	})
+}
+
+func TestARestoredObjectWaitsForThoseRestoredWithIt(t *testing.T) {
+	onBench(t, func(b *bench) {
+		queue := b.queue("deletionPolicy: Delete").untilReady()
+		user := b.queueUser("").untilReady()
+		queue.restore()
+		user.restore()
+		queue.delete()
+		queue.until(v1alpha1.ReasonInUse)
+		require.Contains(b, queue.ready().Message, "has looked at SQSQueue/user")
+		user.untilReady()
+		queue.pass()
+		require.Contains(b, queue.ready().Message, "to stop referring")
+	})
+}
+
+func TestAnObjectThatNeverHadAStackGoesWithoutAWS(t *testing.T) {
+	onBench(t, func(b *bench) {
+		s := b.queue("properties: {colour: red}").until(v1alpha1.ReasonInvalidSpec)
+		s.delete()
+		require.False(b, s.onWorker().wantsLane)
+		require.Nil(b, s.object())
+	})
+}
+
+func TestRetainIsTheWayOutOfADeletionThatCannotReachAWS(t *testing.T) {
+	onBench(t, func(b *bench) {
+		s := b.apply("SNSTopic", "news", "{}").untilReady()
+		clear(b.Accounts)
+		s.delete()
+		s.until(v1alpha1.ReasonWaitingForAccount)
+		require.Contains(b, s.ready().Message, retainAdvice)
+		s.edit("deletionPolicy: Retain")
+		s.onWorker()
+		require.Nil(b, s.object())
+	})
+}
