@@ -133,3 +133,46 @@ func TestRetainIsTheWayOutOfADeletionThatCannotReachAWS(t *testing.T) {
 		require.Nil(b, s.object())
 	})
 }
+
+func TestARestoredObjectThatIsDeletedAtOnceFindsItsStack(t *testing.T) {
+	each(t, map[string]func(*subject){
+		"straight away": func(*subject) {},
+		"after an outage": func(s *subject) {
+			defer s.refuse("", "ServiceUnavailable")()
+			s.until(v1alpha1.ReasonWaitingForAWS)
+			s.restart()
+		},
+		"after its Account was not Ready": func(s *subject) {
+			s.Accounts[v1alpha1.DefaultAccount].Problem = "it is connecting"
+			s.until(v1alpha1.ReasonWaitingForAccount)
+			s.Accounts[v1alpha1.DefaultAccount].Problem = ""
+		},
+		"after a kind was still loading": func(s *subject) {
+			s.unlisted.Loading = []string{"SQSQueue"}
+			s.pass()
+			s.unlisted.Loading = nil
+		},
+		"after a save was lost": func(s *subject) {
+			s.beforeStatus = func(*v1alpha1.Resource) error { return errConflict }
+			s.pass()
+			s.beforeStatus = nil
+		},
+	}, func(b *bench, first func(*subject)) {
+		s := b.restoredAndDeleted("SNSTopic", "{}")
+		first(s)
+		s.untilGone()
+		require.Empty(b, b.sim.Stacks())
+	})
+}
+
+func TestARestoredObjectThatIsDeletedBetweenItsRunsFindsItsStack(t *testing.T) {
+	onBench(t, func(b *bench) {
+		s := b.apply("SNSTopic", "news", "{}").untilReady()
+		s.restore()
+		s.edit("properties: {topicName: other}")
+		require.True(b, s.onWorker().wantsLane)
+		s.delete()
+		s.untilGone()
+		require.Empty(b, b.sim.Stacks())
+	})
+}

@@ -32,8 +32,8 @@ type memo struct {
 	// quotaFreed is Quota.Freed as it was when AWS last refused a stack for lack of room.
 	quotaFreed int
 
-	// looked is set once this process has read the stack, or seen that there is none.
-	looked bool
+	// stackless is set while the last reading showed that the object has no stack of its own.
+	stackless bool
 	// found is set if the object came with no stack in its status, and then found one.
 	found bool
 	// marksRemain is set until such an object has taken its retained-for marks off the others.

@@ -52,7 +52,8 @@ func readAfresh(ctx context.Context, p *pass, aws cloud) (result, error) {
 
 // see takes in one reading. Status learns only from a stack that is ours.
 func see(p *pass, stack *cfn.Stack, fresh bool) {
-	p.observed, p.memo.looked = true, true
+	p.observed = true
+	p.memo.stackless = true
 	p.facts.Stack, p.facts.Fresh, p.facts.Owner = stack, fresh, decide.Foreign
 	phase, known := decide.PhaseOf(stack), p.status.Stack
 	if phase == decide.Absent {
@@ -65,6 +66,7 @@ func see(p *pass, stack *cfn.Stack, fresh bool) {
 		return
 	}
 	p.facts.Owner = decide.OwnershipOf(stack, p.object, p.cluster)
+	p.memo.stackless = p.facts.Owner != decide.Ours
 	adopt := p.object.Spec.Adopt
 	takingOver := adopt != nil && adopt.Stack != "" && known.ID == ""
 	// A takeover's tags show while it runs, and it may still roll back.
