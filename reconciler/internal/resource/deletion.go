@@ -109,9 +109,9 @@ func whyInUse(p *pass) string {
 		}
 	}
 	if p.memo.found {
-		// What was restored with this object has yet to learn from its own stack what that uses.
+		// Other objects may have been restored too, and do not list what they use until their stacks have been read.
 		restored := p.world.Search(func(other *v1alpha1.Resource) bool {
-			unseen := other.Status.Stack == nil && len(other.Status.Conditions) == 0 && slices.Contains(other.Finalizers, v1alpha1.Finalizer)
+			unseen := other.Status.Stack == nil && slices.Contains(other.Finalizers, v1alpha1.Finalizer)
 			return unseen && resolve.IDOf(other) != p.id && templates.SharedWith(p.object, other.Namespace)
 		})
 		if len(restored) > 0 {

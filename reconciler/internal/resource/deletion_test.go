@@ -176,3 +176,17 @@ func TestARestoredObjectThatIsDeletedBetweenItsRunsFindsItsStack(t *testing.T) {
 		require.Empty(b, b.sim.Stacks())
 	})
 }
+
+func TestARestoredObjectWaitsForThoseThatCairnCouldNotLookAt(t *testing.T) {
+	onBench(t, func(b *bench) {
+		queue := b.queue("deletionPolicy: Delete").untilReady()
+		user := b.queueUser("").untilReady()
+		queue.restore()
+		user.restore()
+		b.Accounts[v1alpha1.DefaultAccount].Problem = "it is connecting"
+		user.until(v1alpha1.ReasonWaitingForAccount)
+		b.Accounts[v1alpha1.DefaultAccount].Problem = ""
+		queue.delete()
+		queue.until(v1alpha1.ReasonInUse)
+	})
+}
