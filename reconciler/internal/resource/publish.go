@@ -72,11 +72,18 @@ func (job *publishing) start(p *pass) (result, error) {
 	return inOrder{kubeStep(job.writeConfigMap), kubeStep(job.writeService), kubeStep(job.checkSecret)}, nil
 }
 
-// noteTarget keeps the gravest reason why a target was not written. Only an error of Cairn's own ends the pass.
+// noteTarget keeps the gravest reason why a target was not written, and goes on. An error of Cairn's own ends the pass.
 func noteTarget(p *pass, err error) (result, error) {
+	if err == nil {
+		return done{}, nil
+	}
 	outcome, err := explain(p, err)
 	if err != nil {
 		return nil, err
+	}
+	if outcome == nil && !resolve.IsReady(p.object) {
+		// There is nothing to say, but the object must not become Ready without this target.
+		return postponed{}, nil
 	}
 	if p.unpublished == nil || outcome.IsStalled() && !p.unpublished.IsStalled() {
 		p.unpublished = outcome

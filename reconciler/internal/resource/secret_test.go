@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/resolve/resolvetest"
 	"github.com/cairn-operator/cairn/reconciler/internal/publish"
 )
 
@@ -82,5 +84,17 @@ func TestOutputsThatATenantWroteNameNoSecretToRead(t *testing.T) {
 		})
 		s.pass()
 		require.NotContains(b, b.publishedKey(), "not yours")
+	})
+}
+
+func TestASessionThatClosesDoesNotMakeAnObjectReadyWithoutItsSecret(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.refuse("GetSecretValue", "ResourceNotFoundException")
+		s := b.key().until(v1alpha1.ReasonWaitingForReference)
+		closed, err := b.pool.Connect(b.Context(), cfn.Credentials{RoleARN: "arn:aws:iam::123456789012:role/old"}, resolvetest.Region)
+		require.NoError(b, err)
+		closed.Close()
+		s.execute(b.Context(), closed)
+		require.False(b, s.is(v1alpha1.ConditionReady))
 	})
 }
