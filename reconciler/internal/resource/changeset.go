@@ -32,7 +32,8 @@ func (v preview) advance(ctx context.Context, p *pass, aws cloud) (result, error
 	case err != nil:
 		return v.callFailed(ctx, p, aws, err)
 	case set == nil:
-		return localStep(v.open), nil
+		// Its name is saved already.
+		return awsStep(v.create), nil
 	case set.Pending:
 		return localStep(v.wait), nil
 	case set.Executable || set.Empty:

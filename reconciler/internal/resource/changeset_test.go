@@ -72,3 +72,14 @@ func TestARefusedPreviewBacksOffAndUpdatesNothing(t *testing.T) {
 		require.Zero(b, b.calls("UpdateStack"))
 	})
 }
+
+func TestAnOutageOfPreviewsIsSaidOnce(t *testing.T) {
+	onBench(t, func(b *bench) {
+		s := b.renaming()
+		mend := b.refuse("CreateChangeSet", "ServiceUnavailable")
+		s.until(v1alpha1.ReasonWaitingForAWS)
+		s.requireSteady(time.Minute)
+		mend()
+		s.until(v1alpha1.ReasonAwaitingApproval)
+	})
+}
