@@ -27,8 +27,9 @@ type memo struct {
 	unsure bool
 
 	call call
-	// unanswered is why AWS gave no answer to the last write.
-	unanswered error
+	// unanswered is why AWS gave no answer to the last write, and unansweredInputs is that operation's Inputs.
+	unanswered       error
+	unansweredInputs string
 	// quotaFreed is Quota.Freed as it was when AWS last refused a stack for lack of room.
 	quotaFreed int
 

@@ -101,7 +101,7 @@ func noteReply(p *pass, err error) {
 		// AWS has judged the request against the stack as it really is.
 		p.memo.trustFrom = time.Time{}
 	case cfn.Unavailable, cfn.BadCredentials:
-		p.memo.unanswered = err
+		p.memo.unanswered, p.memo.unansweredInputs = err, p.status.Operation.Inputs
 	default:
 	}
 	p.now = p.clock.Now()

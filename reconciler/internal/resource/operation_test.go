@@ -151,3 +151,19 @@ func TestNothingIsSentThatWouldUseADependencyWhichIsGoing(t *testing.T) {
 		user.until(v1alpha1.ReasonWaitingForReference)
 	})
 }
+
+func TestAnOldOutageIsNotBlamedForANewOperation(t *testing.T) {
+	onBench(t, func(b *bench) {
+		s := b.queue("{}").untilReady()
+		mend := b.refuse("UpdateStack", "ExpiredToken")
+		s.edit(slowQueue)
+		s.until(v1alpha1.ReasonAccessDenied)
+		mend()
+		s.edit("{}")
+		s.untilReady()
+
+		s.edit(slowQueue)
+		s.onWorker()
+		require.Equal(b, v1alpha1.ReasonUpdating, s.ready().Reason)
+	})
+}

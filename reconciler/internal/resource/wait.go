@@ -24,7 +24,7 @@ func progress(p *pass) *report.Outcome {
 	switch {
 	case trouble != nil && cfn.ClassOf(trouble) != cfn.Throttled:
 		return awsOutcome(p, &awsError{readingTheStack, trouble})
-	case p.memo.unanswered != nil && operation != nil && operation.Baseline == decide.Baseline(p.facts.Stack):
+	case isUnanswered(p, operation):
 		return awsOutcome(p, &awsError{aRequest, p.memo.unanswered})
 	case p.facts.Failure() != nil:
 		return failureOutcome(p, p.facts.Failure())
@@ -33,6 +33,12 @@ func progress(p *pass) *report.Outcome {
 	default:
 		return report.Working(reasonsFor(p.object, "").underWay, "waiting for an operation on the stack to end")
 	}
+}
+
+// isUnanswered is true if AWS gave no answer to the last try of an operation, and the stack shows no sign of it.
+func isUnanswered(p *pass, operation *v1alpha1.Operation) bool {
+	return p.memo.unanswered != nil && operation != nil && operation.Inputs == p.memo.unansweredInputs &&
+		operation.Baseline == decide.Baseline(p.facts.Stack)
 }
 
 func waitForStack(p *pass) (result, error) {
