@@ -30,6 +30,8 @@ type memo struct {
 	// unanswered is why AWS gave no answer to the last write, and unansweredInputs is that operation's Inputs.
 	unanswered       error
 	unansweredInputs string
+	// triedInOutage is set once a pass has run in the lane during the present outage.
+	triedInOutage bool
 	// quotaFreed is Quota.Freed as it was when AWS last refused a stack for lack of room.
 	quotaFreed int
 

@@ -32,12 +32,25 @@ func outcomeOf(p *pass, ending result, err error) (*report.Outcome, error) {
 	case ended:
 		return ending.Outcome, nil
 	case deferred:
-		// The lane may be full of calls that hang.
-		if trouble := p.view.Trouble(); trouble != nil && cfn.ClassOf(trouble) != cfn.Throttled {
-			return explain(p, &awsError{readingTheStack, trouble})
+		// The lane may be full of calls that hang, so the worker tells of the outage. Once the lane has had a try, what it
+		// said stands: otherwise the two would overwrite each other at every retry.
+		laneHasSpoken := p.memo.triedInOutage && p.status.ObservedGeneration == p.object.Generation
+		if outage := outageOf(p); outage != nil && !laneHasSpoken {
+			return explain(p, outage)
 		}
 	}
 	return explain(p, err)
+}
+
+// outageOf says why the shared view cannot be kept up to date, unless that is only throttling.
+func outageOf(p *pass) *awsError {
+	if p.view == nil {
+		return nil
+	}
+	if trouble := p.view.Trouble(); trouble != nil && cfn.ClassOf(trouble) != cfn.Throttled {
+		return &awsError{readingTheStack, trouble}
+	}
+	return nil
 }
 
 // awsError is a call to AWS that failed, other than a write that AWS judged and refused.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/aws/smithy-go"
 	"github.com/stretchr/testify/require"
@@ -66,5 +67,21 @@ func TestAWorkerReportsAnOutageThatKeepsTheLaneFull(t *testing.T) {
 		other.until(v1alpha1.ReasonWaitingForAWS)
 		require.True(b, s.onWorker().wantsLane)
 		require.Equal(b, v1alpha1.ReasonWaitingForAWS, s.ready().Reason)
+	})
+}
+
+func TestTheTwoRunsDoNotTakeTurnsToDescribeAnOutage(t *testing.T) {
+	each(t, map[string]func(*bench) *subject{
+		"the lane meets the outage": (*bench).renaming,
+		"the lane meets something graver": func(b *bench) *subject {
+			b.refusals[publish.Secrets] = &publish.ConflictError{}
+			return b.key().until(v1alpha1.ReasonOutputConflict)
+		},
+	}, func(b *bench, needsLane func(*bench) *subject) {
+		s := needsLane(b)
+		b.refuse("", "ServiceUnavailable")
+		s.runFor(10 * time.Minute)
+		require.Error(b, b.session.Trouble())
+		s.requireSteady(5 * time.Minute)
 	})
 }

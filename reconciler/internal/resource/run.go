@@ -71,6 +71,7 @@ func (r *run) execute(ctx context.Context) {
 	if _, isGone := ending.(gone); isGone || ctx.Err() != nil {
 		return
 	}
+	r.memo.triedInOutage = outageOf(r.pass) != nil && (r.lane != nil || r.memo.triedInOutage)
 	outcome, err := outcomeOf(r.pass, ending, err)
 	if _, panicked := errors.AsType[*report.Panic](err); panicked {
 		r.discardStatus()

@@ -2,7 +2,6 @@ package resource
 
 import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 )
@@ -20,10 +19,10 @@ var activities = map[v1alpha1.OperationType]string{
 
 // progress describes the operation under way. While Cairn repeats what failed, the cause stays on show.
 func progress(p *pass) *report.Outcome {
-	operation, trouble := p.status.Operation, p.view.Trouble()
-	switch {
-	case trouble != nil && cfn.ClassOf(trouble) != cfn.Throttled:
-		return awsOutcome(p, &awsError{readingTheStack, trouble})
+	if outage := outageOf(p); outage != nil {
+		return awsOutcome(p, outage)
+	}
+	switch operation := p.status.Operation; {
 	case isUnanswered(p, operation):
 		return awsOutcome(p, &awsError{aRequest, p.memo.unanswered})
 	case p.facts.Failure() != nil:
