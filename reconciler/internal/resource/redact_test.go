@@ -89,7 +89,7 @@ func TestASecretThatCloudFormationReadsItselfIsNeverShown(t *testing.T) {
 
 func TestCairnsOwnErrorsAreRedactedBeforeTheyAreCut(t *testing.T) {
 	onBench(t, func(b *bench) {
-		b.refusals[publish.ConfigMaps] = errors.New(strings.Repeat("x", report.MaxCause-12) + password)
+		b.refusals[publish.ConfigMaps] = errors.New(strings.Repeat("x", report.MaxCause-11) + password)
 		s := b.withPassword()
 		s.mayFail = true
 		s.until(v1alpha1.ReasonInternalError).requireUnseen()

@@ -126,7 +126,6 @@ func (r *run) save(ctx context.Context) (ok bool) {
 func (r *run) failed(err error) bool {
 	verdict := r.judge(err)
 	if verdict.Outcome != nil {
-		verdict.Outcome.Message = redact(r.pass, verdict.Outcome.Message)
 		setOutcome(r.pass, verdict.Outcome)
 	}
 	return verdict.Outcome != nil
@@ -134,9 +133,10 @@ func (r *run) failed(err error) bool {
 
 func (r *run) judge(err error) report.Verdict {
 	r.memo.errors++
+	err = redacted{err, redact(r.pass, err.Error())}
 	verdict := report.Judge(err, r.memo.errors, resolve.IsReady(r.saved))
 	if verdict.Announce {
-		r.failures = append(r.failures, redacted{err, redact(r.pass, err.Error())})
+		r.failures = append(r.failures, err)
 	}
 	r.again(verdict.RetryIn)
 	return verdict
