@@ -74,11 +74,14 @@ func TestARefusedPreviewBacksOffAndUpdatesNothing(t *testing.T) {
 }
 
 func TestAnOutageOfPreviewsIsSaidOnce(t *testing.T) {
-	onBench(t, func(b *bench) {
+	type outage struct{ code, reason string }
+	each(t, map[string]outage{
+		"no answer":    {"ServiceUnavailable", v1alpha1.ReasonWaitingForAWS},
+		"expired keys": {"ExpiredToken", v1alpha1.ReasonAccessDenied},
+	}, func(b *bench, c outage) {
 		s := b.renaming()
-		mend := b.refuse("CreateChangeSet", "ServiceUnavailable")
-		s.until(v1alpha1.ReasonWaitingForAWS)
-		s.requireSteady(time.Minute)
+		mend := b.refuse("CreateChangeSet", c.code)
+		s.until(c.reason).requireSteady(3 * time.Minute)
 		mend()
 		s.until(v1alpha1.ReasonAwaitingApproval)
 	})

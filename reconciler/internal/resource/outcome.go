@@ -83,12 +83,13 @@ func explain(p *pass, err error) (*report.Outcome, error) {
 		return nil, err
 	}
 	outcome := awsOutcome(p, failed)
+	// The next try goes on with the same change set, unless a permission is missing.
+	p.keepChangeSet = p.keepChangeSet || cfn.ClassOf(failed) != cfn.AccessDenied
 	if outcome.IsStalled() {
 		p.again(time.Minute)
 		return outcome, nil
 	}
 	p.again(10 * time.Second)
-	p.keepChangeSet = true
 	if resolve.IsReady(p.object) {
 		return nil, nil
 	}
