@@ -8,6 +8,8 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
 func TestDeletionFollowsThePolicy(t *testing.T) {
@@ -188,5 +190,33 @@ func TestARestoredObjectWaitsForThoseThatCairnCouldNotLookAt(t *testing.T) {
 		b.Accounts[v1alpha1.DefaultAccount].Problem = ""
 		queue.delete()
 		queue.until(v1alpha1.ReasonInUse)
+	})
+}
+
+func TestOneMemberOfADeletedCycleGoesFirst(t *testing.T) {
+	onBench(t, func(b *bench) {
+		queue := b.queue("deletionPolicy: Delete").untilReady()
+		user := b.queueUser(v1alpha1.DeletionDelete).untilReady()
+		queue.change(func(object *v1alpha1.Resource) { object.Status.Stack.References = []resolve.ID{user.id} })
+		queue.delete()
+		queue.until(v1alpha1.ReasonInUse)
+		user.delete()
+		user.until(v1alpha1.ReasonInUse)
+		queue.untilGone()
+		user.untilGone()
+	})
+}
+
+func TestAStackThatCannotBeGivenASaferPolicyIsNotDeleted(t *testing.T) {
+	onBench(t, func(b *bench) {
+		s := b.apply("ElastiCacheReplicationGroup", "cache", "{deletionPolicy: Delete, properties: {replicationGroupDescription: x}}")
+		s.untilReady()
+		b.breakResources(cfntest.OnDelete, "it is stuck")
+		s.delete()
+		s.until(v1alpha1.ReasonDeleteFailed)
+		s.edit("deletionPolicy: Snapshot")
+		s.runFor(10 * time.Minute)
+		require.Contains(b, s.ready().Message, "cannot be given the deletion policy Snapshot")
+		require.Equal(b, 1, b.calls("DeleteStack"))
 	})
 }

@@ -95,3 +95,12 @@ func TestServiceData(t *testing.T) {
 	_, err := serviceData(service, nil)
 	require.ErrorContains(t, err, "no output address")
 }
+
+func TestOneRefusedTargetHoldsUpNoOther(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.refusals[publish.ConfigMaps] = &publish.ConflictError{}
+		spec := "{properties: {replicationGroupDescription: x}, outputs: {service: {name: cache}}}"
+		b.apply("ElastiCacheReplicationGroup", "cache", spec).until(v1alpha1.ReasonOutputConflict)
+		require.NotEmpty(b, b.targets[inShop(publish.Services, "cache")].data[publish.KeyHost])
+	})
+}
