@@ -62,7 +62,7 @@ func importResource(p *pass) (result, error) {
 		Request: request(p, imported, ""),
 		Import:  []cfn.Import{{LogicalID: stored.MainResource, Type: p.rendered.MainType(), Identifier: identifier}},
 	}
-	// An import may change neither. The update that follows it does.
+	// An import may not change the stack's tags or role. The update that follows it does.
 	r.Tags, r.RoleARN = nil, p.facts.Stack.RoleARN
 	changeSet := preview{operation: v1alpha1.OperationImport, request: r, then: executeImport, refused: backOff}
 	return inOrder{awsStep(checkReimport), awsStep(changeSet.advance)}, nil

@@ -14,7 +14,8 @@ const maxDecisions = 10
 
 // choose takes the step that decide picks, and then chooses again unless that step has ended the pass.
 func choose(p *pass) (result, error) {
-	if p.decisions++; p.decisions > maxDecisions {
+	p.decisions++
+	if p.decisions > maxDecisions {
 		return nil, errors.New("the pass did not come to an end")
 	}
 	if operation := p.status.Operation; operation != nil {

@@ -28,7 +28,7 @@ func prepareDeletion(p *pass) (result, error) {
 
 // lookForStack looks by name, since a restore from a backup brings the finalizer back and may leave the status out.
 func lookForStack(p *pass) (result, error) {
-	// An earlier process may have looked already, and an explicit Retain never waits.
+	// A status.stack shows that an earlier pass has looked, so the view will do. An explicit Retain never waits for AWS.
 	mustLook := p.status.Stack == nil && p.object.Spec.DeletionPolicy != v1alpha1.DeletionRetain
 	placement, obstacles, err := resolve.Place(p.world, p.object, p.cluster)
 	if err != nil {
@@ -45,7 +45,7 @@ func lookForStack(p *pass) (result, error) {
 		return done{}, nil
 	}
 	place(p, placement)
-	// The template is only for the default deletion policy. With none, that is Retain.
+	// The template is rendered only to learn its default deletion policy. If it does not render, the default is Retain.
 	if p.rendered, err = resolve.Render(p.world, p.object, p.cluster); err != nil {
 		return nil, err
 	}

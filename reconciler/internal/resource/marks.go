@@ -21,7 +21,8 @@ func markDependencies(ctx context.Context, p *pass, k kube) (result, error) {
 	return done{}, setMarks(ctx, p, k, resolve.References(p.object), true)
 }
 
-// unmarkDependencies undoes that once the stack is attached again, or gone, whatever it depends on now.
+// unmarkDependencies removes those marks once the stack has an object again, or is gone. An object that found its stack
+// searches for them, since its spec may no longer name all that was marked.
 func unmarkDependencies(ctx context.Context, p *pass, k kube) (result, error) {
 	marked := p.dependencies
 	if p.memo.marksRemain {

@@ -23,7 +23,8 @@ type memo struct {
 	errors int
 	// loadingSince is when passes began to be put off by a cache that is loading.
 	loadingSince time.Time
-	// unsure is set while a write to status may have landed unseen. Only another write shows whether the cache is behind.
+	// unsure is set after a write to status that failed, and may have been applied all the same. The next save then writes
+	// even if nothing has changed, since a conflict is the only sign that the cache is behind.
 	unsure bool
 
 	call call
@@ -43,7 +44,8 @@ type memo struct {
 	marksRemain bool
 	// released is set once the finalizer is off. The cache shows it for a moment longer.
 	released bool
-	// inherited is the stack's revision as an earlier process saw it. Until trustFrom, any other reading may be older.
+	// inherited is the stack's revision as an earlier process saved it. Until trustFrom, a reading with another revision may
+	// be a stale one, and nothing is deleted on its word.
 	inherited string
 	trustFrom time.Time
 
@@ -98,14 +100,15 @@ func (m *memo) callState(operation *v1alpha1.Operation, now time.Time, scale pac
 // cacheKey lets the slow hashes be cached without a quick hash of a secret that would outlive this process.
 var cacheKey = rand.Text()
 
-// sealer returns stored.Seal with a cache. Once it is called, the cache keeps only the results that it gives.
+// sealer returns stored.Seal with a cache, for one pass. Its first use drops the results that only earlier passes needed.
 func (m *memo) sealer() func(stackName, secret string) string {
 	previous, current := m.seals, map[string]string{}
 	return func(stackName, secret string) string {
 		mac := hmac.New(sha256.New, []byte(cacheKey+stackName))
 		mac.Write([]byte(secret))
 		id := string(mac.Sum(nil))
-		if current[id] = cmp.Or(current[id], previous[id]); current[id] == "" {
+		current[id] = cmp.Or(current[id], previous[id])
+		if current[id] == "" {
 			current[id] = stored.Seal(stackName, secret)
 		}
 		m.seals = current

@@ -69,7 +69,7 @@ func see(p *pass, stack *cfn.Stack, fresh bool) {
 	p.memo.stackless = p.facts.Owner != decide.Ours
 	adopt := p.object.Spec.Adopt
 	takingOver := adopt != nil && adopt.Stack != "" && known.ID == ""
-	// A takeover's tags show while it runs, and it may still roll back.
+	// A takeover shows our tags from its start, but may still roll back, so the stack is not ours until it ends.
 	if p.facts.Owner != decide.Ours || takingOver && phase == decide.Busy {
 		return
 	}
@@ -82,7 +82,7 @@ func see(p *pass, stack *cfn.Stack, fresh bool) {
 		known.Revision = decide.Baseline(stack)
 	}
 	if p.rendered != nil {
-		// While the two templates differ, the policy that keeps more applies.
+		// While the deployed template and the rendered one differ, the policy that keeps more applies.
 		known.DefaultDeletionPolicy = templates.MostProtective(deployed.DefaultPolicy, p.rendered.DefaultDeletionPolicy)
 	}
 	if phase == decide.Usable && !deployed.Adopting() {
@@ -90,13 +90,13 @@ func see(p *pass, stack *cfn.Stack, fresh bool) {
 	}
 }
 
-// unknownRevision is what an instance follows if it has found a stack that the latest revision would not give.
+// unknownRevision is an instance's revision if the stack that it found differs from what the latest revision renders.
 const unknownRevision = "unknown"
 
 // reattach is for an object that has found the stack which an earlier one left, or which a restore left out of its status.
 func reattach(p *pass, deployed stored.Record) {
 	p.memo.found, p.memo.marksRemain = true, true
-	// The spec may never resolve, and what the stack uses is in use all the same.
+	// The stack's dependencies must be kept from deletion even if this spec never resolves.
 	p.status.Stack.References = deployed.Uses
 
 	runsLatest := p.deployment != nil && p.deployment.Fingerprint == deployed.Fingerprint

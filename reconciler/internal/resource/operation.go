@@ -84,7 +84,8 @@ func sendOperation(ctx context.Context, p *pass, aws cloud, send sender) (result
 
 const aRequest = "a request"
 
-// newDependencyIsGoing runs after the operation is saved, so either this object sees the deletion or the other sees that it is in use.
+// newDependencyIsGoing is true if the operation would begin to use an object that is being deleted. It runs after the
+// operation is saved, so either this pass sees that deletion, or the deletion sees this operation and waits.
 func newDependencyIsGoing(p *pass, operation v1alpha1.Operation) bool {
 	return slices.ContainsFunc(operation.References, func(id resolve.ID) bool {
 		object, _ := p.world.Object(id)
@@ -98,7 +99,7 @@ func noteReply(p *pass, err error) {
 	switch cfn.ClassOf(err) {
 	case "":
 		lag, p.memo.call.accepted = acceptedLag, true
-		// AWS has judged the request against the stack as it really is.
+		// AWS took the request, so the reading that it rested on was not a stale one.
 		p.memo.trustFrom = time.Time{}
 	case cfn.Unavailable, cfn.BadCredentials:
 		p.memo.unanswered, p.memo.unansweredInputs = err, p.status.Operation.Inputs

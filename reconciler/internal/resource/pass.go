@@ -50,7 +50,7 @@ type pass struct {
 
 	facts     decide.Facts
 	decisions int
-	// observed is set once the stack has been read, and quota if it was found absent.
+	// observed is set once the stack has been read. If there was none, quota is the room for one at that moment.
 	observed bool
 	quota    world.Quota
 	// unsent is an operation that was saved and never sent, and that this pass may take up again.
@@ -61,7 +61,7 @@ type pass struct {
 	published   bool
 	unpublished *report.Outcome
 
-	// What the controller does when the pass is over.
+	// What the controller announces, counts and schedules when the pass is over.
 	news []news
 	// readyAfter is set if the pass made its object Ready.
 	readyAfter *readiness
@@ -112,7 +112,9 @@ func (p *pass) warn(reason, message string) {
 }
 
 func (p *pass) reference() *corev1.ObjectReference {
-	return &corev1.ObjectReference{APIVersion: p.object.APIVersion, Kind: p.id.Kind, Namespace: p.id.Namespace, Name: p.id.Name, UID: p.object.UID}
+	return &corev1.ObjectReference{
+		APIVersion: p.object.APIVersion, Kind: p.id.Kind, Namespace: p.id.Namespace, Name: p.id.Name, UID: p.object.UID,
+	}
 }
 
 // account returns the spec of the Account that the object is placed in.

@@ -34,7 +34,7 @@ func keepPublishing(p *pass) (result, error) {
 	} else {
 		return done{}, nil
 	}
-	// Only an output of the template that names it as a secret is known to be the stack's own secret.
+	// Outputs say which secret to read. They are trusted only if they came from AWS, and from the revision that was rendered.
 	if follows := p.status.Blueprint; !outputsAreTheStacks(p) || follows != nil && follows.AppliedRevision != follows.Revision {
 		job.Secret = nil
 	}

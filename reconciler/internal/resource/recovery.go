@@ -67,7 +67,9 @@ func skipRollback(p *pass) (result, error) { return continueRollback(p, p.status
 func continueRollback(p *pass, skipped []v1alpha1.Change) result {
 	stack := p.facts.Stack
 	return begin(p, v1alpha1.Operation{Type: v1alpha1.OperationRollBack}, func(ctx context.Context, aws cloud, token string) error {
-		rollback := cfn.Rollback{Name: stack.Name, StackID: stack.ID, RoleARN: p.account().ServiceRoleARN, Token: token, Skip: logicalIDs(skipped)}
+		rollback := cfn.Rollback{
+			Name: stack.Name, StackID: stack.ID, RoleARN: p.account().ServiceRoleARN, Token: token, Skip: logicalIDs(skipped),
+		}
 		if stack.Status == cfn.StatusUpdateFailed {
 			return aws.RollBack(ctx, rollback)
 		}

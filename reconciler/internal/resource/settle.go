@@ -46,7 +46,7 @@ func reportSettled(p *pass) (result, error) {
 	if left := p.status.LeftBehind; len(left) > 0 {
 		outcome.Message += fmt.Sprintf(". %s is no longer managed: see status.leftBehind", left[len(left)-1].ID)
 	}
-	// The policy may be written outside Cairn, so this is advice and does not stall the object.
+	// A queue's policy may be written outside Cairn, so one that seems to be missing earns advice and does not stall the object.
 	if advice := resolve.DeliveryAdvice(p.world, p.object); advice != "" {
 		outcome.Message = advice
 		if resolve.ReadyCondition(p.status.Conditions).Message != report.Cut(advice, report.MaxMessage) {

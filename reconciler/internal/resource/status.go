@@ -22,18 +22,18 @@ func setOutcome(p *pass, outcome *report.Outcome) {
 	p.status.ObservedGeneration = p.object.Generation
 	outcome.Apply(&p.status.Conditions, p.object.Generation)
 	if !p.observed && p.saved.Status.Stack == nil {
-		// A saved status.stack says that Cairn has looked for the stack, which a deletion relies on.
+		// A deletion takes a saved status.stack as proof that Cairn has looked for the stack, so none is saved before that.
 		p.status.Stack = nil
 	}
 }
 
-// keepUnsaid takes back the changes to status that would mislead without an outcome beside them.
+// keepUnsaid is for a pass with no outcome. It undoes the changes to status that would mislead beside the old conditions.
 func keepUnsaid(p *pass) {
 	if p.saved.Status.Stack == nil {
 		// Nothing has been sent or said yet, and the next pass finds the same again.
 		p.discardStatus()
 	}
-	// A rollout judges an instance by its revision and its reason together.
+	// A rollout would take a new revision beside an old Ready for an instance that has finished updating.
 	p.status.Blueprint = p.saved.Status.Blueprint.DeepCopy()
 }
 
@@ -42,7 +42,7 @@ func (p *pass) discardStatus() { *p.status = *p.saved.Status.DeepCopy() }
 // saveStatus writes the status if it has changed, and announces the news in it.
 func saveStatus(ctx context.Context, p *pass, k kube) (result, error) {
 	before := p.saved.Status
-	// The first comparison is the cheap one. The second knows that an empty list is none.
+	// The first comparison is the cheap one. The second also treats an empty list as equal to a missing one.
 	if !p.memo.unsure && (reflect.DeepEqual(before, *p.status) || equality.Semantic.DeepEqual(before, *p.status)) {
 		return done{}, nil
 	}
