@@ -73,7 +73,7 @@ func TestEverySampleIsCreatedUpdatedAndDeleted(t *testing.T) {
 		require.True(t, slices.ContainsFunc(set.objects, func(o v1alpha1.ObjectReference) bool { return o.Kind == entry.Kind }),
 			"no sample has a %s", entry.Kind)
 	}
-	// Eighty CRDs would slow every later test in the shared cluster.
+	// So many CRDs would slow every later test in the shared cluster.
 	operator := harness.OperatorOptions{Kinds: "default", NoPeriodicChecks: true}
 	e := harness.New(t, harness.Options{Operator: operator, Account: set.account, OwnCluster: true})
 	e.Apply(set.manifests, "--server-side")

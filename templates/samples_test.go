@@ -232,7 +232,9 @@ func TestSamplesShowEveryDefaultKind(t *testing.T) {
 	}
 	kinds, err := catalog.Select("default")
 	require.NoError(t, err)
-	require.Len(t, kinds, 80)
+	readme, err := os.ReadFile("../README.md")
+	require.NoError(t, err)
+	assert.True(t, bytes.Contains(readme, fmt.Appendf(nil, " %d [default kinds]", len(kinds))), "README.md must count %d", len(kinds))
 	for _, entry := range kinds {
 		assert.True(t, shown[entry.Group+"/v1alpha1 "+entry.Kind], "no sample has a %s", entry.Kind)
 	}
@@ -265,7 +267,10 @@ func TestSamplesFitInOneNamespace(t *testing.T) {
 func TestSamplesHaveNoCycle(t *testing.T) {
 	for _, file := range sampleFiles(t) {
 		dependencies := func(target v1alpha1.ObjectReference) []v1alpha1.ObjectReference {
-			return file.render(t, target).Dependencies(func(templates.Need) bool { return false })
+			return file.render(t, target).Dependencies(func(need templates.Need) bool {
+				_, err := templates.PlannedARN(file.input(t, need.Reference.Target()), samplePlace)
+				return need.PreferPlanned && err == nil
+			})
 		}
 		for _, object := range file.objects {
 			start := v1alpha1.ObjectReference{Kind: object.Kind, Name: object.Name, Namespace: object.Namespace}

@@ -121,6 +121,9 @@ func TestOutputsFollowTheConfiguration(t *testing.T) {
 		{"ElastiCacheReplicationGroup", group + "cacheParameterGroupName: mine, clusterMode: disabled", "EndpointAddress",
 			"PrimaryEndPoint.Address"},
 		{"ElastiCacheReplicationGroup", group + "numNodeGroups: $(ConfigMap/c/shards)", "EndpointAddress", ""},
+		{"EventsRule", "", "RuleName", "REF"},
+		{"EventsRule", "eventBusName: b, name: a", "RuleName", "a"},
+		{"EventsRule", "eventBusName: b", "RuleName", ""},
 		{"NetworkManagerVpcAttachment", "coreNetworkId: c, vpcArn: v, subnetArns: [s]", "Arn",
 			"arn:aws-cn:networkmanager::1:attachment/REF"},
 	} {
@@ -156,6 +159,7 @@ func TestPlannedARNIsRightOrRefusedForEveryDefaultKind(t *testing.T) {
 		"ElastiCacheReplicationGroup": {"replicationGroupId: x", "elasticache~replicationgroup:x"},
 		"ElastiCacheServerlessCache":  {"serverlessCacheName: x", "elasticache~serverlesscache:x"},
 		"ElastiCacheSubnetGroup":      {"cacheSubnetGroupName: x", "elasticache~subnetgroup:x"},
+		"EventsRule":                  {"name: x", "events~rule/x"},
 		"IAMInstanceProfile":          {"instanceProfileName: x", "iam::123456789012:instance-profile/cairn/x"},
 		"IAMManagedPolicy":            {"managedPolicyName: x", "iam::123456789012:policy/cairn/x"},
 		"IAMRole":                     {"roleName: x, path: /cairn/a/", "iam::123456789012:role/cairn/a/x"},

@@ -1,7 +1,9 @@
 package templates_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,4 +30,42 @@ func TestWhatALaterReleaseAddsLeavesTheFingerprintAlone(t *testing.T) {
 	assert.Equal(t, v1alpha1.DeletionRetain, after.DeletionPolicy)
 	assert.NotEqual(t, before.Record.Outputs, after.Record.Outputs)
 	assert.Equal(t, before.Fingerprint, after.Fingerprint)
+}
+
+// releasedObjects are of kinds that became default ones later. The values are those that the first release gave.
+var releasedObjects = []struct {
+	kind, spec string
+	// fingerprints are the two. policies are for deletion, replacement and approval.
+	fingerprints, policies string
+	// outputs are NAME=ATTRIBUTE, with Ref for a Ref.
+	outputs string
+}{
+	{
+		"EventsRule",
+		"{properties: {name: nightly, scheduleExpression: rate(1 day)}}",
+		"426c760a8e9a99fa78167ad565c25f07 3fea9d733e365cbfb685612edbec4b7c", "Delete Delete OnReplace", "Arn=Arn Id=Ref",
+	},
+	{
+		"EventsRule",
+		"{properties: {eventBusName: shop, eventPattern: {source: [a]}}, outputs: {extra: [ruleName]}}",
+		"77a2ff1813adfb7231271e52b7086aa7 436c4658b88bd13c7b6959957654ab39", "Delete Delete OnReplace", "Arn=Arn Id=Ref RuleName=RuleName",
+	},
+}
+
+func TestAKindThatBecomesADefaultOneKeepsWhatItHad(t *testing.T) {
+	for _, released := range releasedObjects {
+		s := fixture.Given(t, released.kind, released.spec).Offline().Where("$(Secret/a/b)", "password")
+		d := s.Deploy()
+		assert.Equal(t, released.fingerprints, d.Fingerprint+" "+d.ReplaceFingerprint, released.spec)
+		onReplace := s.At("Resources", "Main", "UpdateReplacePolicy")
+		assert.Equal(t, released.policies, fmt.Sprintf("%s %s %s", d.DeletionPolicy, onReplace, d.Approval), released.spec)
+		for output := range strings.FieldsSeq(released.outputs) {
+			name, attribute, _ := strings.Cut(output, "=")
+			want := fixture.Fields{"Fn::GetAtt": []any{"Main", attribute}}
+			if attribute == "Ref" {
+				want = fixture.Fields{"Ref": "Main"}
+			}
+			assert.Equal(t, want, s.At("Outputs", name, "Value"), released.spec)
+		}
+	}
 }

@@ -17,7 +17,9 @@ func TestSelectJoinsKindsAndServices(t *testing.T) {
 	}
 	assert.Equal(t, []string{"S3Bucket", "SQSQueue", "SQSQueueInlinePolicy", "SQSQueuePolicy"}, kinds)
 
-	for list, count := range map[string]int{"default": 80, "default,SQSQueue,EC2VPC": 81, "*": 1967} {
+	defaults, err := Select("default")
+	require.NoError(t, err)
+	for list, count := range map[string]int{"default,SQSQueue,EC2VPC": len(defaults) + 1, "*": 1967} {
 		entries, err := Select(list)
 		require.NoError(t, err)
 		assert.Len(t, entries, count, list)

@@ -49,6 +49,7 @@ var defaultKinds = []string{
 	"ElasticLoadBalancingV2Listener",
 	"ElasticLoadBalancingV2LoadBalancer",
 	"ElasticLoadBalancingV2TargetGroup",
+	"EventsRule",
 	"IAMInstanceProfile",
 	"IAMManagedPolicy",
 	"IAMRole",

@@ -14,7 +14,9 @@ import (
 func TestThePageIsCurrent(t *testing.T) {
 	want, err := page()
 	require.NoError(t, err)
-	assert.Equal(t, 80, strings.Count(want, "\n| ["))
+	kinds, err := catalog.Select("default")
+	require.NoError(t, err)
+	assert.Equal(t, len(kinds), strings.Count(want, "\n| ["))
 	got, err := os.ReadFile("../../docs/kinds.md")
 	require.NoError(t, err)
 	assert.Equal(t, want, string(got), "run: go generate ./hack/docgen")

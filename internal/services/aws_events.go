@@ -5,13 +5,34 @@ var awsEvents = Service{
 	Sender: &Sender{Principal: "events.amazonaws.com", ARNService: "events"},
 	Rights: ServiceRights{Reads: actions("events:Describe* events:List*")},
 	Types: map[string]*Type{
+		"AWS::Events::Rule": {
+			Default: true,
+			// On another bus the ARN holds the bus's name, which the spec may give as an ARN.
+			ARN:     ARN{PlannedOnlyIf: map[string][]string{"EventBusName": {"", "default"}}},
+			Outputs: []Output{Output{Key: "ruleName", Value: Chosen(ruleName)}.onlyIf("with name, or without eventBusName", hasRuleName)},
+			Access: Access{
+				Sends: true,
+				// PutRule and PutTargets are left out, since they would let a role send the events anywhere.
+				Grant: &Grant{
+					Service:  "events",
+					Resource: "rule/NAME",
+					Rules:    []GrantRule{{Always: actions("DescribeRule"), Read: actions("ListTargetsByRule"), Write: actions("DisableRule EnableRule")}},
+				},
+			},
+		},
 		"AWS::Events::ApiDestination": {ARN: ARN{Unplanned: true}},
 		"AWS::Events::Archive":        {Protection: Protection{HoldsData: true}},
 		"AWS::Events::Connection":     {ARN: ARN{Unplanned: true}},
-		// On another bus the ARN holds the bus's name, which the spec may give as an ARN.
-		"AWS::Events::Rule": {
-			ARN:    ARN{PlannedOnlyIf: map[string][]string{"EventBusName": {"", "default"}}},
-			Access: Access{Sends: true},
-		},
 	},
 }
+
+// ruleName does without the RuleName attribute, which is newer than the schemas that cfn-lint checks against.
+// Ref has the bus's name in it too, if the spec names a bus.
+func ruleName(c Config) Value {
+	if c.Has("EventBusName") {
+		return property("Name")
+	}
+	return Ref{}
+}
+
+func hasRuleName(c Config) bool { return c.Has("Name") || !c.Has("EventBusName") }

@@ -30,6 +30,7 @@ var iamTargets = map[string]struct{ arn, read, write string }{
 	"SNSTopic":                  {"arn:aws:sns" + iamHere + "x", "sns:Subscribe", "sns:Publish"},
 	"DynamoDBTable":             {"arn:aws:dynamodb" + iamHere + "table/x", "dynamodb:Query /index/i", "dynamodb:PutItem"},
 	"DynamoDBGlobalTable":       {"arn:aws:dynamodb" + iamHere + "table/x", "dynamodb:GetRecords /stream/1", "dynamodb:DeleteItem"},
+	"EventsRule":                {"arn:aws:events" + iamHere + "rule/x", "events:ListTargetsByRule", "events:DisableRule"},
 	"KinesisStream":             {"arn:aws:kinesis" + iamHere + "stream/x", "kinesis:GetRecords", "kinesis:PutRecords"},
 	"ECRRepository":             {"arn:aws:ecr" + iamHere + "repository/a/x", "ecr:GetDownloadUrlForLayer", "ecr:PutImage"},
 	"SecretsManagerSecret":      {iamSecret, "secretsmanager:GetSecretValue", "secretsmanager:PutSecretValue"},
