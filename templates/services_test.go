@@ -60,14 +60,20 @@ func sampleCall(function string, argument any) any {
 		if arguments[1] == "DnsEntries" {
 			return []any{"Z1:regional.example", "Z1:zonal.example"}
 		}
+		if arguments[1] == "DBProxyArn" {
+			return "arn:aws-cn:rds:cn-north-1:1:db-proxy:prx-1"
+		}
 		return arguments[1]
 	case "Fn::If":
 		return arguments[1]
 	case "Fn::Select":
 		return arguments[1].([]any)[int(arguments[0].(float64))]
 	case "Fn::Split":
-		before, after, _ := strings.Cut(arguments[1].(string), arguments[0].(string))
-		return []any{before, after}
+		var pieces []any
+		for piece := range strings.SplitSeq(arguments[1].(string), arguments[0].(string)) {
+			pieces = append(pieces, piece)
+		}
+		return pieces
 	default:
 		if pieces, isList := arguments[1].([]any); isList {
 			return fmt.Sprint(pieces...)
@@ -80,6 +86,7 @@ func TestOutputsFollowTheConfiguration(t *testing.T) {
 	const (
 		table = "keySchema: [{attributeName: id, keyType: HASH}]"
 		cache = "cacheNodeType: x, numCacheNodes: 1, engine: "
+		proxy = "dbProxyName: a, roleArn: r, vpcSubnetIds: [s], engineFamily: "
 		group = "replicationGroupDescription: x, "
 	)
 	for _, c := range []struct{ kind, properties, output, want string }{
@@ -124,6 +131,9 @@ func TestOutputsFollowTheConfiguration(t *testing.T) {
 		{"EventsRule", "", "RuleName", "REF"},
 		{"EventsRule", "eventBusName: b, name: a", "RuleName", "a"},
 		{"EventsRule", "eventBusName: b", "RuleName", ""},
+		{"RDSDBProxy", proxy + "MYSQL", "DbProxyResourceId", "prx-1"},
+		{"RDSDBProxy", proxy + "POSTGRESQL", "EndpointPort", "5432"},
+		{"RDSDBProxy", proxy + "$(ConfigMap/c/family)", "EndpointPort", ""},
 		{"NetworkManagerVpcAttachment", "coreNetworkId: c, vpcArn: v, subnetArns: [s]", "Arn",
 			"arn:aws-cn:networkmanager::1:attachment/REF"},
 	} {

@@ -50,6 +50,16 @@ var releasedObjects = []struct {
 		"{properties: {eventBusName: shop, eventPattern: {source: [a]}}, outputs: {extra: [ruleName]}}",
 		"77a2ff1813adfb7231271e52b7086aa7 436c4658b88bd13c7b6959957654ab39", "Delete Delete OnReplace", "Arn=Arn Id=Ref RuleName=RuleName",
 	},
+	{
+		"RDSDBProxy",
+		"{properties: {dbProxyName: a, engineFamily: MYSQL, roleArn: r, vpcSubnetIds: [a, b]}, outputs: {extra: [endpoint]}}",
+		"47406b8518273d8b69b177fcf2735b61 4c22224288d0e9ce35fd37f04b458fba", "Delete Delete OnReplace", "Arn=DBProxyArn Endpoint=Endpoint Id=Ref",
+	},
+	{
+		"RDSDBProxyTargetGroup",
+		"{properties: {dbProxyName: a, targetGroupName: default}}",
+		"968440a2121a40ede117bfa79838ad89 60334beacabc1342bbe8dcc57294cd6d", "Delete Delete OnReplace", "Arn=Ref Id=Ref",
+	},
 }
 
 func TestAKindThatBecomesADefaultOneKeepsWhatItHad(t *testing.T) {

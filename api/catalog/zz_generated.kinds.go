@@ -71,6 +71,8 @@ var defaultKinds = []string{
 	"RDSDBClusterParameterGroup",
 	"RDSDBInstance",
 	"RDSDBParameterGroup",
+	"RDSDBProxy",
+	"RDSDBProxyTargetGroup",
 	"RDSDBSubnetGroup",
 	"Route53HealthCheck",
 	"Route53HostedZone",

@@ -74,9 +74,24 @@ var awsRDS = Service{
 			ARN:     ARN{Value: Pattern(rdsPrefix + "pg:${Ref}")},
 			Outputs: []Output{fromRef("dbParameterGroupName")},
 		},
-		"AWS::RDS::DBSubnetGroup":   &subnetGroup,
-		"AWS::RDS::ClusterSnapshot": {Protection: Protection{HoldsData: true}},
-		"AWS::RDS::DBSnapshot":      {Protection: Protection{HoldsData: true}},
+		"AWS::RDS::DBProxy": {
+			Default: true,
+			Pace:    5 * time.Minute,
+			Outputs: []Output{
+				fromRef("dbProxyName"),
+				fromAttribute("endpointAddress", "Endpoint"),
+				Output{Key: "endpointPort", Value: Chosen(func(c Config) Value { return proxyPort(c) })}.
+					onlyIf("with a literal engineFamily", func(c Config) bool { return proxyPort(c) != "" }),
+				// The ID has no attribute. It is the last part of the ARN, after db-proxy.
+				{Key: "dbProxyResourceId", Value: Select{6, Split{":", Attribute("DBProxyArn")}}},
+			},
+			Access: Access{Database: &Database{ResourceID: "dbProxyResourceId"}},
+		},
+		// A proxy reaches no database without one. Its Tags property is newer than the schemas that cfn-lint checks against.
+		"AWS::RDS::DBProxyTargetGroup": {Default: true, Pace: 5 * time.Minute, Untagged: true, Outputs: []Output{fromRef("targetGroupArn")}},
+		"AWS::RDS::DBSubnetGroup":      &subnetGroup,
+		"AWS::RDS::ClusterSnapshot":    {Protection: Protection{HoldsData: true}},
+		"AWS::RDS::DBSnapshot":         {Protection: Protection{HoldsData: true}},
 		"AWS::RDS::GlobalCluster": {
 			ARN: ARN{Value: Pattern("arn:${Partition}:rds::${Account}:global-cluster:${Ref}"), Unplanned: true},
 		},
@@ -153,4 +168,10 @@ func databaseURL(c Config, databaseProperty string) (scheme, path string) {
 		}
 	}
 	return "", ""
+}
+
+// proxyPort has no attribute. A proxy listens on its engine's usual port, whichever the database has.
+func proxyPort(c Config) Text {
+	family, _ := c.Literal("EngineFamily")
+	return map[string]Text{"MYSQL": "3306", "POSTGRESQL": "5432", "SQLSERVER": "1433"}[family]
 }

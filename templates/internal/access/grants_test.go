@@ -135,7 +135,8 @@ func TestEveryGrantedActionAndARNIsOneThatIAMKnows(t *testing.T) {
 		assert.True(t, iamFits(data, action, resource), call)
 	}
 	// The refusal lists the kinds, so a new one cannot be left out above.
-	kinds := slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(iamTargets)), "RDSDBCluster", "RDSDBInstance")))
+	kinds := slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(iamTargets)),
+		"RDSDBCluster", "RDSDBInstance", "RDSDBProxy")))
 	iamRefused(t, iamInput(t, nil, "IAMManagedPolicy", "grants: [{kind: Other, name: x, access: read}]"), nil,
 		v1alpha1.ReasonInvalidSpec, "one of "+strings.Join(kinds, ", ")+";")
 }
@@ -255,4 +256,12 @@ func TestBadGrantsAreRefused(t *testing.T) {
 	iamRefused(t, iamInput(t, nil, "IAMManagedPolicy", ""), nil, v1alpha1.ReasonInvalidSpec, "the policy is empty")
 	iamRefused(t, iamInput(t, nil, "IAMRolePolicy", "properties: {policyName: cairn-grants, roleName: a, policyDocument: {}}"), nil,
 		v1alpha1.ReasonInvalidSpec, "choose another")
+}
+
+func TestAProxyGrantIsOnlyALogin(t *testing.T) {
+	statements := iamGranted(t, "{kind: RDSDBProxy, name: x, access: read, dbUser: app}",
+		map[string]string{"RDSDBProxy/x/dbProxyResourceId": "prx-1"})
+	assert.Equal(t, []string{"rds-db:connect arn:aws:rds-db" + iamHere + "dbuser:prx-1/app"}, iamCalls(statements))
+	iamRefused(t, iamInput(t, nil, "IAMManagedPolicy", "grants: [{kind: RDSDBProxy, name: x, access: read}]"), nil,
+		v1alpha1.ReasonInvalidSpec, "dbUser: is required")
 }

@@ -44,6 +44,8 @@ var table = map[string]Shape{
 	"RDS::DBSubnetGroup":           {Name: "DBSubnetGroupName", Lower: true, ARN: "rds:$here:subgrp:$name"},
 	"RDS::DBParameterGroup":        {Name: "DBParameterGroupName", Lower: true, ARN: "rds:$here:pg:$name"},
 	"RDS::DBClusterParameterGroup": {Name: "DBClusterParameterGroupName", Lower: true, ARN: "rds:$here:cluster-pg:$name"},
+	"RDS::DBProxy":                 {Name: "DBProxyName", ARN: "rds:$here:db-proxy:prx-$hex", Attributes: "Endpoint=$name.proxy-$rds"},
+	"RDS::DBProxyTargetGroup":      {Ref: "$arn", ARN: "rds:$here:target-group:prx-tg-$hex"},
 
 	"DocDB::DBCluster": {Name: "DBClusterIdentifier", MaxName: 63, Lower: true, ARN: "rds:$here:cluster:$name",
 		Attributes: `ClusterResourceId=cluster-$upper Port=${Port|27017}
