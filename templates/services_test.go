@@ -169,6 +169,8 @@ func TestPlannedARNIsRightOrRefusedForEveryDefaultKind(t *testing.T) {
 		"ElastiCacheReplicationGroup": {"replicationGroupId: x", "elasticache~replicationgroup:x"},
 		"ElastiCacheServerlessCache":  {"serverlessCacheName: x", "elasticache~serverlesscache:x"},
 		"ElastiCacheSubnetGroup":      {"cacheSubnetGroupName: x", "elasticache~subnetgroup:x"},
+		"ElastiCacheUser":             {"userId: x", "elasticache~user:x"},
+		"ElastiCacheUserGroup":        {"userGroupId: x", "elasticache~usergroup:x"},
 		"EventsRule":                  {"name: x", "events~rule/x"},
 		"IAMInstanceProfile":          {"instanceProfileName: x", "iam::123456789012:instance-profile/cairn/x"},
 		"IAMManagedPolicy":            {"managedPolicyName: x", "iam::123456789012:policy/cairn/x"},
@@ -280,6 +282,25 @@ func TestOtherSecretsComeFromWhatTheStackMade(t *testing.T) {
 	data, read = sampleSecret(t, "CognitoUserPoolClient", "userPoolId: p, generateSecret: true")
 	assert.Equal(t, []string{"clientSecretArn"}, read)
 	assert.Contains(t, data, "CLIENT_SECRET")
+}
+
+func TestACacheUsersSecretHoldsItsLogin(t *testing.T) {
+	const (
+		user      = "userId: a, userName: web, engine: valkey, "
+		passwords = "passwords: ['$(secretsmanager:new#password)', '$(secretsmanager:old#password)']"
+	)
+	for _, properties := range []string{passwords, "authenticationMode: {type: password, " + passwords + "}"} {
+		data, read := sampleSecret(t, "ElastiCacheUser", user+properties)
+		assert.Equal(t, []string{"new"}, read)
+		assert.Equal(t, map[string]string{"USERNAME": "userName", "PASSWORD": samplePassword}, data)
+	}
+	_, err := templates.Render(sampleInput(t, "ElastiCacheUser", "outputs: {secret: {}}, properties: {"+user+"passwords: [plain]}"))
+	assert.ErrorContains(t, err, "make the first of its passwords one whole")
+
+	own := sampleRendered(t, "ElastiCacheUser", "outputs: {secret: {data: {A: b}}}, properties: {"+user+passwords+"}")
+	data, err := own.Publication.SecretData(templates.Contents{})
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"A": "b"}, data, "a Secret that lists its keys gets no others")
 }
 
 func TestASecretThatCannotBeReadIsRefusedWithTheFix(t *testing.T) {

@@ -60,6 +60,21 @@ var releasedObjects = []struct {
 		"{properties: {dbProxyName: a, targetGroupName: default}}",
 		"968440a2121a40ede117bfa79838ad89 60334beacabc1342bbe8dcc57294cd6d", "Delete Delete OnReplace", "Arn=Ref Id=Ref",
 	},
+	{
+		"ElastiCacheUser",
+		"{properties: {userId: a, userName: a, engine: valkey, passwords: [$(Secret/a/b)]}}",
+		"c88ba86b80be06fbca8f740eef19e7aa 5cca9d5ef2768bc3b46752ec3dcd41f8", "Delete Delete OnReplace", "Arn=Arn Id=Ref",
+	},
+	{
+		"ElastiCacheUser",
+		"{properties: {userId: a, userName: a, engine: redis, passwords: [$(ssm-secure:/a)]}, outputs: {secret: {data: {A: b}}}}",
+		"9d37bdf278bc9fd93e192d05c262730b 4d945a0428b76b9079ed7c84c6138385", "Delete Delete OnReplace", "Arn=Arn Id=Ref",
+	},
+	{
+		"ElastiCacheUserGroup",
+		"{properties: {userGroupId: a, engine: valkey, userIds: [a]}}",
+		"1dd3b17328cfd4722213902a5a8101a9 a8d26c0d29a1e4a539603204f66900a1", "Delete Delete OnReplace", "Arn=Arn Id=Ref",
+	},
 }
 
 func TestAKindThatBecomesADefaultOneKeepsWhatItHad(t *testing.T) {

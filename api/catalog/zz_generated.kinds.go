@@ -46,6 +46,8 @@ var defaultKinds = []string{
 	"ElastiCacheReplicationGroup",
 	"ElastiCacheServerlessCache",
 	"ElastiCacheSubnetGroup",
+	"ElastiCacheUser",
+	"ElastiCacheUserGroup",
 	"ElasticLoadBalancingV2Listener",
 	"ElasticLoadBalancingV2LoadBalancer",
 	"ElasticLoadBalancingV2TargetGroup",

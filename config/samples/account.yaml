@@ -13,5 +13,5 @@ spec:
     irsa:
       issuer: https://oidc.example.com/cluster
   allow:
-    # For the passwords in mysql.yaml and documentdb.yaml.
+    # For the passwords in mysql.yaml, documentdb.yaml and cache-users.yaml.
     secretPrefixes: [samples]

@@ -40,6 +40,7 @@ var awsElastiCache = Service{
 					onlyIf("without cluster mode", func(c Config) bool { return replicationEndpoint(c) == primaryEndpoint }),
 			},
 			Secrets: Secrets{Passwords: [][]string{{"AuthToken"}}},
+			Access:  cacheLogin("replicationgroup"),
 		},
 		"AWS::ElastiCache::ServerlessCache": {
 			Default: true,
@@ -50,8 +51,26 @@ var awsElastiCache = Service{
 				fromAttribute("endpointPort", "Endpoint.Port"),
 			},
 			Protection: Protection{HoldsData: true, HoldsNoData: isMemcached},
+			Access:     cacheLogin("serverlesscache"),
 		},
-		"AWS::ElastiCache::SubnetGroup":             {Default: true, Outputs: []Output{fromRef("cacheSubnetGroupName")}},
+		"AWS::ElastiCache::SubnetGroup": {Default: true, Outputs: []Output{fromRef("cacheSubnetGroupName")}},
+		"AWS::ElastiCache::User": {
+			Default: true,
+			Pace:    time.Minute,
+			Outputs: []Output{fromProperty("userId", "UserId", "userId"), fromProperty("userName", "UserName", "userName")},
+			Secrets: Secrets{
+				Passwords: [][]string{{"Passwords"}, {"AuthenticationMode", "Passwords"}},
+				Login: &Login{
+					User:            "UserName",
+					UserOutput:      "userName",
+					Password:        firstCachePassword,
+					Advice:          "make the first of its passwords one whole $(secretsmanager:NAME#KEY)",
+					OnlyWithoutData: true,
+				},
+			},
+			Access: cacheLogin("user"),
+		},
+		"AWS::ElastiCache::UserGroup":               {Default: true, Pace: time.Minute, Outputs: []Output{fromRef("userGroupId")}},
 		"AWS::ElastiCache::ServerlessCacheSnapshot": {Protection: Protection{HoldsData: true}},
 		"AWS::ElastiCache::Snapshot":                {Protection: Protection{HoldsData: true}},
 	},
@@ -101,4 +120,19 @@ func replicationEndpoint(c Config) string {
 	default:
 		return ""
 	}
+}
+
+// cacheLogin allows logging in with IAM, which needs a grant on both the user and the cache.
+func cacheLogin(resource string) Access {
+	return Access{Grant: &Grant{Service: "elasticache", Resource: resource + ":NAME", Rules: []GrantRule{{Always: actions("Connect")}}}}
+}
+
+// firstCachePassword is the one that clients get. A user may have a second while passwords change over.
+func firstCachePassword(c Config) any {
+	for _, value := range []any{c.At("AuthenticationMode", "Passwords"), c.At("Passwords")} {
+		if passwords, _ := value.([]any); len(passwords) > 0 {
+			return passwords[0]
+		}
+	}
+	return nil
 }

@@ -136,7 +136,7 @@ func TestEveryGrantedActionAndARNIsOneThatIAMKnows(t *testing.T) {
 	}
 	// The refusal lists the kinds, so a new one cannot be left out above.
 	kinds := slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(iamTargets)),
-		"RDSDBCluster", "RDSDBInstance", "RDSDBProxy")))
+		"RDSDBCluster", "RDSDBInstance", "RDSDBProxy", "ElastiCacheReplicationGroup", "ElastiCacheServerlessCache", "ElastiCacheUser")))
 	iamRefused(t, iamInput(t, nil, "IAMManagedPolicy", "grants: [{kind: Other, name: x, access: read}]"), nil,
 		v1alpha1.ReasonInvalidSpec, "one of "+strings.Join(kinds, ", ")+";")
 }
@@ -264,4 +264,18 @@ func TestAProxyGrantIsOnlyALogin(t *testing.T) {
 	assert.Equal(t, []string{"rds-db:connect arn:aws:rds-db" + iamHere + "dbuser:prx-1/app"}, iamCalls(statements))
 	iamRefused(t, iamInput(t, nil, "IAMManagedPolicy", "grants: [{kind: RDSDBProxy, name: x, access: read}]"), nil,
 		v1alpha1.ReasonInvalidSpec, "dbUser: is required")
+}
+
+func TestACacheGrantIsALoginAtAnyLevel(t *testing.T) {
+	data := iamData(t)
+	for kind, resource := range map[string]string{
+		"ElastiCacheUser": "user", "ElastiCacheReplicationGroup": "replicationgroup", "ElastiCacheServerlessCache": "serverlesscache",
+	} {
+		arn := "arn:aws:elasticache" + iamHere + resource + ":x"
+		assert.True(t, iamFits(data, "elasticache:Connect", arn), arn)
+		for _, access := range []string{"read", "write"} {
+			statements := iamGranted(t, fmt.Sprintf("{kind: %s, arn: '%s', access: %s}", kind, arn, access), nil)
+			assert.Equal(t, []string{"elasticache:Connect " + arn}, iamCalls(statements))
+		}
+	}
 }

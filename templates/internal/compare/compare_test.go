@@ -234,6 +234,7 @@ func BenchmarkRenderAndBindAQueue(b *testing.B) {
 func TestAPlanNeverShowsAPassword(t *testing.T) {
 	for kind, properties := range map[string]string{
 		"RDSDBInstance":           "masterUserPassword: '%s'",
+		"ElastiCacheUser":         "userId: a, userName: a, engine: valkey, authenticationMode: {type: password, passwords: ['%s']}",
 		"OpenSearchServiceDomain": "advancedSecurityOptions: {masterUserOptions: {masterUserPassword: '%s'}}",
 	} {
 		with := func(password string) fixture.Subject {
