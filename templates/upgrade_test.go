@@ -75,6 +75,11 @@ var releasedObjects = []struct {
 		"{properties: {userGroupId: a, engine: valkey, userIds: [a]}}",
 		"1dd3b17328cfd4722213902a5a8101a9 a8d26c0d29a1e4a539603204f66900a1", "Delete Delete OnReplace", "Arn=Arn Id=Ref",
 	},
+	{
+		"SecretsManagerRotationSchedule",
+		"{properties: {secretId: a, rotationLambdaARN: f, rotationRules: {automaticallyAfterDays: 7}}}",
+		"7d31d69c3148fc928958c88b903cd689 bb25faf9d08ff956ac9e4b036263dd4d", "Delete Delete OnReplace", "Id=Ref",
+	},
 }
 
 func TestAKindThatBecomesADefaultOneKeepsWhatItHad(t *testing.T) {

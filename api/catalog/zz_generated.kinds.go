@@ -87,6 +87,7 @@ var defaultKinds = []string{
 	"SQSQueue",
 	"SQSQueuePolicy",
 	"SSMParameter",
+	"SecretsManagerRotationSchedule",
 	"SecretsManagerSecret",
 	"StepFunctionsStateMachine",
 }

@@ -8,6 +8,12 @@ var awsSecretsManager = Service{
 	Sender: &Sender{Principal: "secretsmanager.amazonaws.com", ARNService: "secretsmanager"},
 	Rights: ServiceRights{Reads: actions("secretsmanager:DescribeSecret secretsmanager:GetResourcePolicy")},
 	Types: map[string]*Type{
+		"AWS::SecretsManager::RotationSchedule": {
+			Default: true,
+			Outputs: []Output{fromProperty("secretId", "SecretId", "secretId")},
+			// RotateSecret needs its caller to be able to invoke the function.
+			Rights: TypeRights{Related: actions("lambda:InvokeFunction")},
+		},
 		// AWS adds six random characters to the name in the ARN.
 		"AWS::SecretsManager::Secret": {
 			Default: true,

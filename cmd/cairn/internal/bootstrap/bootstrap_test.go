@@ -138,6 +138,13 @@ func TestServiceRoleIsLimitedToTheChosenKinds(t *testing.T) {
 		{false, "iam:CreateRole", iam + "role/cairn/worker", bounded},
 		{false, "secretsmanager:GetSecretValue", secret + "x", ""},
 	})
+	rotation := deploy(t, "--kinds", "SecretsManagerRotationSchedule")
+	rotation.service.check(t, []request{
+		{true, "secretsmanager:RotateSecret", "any", ""},
+		{true, "lambda:InvokeFunction", "any", ""},
+		{false, "lambda:CreateFunction", "any", ""},
+	})
+	assert.False(t, rotation.boundary.allows(t, "lambda:InvokeFunction", "any"))
 	_, notes, err := execute("--cluster-name", "prod", "--pod-identity", "eks", "--kinds", "IAMGroup,SQSQueue,GlueJob", "--drift")
 	require.NoError(t, err)
 	assert.Contains(t, notes, "no rights for IAMGroup;")
