@@ -53,7 +53,8 @@ var releasedObjects = []struct {
 	{
 		"RDSDBProxy",
 		"{properties: {dbProxyName: a, engineFamily: MYSQL, roleArn: r, vpcSubnetIds: [a, b]}, outputs: {extra: [endpoint]}}",
-		"47406b8518273d8b69b177fcf2735b61 4c22224288d0e9ce35fd37f04b458fba", "Delete Delete OnReplace", "Arn=DBProxyArn Endpoint=Endpoint Id=Ref",
+		"47406b8518273d8b69b177fcf2735b61 4c22224288d0e9ce35fd37f04b458fba", "Delete Delete OnReplace",
+		"Arn=DBProxyArn Endpoint=Endpoint Id=Ref",
 	},
 	{
 		"RDSDBProxyTargetGroup",

@@ -9,7 +9,7 @@ const (
 
 var gatewaySender = Sender{Principal: "apigateway.amazonaws.com", ARNService: "execute-api", CallsByID: true}
 
-var awsApiGateway = Service{
+var awsAPIGateway = Service{
 	Name:   "ApiGateway",
 	Sender: &gatewaySender,
 	Rights: ServiceRights{

@@ -1,6 +1,6 @@
 package services
 
-var awsApiGatewayV2 = Service{
+var awsAPIGatewayV2 = Service{
 	Name:   "ApiGatewayV2",
 	Sender: &gatewaySender,
 	Rights: ServiceRights{

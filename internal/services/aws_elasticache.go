@@ -57,7 +57,7 @@ var awsElastiCache = Service{
 		"AWS::ElastiCache::User": {
 			Default: true,
 			Pace:    time.Minute,
-			Outputs: []Output{fromProperty("userId", "UserId", "userId"), fromProperty("userName", "UserName", "userName")},
+			Outputs: []Output{fromPattern("userId", "${UserId}"), fromPattern("userName", "${UserName}")},
 			Secrets: Secrets{
 				Passwords: [][]string{{"Passwords"}, {"AuthenticationMode", "Passwords"}},
 				Login: &Login{

@@ -16,7 +16,9 @@ var awsEvents = Service{
 				Grant: &Grant{
 					Service:  "events",
 					Resource: "rule/NAME",
-					Rules:    []GrantRule{{Always: actions("DescribeRule"), Read: actions("ListTargetsByRule"), Write: actions("DisableRule EnableRule")}},
+					Rules: []GrantRule{
+						{Always: actions("DescribeRule"), Read: actions("ListTargetsByRule"), Write: actions("DisableRule EnableRule")},
+					},
 				},
 			},
 		},

@@ -88,10 +88,15 @@ var awsRDS = Service{
 			Access: Access{Database: &Database{ResourceID: "dbProxyResourceId"}},
 		},
 		// A proxy reaches no database without one. Its Tags property is newer than the schemas that cfn-lint checks against.
-		"AWS::RDS::DBProxyTargetGroup": {Default: true, Pace: 5 * time.Minute, Untagged: true, Outputs: []Output{fromRef("targetGroupArn")}},
-		"AWS::RDS::DBSubnetGroup":      &subnetGroup,
-		"AWS::RDS::ClusterSnapshot":    {Protection: Protection{HoldsData: true}},
-		"AWS::RDS::DBSnapshot":         {Protection: Protection{HoldsData: true}},
+		"AWS::RDS::DBProxyTargetGroup": {
+			Default:  true,
+			Pace:     5 * time.Minute,
+			Untagged: true,
+			Outputs:  []Output{fromRef("targetGroupArn")},
+		},
+		"AWS::RDS::DBSubnetGroup":   &subnetGroup,
+		"AWS::RDS::ClusterSnapshot": {Protection: Protection{HoldsData: true}},
+		"AWS::RDS::DBSnapshot":      {Protection: Protection{HoldsData: true}},
 		"AWS::RDS::GlobalCluster": {
 			ARN: ARN{Value: Pattern("arn:${Partition}:rds::${Account}:global-cluster:${Ref}"), Unplanned: true},
 		},
