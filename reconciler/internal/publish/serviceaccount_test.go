@@ -1,0 +1,101 @@
+package publish
+
+import (
+	"maps"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+const roleAnnotation = "eks.amazonaws.com/role-arn"
+
+var role = &v1alpha1.Resource{
+	TypeMeta:   metav1.TypeMeta{APIVersion: "iam.cairn.dev/v1alpha1", Kind: "IAMRole"},
+	ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "worker", UID: "role"},
+}
+
+// bindingTo asks for the ServiceAccount app, in a namespace whose only other role is named rival.
+func bindingTo(arn string) Binding {
+	return Binding{
+		ServiceAccount: templates.ServiceAccount{Name: "app", RoleAnnotation: roleAnnotation}, RoleARN: arn,
+		Exists: func(kind, name string) bool { return kind == role.Kind && name == "rival" },
+	}
+}
+
+func (s *scene) putServiceAccount(annotations map[string]string) {
+	s.server.Put(ServiceAccounts, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "app", Annotations: annotations}})
+}
+
+func (s *scene) serviceAccount() *corev1.ServiceAccount {
+	account := &corev1.ServiceAccount{}
+	if !s.server.Get(keyOf(ServiceAccounts, "app"), account) {
+		return nil
+	}
+	return account
+}
+
+func TestAServiceAccountThatCairnMadeGoesWithItsRole(t *testing.T) {
+	s := newScene(t)
+	require.NoError(t, s.Bind(t.Context(), role, bindingTo("arn")))
+	assert.Equal(t, "arn", s.serviceAccount().Annotations[roleAnnotation])
+	assert.True(t, metav1.IsControlledBy(s.serviceAccount(), role))
+
+	for range 2 {
+		require.NoError(t, s.Unbind(t.Context(), role, "app"))
+		assert.Nil(t, s.serviceAccount())
+	}
+}
+
+func TestAChartsServiceAccountGetsOnlyAnnotationsAndIsGivenBack(t *testing.T) {
+	s := newScene(t)
+	charts := map[string]string{"meta.helm.sh/release-name": "shop"}
+	s.putServiceAccount(charts)
+	binding := bindingTo("arn")
+	binding.Annotations = map[string]string{"audience": "sts"}
+	require.NoError(t, s.Bind(t.Context(), role, binding))
+	assert.Equal(t, "sts", s.serviceAccount().Annotations["audience"])
+	assert.Empty(t, s.serviceAccount().OwnerReferences)
+
+	require.NoError(t, s.Bind(t.Context(), role, bindingTo("arn")))
+	want := map[string]string{roleAnnotation: "arn", annotationWritten: roleAnnotation, v1alpha1.AnnotationOwner: "IAMRole/worker"}
+	maps.Copy(want, charts)
+	assert.Equal(t, want, s.serviceAccount().Annotations)
+
+	require.NoError(t, s.Unbind(t.Context(), role, "app"))
+	assert.Equal(t, charts, s.serviceAccount().Annotations)
+}
+
+func TestPodsAreNeverMovedFromARoleThatStillExists(t *testing.T) {
+	for name, c := range map[string]struct {
+		annotations map[string]string
+		refusal     string
+	}{
+		"another object's":   {map[string]string{v1alpha1.AnnotationOwner: "IAMRole/rival"}, "already belongs to IAMRole/rival"},
+		"annotated by hand":  {map[string]string{roleAnnotation: "other"}, "already names another role"},
+		"a deleted object's": {map[string]string{v1alpha1.AnnotationOwner: "IAMRole/gone", roleAnnotation: "other"}, ""},
+		"naming this role":   {map[string]string{roleAnnotation: "arn"}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.putServiceAccount(c.annotations)
+			require.NoError(t, s.Unbind(t.Context(), role, "app"))
+			assert.Empty(t, s.server.Writes(), "it let go of what it never had")
+
+			err := s.Bind(t.Context(), role, bindingTo("arn"))
+			if c.refusal == "" {
+				require.NoError(t, err)
+				assert.Equal(t, "arn", s.serviceAccount().Annotations[roleAnnotation])
+				return
+			}
+			assert.True(t, isConflict(err), err)
+			assert.ErrorContains(t, err, c.refusal)
+			assert.Empty(t, s.server.Writes())
+		})
+	}
+}
