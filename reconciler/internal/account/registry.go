@@ -47,6 +47,9 @@ func (r *Registry) Find(ctx context.Context, name string) (*State, error) {
 	if state := r.Checked(name); state != nil && state.UID == account.UID && state.Generation == account.Generation {
 		return state, nil
 	}
+	if clusterscoped.IsReleased(account) {
+		return nil, nil
+	}
 	state := newState(account)
 	if len(account.Status.Conditions) == 0 {
 		state.Problem = "it is connecting to AWS"

@@ -64,10 +64,10 @@ func (r *Registry) Find(ctx context.Context, kind string) (*resolve.Blueprint, e
 		return nil, err
 	}
 	for _, blueprint := range all {
-		if blueprint.Spec.Kind != kind || blueprint.Status.Revision == "" {
+		if blueprint.Spec.Kind != kind || blueprint.Status.Revision == "" || clusterscoped.IsReleased(&blueprint) {
 			continue
 		}
-		// An entry may have come since the first look.
+		// The controller has not reached it yet, or has done so only since the look above.
 		if e := r.named(blueprint.Name); e.name == "" || e.Latest != nil {
 			return nil, fmt.Errorf("the Blueprint %s is %w", blueprint.Name, resolve.ErrLoading)
 		}

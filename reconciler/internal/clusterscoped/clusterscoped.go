@@ -32,7 +32,7 @@ type Rules[T client.Object] interface {
 	InUse(T) string
 	// Sync does the kind's work. It may change the object's status, which is then saved.
 	Sync(context.Context, T) (Result, error)
-	// Gone is told of an object that no longer exists.
+	// Gone is told of an object that no longer exists, or that Cairn has let go. It may be told more than once.
 	Gone(name string)
 }
 
@@ -72,7 +72,7 @@ func (r *Reconciler[T]) memo(name string) *memo {
 	return m.(*memo)
 }
 
-// Reconcile implements reconcile.Reconciler. It deals with errors itself, and so returns none.
+// Reconcile implements reconcile.Reconciler. It reports a pass's errors itself, and chooses when to try again.
 func (r *Reconciler[T]) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	select {
 	case <-r.Started:
@@ -104,14 +104,14 @@ func (r *Reconciler[T]) Reconcile(ctx context.Context, request reconcile.Request
 	return reconcile.Result{RequeueAfter: again}, nil
 }
 
-// pass changes the object only as it is changed in the API server.
+// pass has Sync work on a copy, so that after an error the object is still as the API server has it.
 func (r *Reconciler[T]) pass(ctx context.Context, object T) (again time.Duration, err error) {
 	defer report.Recover(&err)
 	inUse := ""
 	if object.GetDeletionTimestamp() != nil {
 		inUse = r.Rules.InUse(object)
 		if inUse == "" {
-			return 0, r.setFinalizer(ctx, object, controllerutil.RemoveFinalizer)
+			return 0, r.release(ctx, object)
 		}
 	} else if err := r.setFinalizer(ctx, object, controllerutil.AddFinalizer); err != nil {
 		return 0, err
@@ -137,6 +137,19 @@ func (r *Reconciler[T]) pass(ctx context.Context, object T) (again time.Duration
 }
 
 const notReadyInterval = 20 * time.Second
+
+func (r *Reconciler[T]) release(ctx context.Context, object T) error {
+	if err := r.setFinalizer(ctx, object, controllerutil.RemoveFinalizer); err != nil {
+		return err
+	}
+	r.Rules.Gone(object.GetName())
+	return nil
+}
+
+// IsReleased reports whether an object is deleted and Cairn has let it go. Another finalizer may still keep it.
+func IsReleased(object client.Object) bool {
+	return object.GetDeletionTimestamp() != nil && !controllerutil.ContainsFinalizer(object, v1alpha1.Finalizer)
+}
 
 func (r *Reconciler[T]) setFinalizer(ctx context.Context, object T, change func(client.Object, string) bool) error {
 	before := object.DeepCopyObject().(T)
@@ -194,7 +207,7 @@ func (r *Reconciler[T]) failed(ctx context.Context, saved T, err error) time.Dur
 		_ = r.save(ctx, saved, saved.DeepCopyObject().(T), verdict.Outcome)
 	}
 	if !verdict.Announce {
-		// Not every change that wins a race sets off a pass of these kinds.
+		// The write that won may not set off a pass: an Account ignores changes to its status and labels.
 		return raceRetry
 	}
 	return r.Scale.Of(verdict.RetryIn)
