@@ -68,10 +68,12 @@ func (c *Controller) Gone(name string) { c.Registry.set(name, nil) }
 
 // InUse implements clusterscoped.Rules.
 func (c *Controller) InUse(account *v1alpha1.Account) string {
+	// In the other order, a listing that ended in between would show in neither answer.
+	unlisted := c.Objects.Unlisted()
 	if users, _ := c.users(account.Name); len(users) > 0 {
 		return "for the stacks of " + report.Few(users)
 	}
-	return c.Objects.Unlisted().Explain("may use this Account")
+	return unlisted.Explain("may use this Account")
 }
 
 // Sync implements clusterscoped.Rules.
