@@ -47,8 +47,8 @@ func (c *Controller) accept(ctx context.Context, blueprint *v1alpha1.Blueprint, 
 	return cmp.Or(refusal, again), nil
 }
 
-// tryRevision checks the instances twice. An instance may be edited at the same moment as its Blueprint, so the check
-// that counts comes once the API server refuses every edit that the revision would.
+// tryRevision checks the instances twice. The first check spares the CRD a write. But an instance may be edited at the
+// same moment, so they are checked again once the CRD lets in no more edits that the revision would refuse.
 func (c *Controller) tryRevision(ctx context.Context, blueprint *v1alpha1.Blueprint, e *entry) (*report.Outcome, error) {
 	state := c.Objects.KindState(e.kind)
 	established := blueprint.Status.Revision != "" || state.Group == v1alpha1.BlueprintGroup
@@ -69,7 +69,7 @@ func (c *Controller) tryRevision(ctx context.Context, blueprint *v1alpha1.Bluepr
 	}
 	before := crds.Properties(live)
 	removed := removedProperties(before, next.Schema())
-	// Instances are about to show the new revision's defaults, and their passes must know those for what they are.
+	// The API server is about to fill in the new revision's defaults. An instance on an older revision must leave those out.
 	e.Revisions[next.Revision] = next
 	if refusal := c.checkInstances(e, next, removed); refusal != nil {
 		return refusal, nil
@@ -79,12 +79,15 @@ func (c *Controller) tryRevision(ctx context.Context, blueprint *v1alpha1.Bluepr
 
 	refusal, err := c.installAndCheck(ctx, e, next, removed)
 	if errors.Is(err, crds.ErrNewer) {
-		return report.Working(v1alpha1.ReasonRollingOut, "the edit waits for the newer Cairn that has written the CRD %s", live.Name), nil
+		name := crds.BlueprintCRD(e.kind)
+		return report.Working(v1alpha1.ReasonRollingOut, "the edit waits for the newer Cairn that has written the CRD %s", name), nil
 	}
 	if refusal != nil || err != nil {
 		return refusal, err
 	}
-	e.Latest, e.installed, e.admitted = next, next.Revision, nil
+	e.Latest = next
+	e.installed = next.Revision
+	e.admitted = nil
 	status := &blueprint.Status
 	status.Revision = next.Revision
 	status.Revisions = slices.DeleteFunc(status.Revisions, func(r v1alpha1.BlueprintRevision) bool { return r.ID == next.Revision })
@@ -92,7 +95,9 @@ func (c *Controller) tryRevision(ctx context.Context, blueprint *v1alpha1.Bluepr
 	return nil, nil
 }
 
-func (c *Controller) installAndCheck(ctx context.Context, e *entry, next *templates.Blueprint, removed properties) (*report.Outcome, error) {
+func (c *Controller) installAndCheck(
+	ctx context.Context, e *entry, next *templates.Blueprint, removed properties,
+) (*report.Outcome, error) {
 	if refusal, err := c.install(ctx, e.kind, closing(next.Schema(), removed)); refusal != nil || err != nil {
 		return refusal, err
 	}
@@ -104,7 +109,7 @@ func (c *Controller) installAndCheck(ctx context.Context, e *entry, next *templa
 
 // install returns once the store holds the instances as they read under a schema.
 func (c *Controller) install(ctx context.Context, kind string, schema apiextensionsv1.JSONSchemaProps) (*report.Outcome, error) {
-	live, _, err := c.CRDs.Apply(ctx, crds.ForBlueprint(kind, schema))
+	live, err := c.CRDs.Apply(ctx, crds.ForBlueprint(kind, schema))
 	switch {
 	case apierrors.IsInvalid(err):
 		return invalid("spec.template: Kubernetes refused the kind that it makes: %v", errors.Unwrap(err)), nil
@@ -112,7 +117,8 @@ func (c *Controller) install(ctx context.Context, kind string, schema apiextensi
 		return nil, err
 	case crds.IsEstablished(live):
 	case apihelpers.IsCRDConditionFalse(live, apiextensionsv1.NamesAccepted):
-		return invalid("spec.kind: Kubernetes refused the name: %s", apihelpers.FindCRDCondition(live, apiextensionsv1.NamesAccepted).Message), nil
+		why := apihelpers.FindCRDCondition(live, apiextensionsv1.NamesAccepted).Message
+		return invalid("spec.kind: Kubernetes refused the name: %s", why), nil
 	default:
 		return nil, errNotEstablished
 	}

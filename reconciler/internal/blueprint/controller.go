@@ -33,7 +33,7 @@ type Objects interface {
 // CRDs is the client of CRDs, as far as the controller uses it.
 type CRDs interface {
 	Get(ctx context.Context, name string) (*definition, error)
-	Apply(ctx context.Context, wanted *definition) (live *definition, written bool, err error)
+	Apply(ctx context.Context, wanted *definition) (live *definition, err error)
 	AwaitSchema(ctx context.Context, live *definition) error
 	Clash(ctx context.Context, kind string) (*definition, error)
 }

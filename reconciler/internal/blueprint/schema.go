@@ -26,7 +26,8 @@ func removedProperties(before, next apiextensionsv1.JSONSchemaProps) properties 
 	return removed
 }
 
-// closing is a schema for the way to the next one. A removed property can still be read, but can only be given its default.
+// closing is the next schema with the removed properties still in it, so that their values can still be read. It lets no
+// edit set one of them, except to its default.
 func closing(next apiextensionsv1.JSONSchemaProps, removed properties) apiextensionsv1.JSONSchemaProps {
 	if len(removed) == 0 {
 		return next

@@ -19,17 +19,16 @@ import (
 // ErrNewer says that a later release has written a CRD, which is left as it is.
 var ErrNewer = errors.New("a newer Cairn has written it")
 
-// Apply creates or upgrades a CRD. It returns the CRD as it then is, also with ErrNewer, and whether it was written.
+// Apply creates or upgrades a CRD. It returns the CRD as it then is, also with ErrNewer.
 func (c *Client) Apply(
 	ctx context.Context, definition *apiextensionsv1.CustomResourceDefinition,
-) (live *apiextensionsv1.CustomResourceDefinition, written bool, err error) {
+) (live *apiextensionsv1.CustomResourceDefinition, err error) {
 	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	err = retry.OnError(retry.DefaultBackoff, raced, func() (err error) {
 		if live, err = c.Get(ctx, definition.Name); err != nil {
 			return err
 		}
 		if live == nil {
-			written = true
 			live, err = c.definitions.Create(ctx, definition, metav1.CreateOptions{FieldManager: store.FieldManager})
 			return err
 		}
@@ -39,18 +38,17 @@ func (c *Client) Apply(
 		case newer:
 			return ErrNewer
 		default:
-			written = true
 			live, err = c.definitions.Update(ctx, upgraded(live, definition), metav1.UpdateOptions{FieldManager: store.FieldManager})
 			return err
 		}
 	})
 	if err != nil {
-		return live, false, fmt.Errorf("installing the CRD %s: %w", definition.Name, err)
+		return live, fmt.Errorf("installing the CRD %s: %w", definition.Name, err)
 	}
-	return live, written, nil
+	return live, nil
 }
 
-// age is how a live CRD stands to this build's.
+// age says whether a live CRD is older or newer than this build's.
 type age int
 
 const (

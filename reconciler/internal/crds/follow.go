@@ -96,8 +96,8 @@ func (f *Follower) remove(ctx context.Context, name string) {
 	}
 }
 
-// serve brings the store into line for one kind's name. If two CRDs have it, the Blueprint's wins: a new Blueprint
-// cannot take a name from the catalog, so that one had it first.
+// serve has the store serve or drop the kind with a name. If two CRDs have that name, the Blueprint's wins. It had the
+// name first, since a new Blueprint cannot take one from the catalog.
 func (f *Follower) serve(ctx context.Context, name string) {
 	var winner store.Kind
 	for _, known := range f.known {
@@ -113,7 +113,7 @@ func (f *Follower) serve(ctx context.Context, name string) {
 	}
 }
 
-// kindOf returns the kind that a CRD defines. It has no name unless its objects become stacks.
+// kindOf returns the kind that a CRD defines. The kind's name is empty if its objects do not become stacks.
 func (f *Follower) kindOf(ctx context.Context, crdName string) store.Kind {
 	plural, group, _ := strings.Cut(crdName, ".")
 	kind := store.Kind{Group: group, Plural: plural}
@@ -141,11 +141,11 @@ func catalogKind(crdName string) string {
 	return ""
 }
 
-// blueprintKind keeps trying, since an unserved kind's objects would not count as using others.
+// blueprintKind keeps trying. If the kind went unserved, what its objects refer to could be deleted.
 func (f *Follower) blueprintKind(ctx context.Context, crdName string) (kind string) {
 	f.keepTrying(ctx, &metav1.ObjectMeta{Name: crdName}, func(ctx context.Context, name string) (bool, error) {
 		definition, err := f.Client.Get(ctx, name)
-		// One whose names were refused can never be listed. Any other comes back here when its status changes.
+		// A CRD that is not established cannot be listed. If that changes, the watch brings it here again.
 		if IsEstablished(definition) && definition.Spec.Names.Kind != v1alpha1.KindStack {
 			kind = definition.Spec.Names.Kind
 		}
@@ -164,7 +164,7 @@ func (f *Follower) reinstall(ctx context.Context, name string) (bool, error) {
 		if definition.Name != name {
 			continue
 		}
-		if _, _, err := f.Client.Apply(ctx, definition); !errors.Is(err, ErrNewer) {
+		if _, err := f.Client.Apply(ctx, definition); !errors.Is(err, ErrNewer) {
 			return true, err
 		}
 	}

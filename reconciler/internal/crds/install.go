@@ -95,7 +95,7 @@ func (i *installation) install(ctx context.Context, definition *apiextensionsv1.
 	if compare(live, definition.Annotations) != older {
 		return nil
 	}
-	if _, _, err := i.Apply(ctx, definition); !errors.Is(err, ErrNewer) {
+	if _, err := i.Apply(ctx, definition); !errors.Is(err, ErrNewer) {
 		return err
 	}
 	return nil

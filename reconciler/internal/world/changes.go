@@ -78,8 +78,8 @@ func (w *World) StacksAreRead(accountID, region string) bool {
 	return w.Board.IsRead(wake.AnyStack(accountID, region))
 }
 
-// FollowCache takes news of namespaces and Accounts from the manager's cache. An Account's registry tells of it too, but
-// only after AWS has answered, and a withdrawn permission must not wait for that.
+// FollowCache takes news of namespaces and Accounts from the manager's cache. The registry also tells of an edited
+// Account, but only after AWS has answered. An edit that withdraws a permission must not wait for that.
 func (w *World) FollowCache(ctx context.Context, informers cache.Informers) error {
 	namespaceDiffers := func(old, now metav1.Object) bool {
 		return !maps.Equal(old.GetLabels(), now.GetLabels()) || !maps.Equal(old.GetAnnotations(), now.GetAnnotations())

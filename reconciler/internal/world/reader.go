@@ -47,7 +47,7 @@ func (r *Reader) Namespace(name string) (*metav1.ObjectMeta, error) {
 	namespace := namespaceMetadata()
 	err := r.world.Cache.Get(r.ctx, client.ObjectKey{Name: name}, namespace, client.UnsafeDisableDeepCopy)
 	if apierrors.IsNotFound(err) {
-		// Only namespaces that hold an object are asked for, so the cache is behind.
+		// A pass asks only for a namespace that holds an object. So it exists, and the cache is behind.
 		return nil, fmt.Errorf("the namespace %s is %w", name, resolve.ErrLoading)
 	}
 	return &namespace.ObjectMeta, err
@@ -134,8 +134,8 @@ func (r *Reader) Objects(kind, namespace string) []*v1alpha1.Resource {
 	return r.world.Objects.List(kind, namespace)
 }
 
-// Dependencies implements resolve.World. It is the one read that asks for no wake-up, since a search for a cycle can
-// reach every object. Whoever closes a cycle finds it, and that object's new status wakes the next member.
+// Dependencies implements resolve.World. It asks for no wake-up, since a search for a cycle can reach every object. None
+// is needed: the object whose edit closes a cycle finds it, and its new status wakes the member that refers to it.
 func (r *Reader) Dependencies(id resolve.ID) []resolve.ID {
 	r.world.mutex.Lock()
 	defer r.world.mutex.Unlock()
@@ -157,7 +157,7 @@ func (r *Reader) Unlisted() store.Unlisted {
 	return r.world.Objects.Unlisted()
 }
 
-// Search lists the objects that match, and wakes this one when any of them changes.
+// Search lists the objects that match, and wakes this one when any of them changes. One that comes to match later does not.
 func (r *Reader) Search(matches func(*v1alpha1.Resource) bool) []resolve.ID {
 	var candidates []resolve.ID
 	r.world.Objects.Each(func(object *v1alpha1.Resource) {
@@ -192,5 +192,5 @@ func (r *Reader) SetDependencies(dependencies []resolve.ID) {
 	r.world.setDependencies(r.self, dependencies)
 }
 
-// WatchTarget comes before the publisher reads a target that may be someone else's.
+// WatchTarget wakes this object when a target changes. Call it before the publisher reads one that may be someone else's.
 func (r *Reader) WatchTarget(id resolve.ID) { r.reads.Add(wake.Core(id)) }
