@@ -25,7 +25,8 @@ type client struct{ rest rest.Interface }
 func newClient(config *rest.Config, httpClient *http.Client) (client, error) {
 	config = rest.CopyConfig(config)
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
-	config.ContentType, config.AcceptContentTypes = runtime.ContentTypeJSON, runtime.ContentTypeJSON
+	config.ContentType = runtime.ContentTypeJSON
+	config.AcceptContentTypes = runtime.ContentTypeJSON
 	restClient, err := rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
 	return client{restClient}, err
 }

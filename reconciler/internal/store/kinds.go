@@ -35,7 +35,7 @@ type served struct {
 	// lifetime ends when the kind is dropped.
 	lifetime context.Context
 	drop     context.CancelFunc
-	// round counts the times that the kind has been followed anew, and endRound stops the present followers.
+	// A round is one reflector for each namespace. Serve starts the first, and each Relist ends one and starts the next.
 	round    int
 	endRound context.CancelFunc
 
@@ -141,7 +141,7 @@ func (o *Objects) follow(ctx context.Context, source Source, from origin, namesp
 	source.List = func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		result, err := list(ctx, options)
 		if err != nil && ctx.Err() == nil && !apierrors.IsResourceExpired(err) {
-			o.listingEnded(from, namespace, err)
+			o.putFailure(from, namespace, err)
 		}
 		return result, err
 	}
@@ -149,21 +149,9 @@ func (o *Objects) follow(ctx context.Context, source Source, from origin, namesp
 		source = relistingOnce(source)
 	}
 	Follow(ctx, source, Sink[*v1alpha1.Resource]{
-		Put:    func(object *v1alpha1.Resource) { o.put(from, byWatch, object) },
+		Put:    func(object *v1alpha1.Resource) { o.put(from, object) },
 		Remove: func(object *v1alpha1.Resource) { o.remove(from, resolve.IDOf(object)) },
-		Reset: func(objects []*v1alpha1.Resource) {
-			listed := sets.New[resolve.ID]()
-			for _, object := range objects {
-				listed.Insert(resolve.IDOf(object))
-				o.put(from, byListing, object)
-			}
-			for _, object := range o.List(from.served.Name, namespace) {
-				if id := resolve.IDOf(object); !listed.Has(id) {
-					o.remove(from, id)
-				}
-			}
-			o.listingEnded(from, namespace, nil)
-		},
+		Reset:  func(objects []*v1alpha1.Resource) { o.putListing(from, namespace, objects) },
 	})
 }
 
@@ -181,28 +169,31 @@ func relistingOnce(source Source) Source {
 	return source
 }
 
-func (o *Objects) listingEnded(from origin, namespace string, failure error) {
-	s := from.served
-	o.mutex.Lock()
-	if !o.isCurrent(from) {
-		o.mutex.Unlock()
+func (o *Objects) putFailure(from origin, namespace string, failure error) {
+	o.updateIfCurrent(from, func() []Change {
+		from.served.listingEnded(namespace, failure)
+		return nil
+	})
+}
+
+func (s *served) listingEnded(namespace string, failure error) {
+	s.untried.Delete(namespace)
+	if failure != nil {
+		s.failures[namespace] = failure
 		return
 	}
-	wasLoading, wasFailing := s.untried.Len() > 0, len(s.failures) > 0
-	s.untried.Delete(namespace)
-	if failure == nil {
-		s.stale.Delete(namespace)
-		delete(s.failures, namespace)
-		s.NeverRead = false
-		s.listed = s.listed || s.stale.Len() == 0
-	} else {
-		s.failures[namespace] = failure
-	}
-	changed := wasLoading != (s.untried.Len() > 0) || wasFailing != (len(s.failures) > 0)
-	o.mutex.Unlock()
-	if changed {
-		o.onKind(s.Name)
-	}
+	s.stale.Delete(namespace)
+	delete(s.failures, namespace)
+	s.NeverRead = false
+	s.listed = s.listed || s.stale.Len() == 0
+}
+
+// summary is what readers are woken for. It leaves out a failure's text, which can differ at every try.
+type summary struct{ loading, listed, failing, forbidden bool }
+
+func (s *served) summary() summary {
+	failure := s.failure()
+	return summary{loading: s.untried.Len() > 0, listed: s.listed, failing: failure != nil, forbidden: apierrors.IsForbidden(failure)}
 }
 
 func (s *served) failure() error {

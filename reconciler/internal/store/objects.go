@@ -60,39 +60,96 @@ func (o *Objects) isCurrent(from origin) bool {
 	return o.kinds[from.served.Name] == from.served && from.round == from.served.round
 }
 
-// route is how an object reached the store.
-type route int
-
-const (
-	byWatch route = iota
-	byListing
-	byReply
-)
-
-func (o *Objects) put(from origin, route route, seen *v1alpha1.Resource) {
-	id := resolve.IDOf(seen)
-	o.mutex.Lock()
-	old, current := from.served.objects[id], o.isCurrent(from)
-	object := old
-	switch {
-	case route != byReply && current:
-		object = merge(old, seen, route == byListing)
-	// The reply to a write can arrive after the object's deletion.
-	case route == byReply && o.kinds[id.Kind] == from.served && old != nil && old.UID == seen.UID:
-		object = merge(old, seen, current)
+// replace swaps an object for another, or for nil. It needs the lock, and returns the change if there is one.
+func (o *Objects) replace(s *served, id resolve.ID, object *v1alpha1.Resource) []Change {
+	old := s.objects[id]
+	switch object {
+	case old:
+		return nil
+	case nil:
+		delete(s.objects, id)
+	default:
+		s.objects[id] = object
 	}
-	if object == old {
-		o.mutex.Unlock()
-		return
-	}
-	from.served.objects[id] = object
 	o.index(id, old, object)
-	o.mutex.Unlock()
-	o.onChange(Change{ID: id, Old: old, New: object, Own: route == byReply && reflect.DeepEqual(old.Spec, object.Spec)})
+	return []Change{{ID: id, Old: old, New: object}}
 }
 
-// merge returns the better of two readings of an object, or a mix of them. One generation can read differently under two
-// schemas. A request that began just now has the newer schema, and a watch may not.
+// update edits a kind under the lock, and only then announces what changed. So no pass sees half of a listing.
+func (o *Objects) update(s *served, edit func() []Change) {
+	o.mutex.Lock()
+	before := s.summary()
+	changes := edit()
+	kindChanged := s.summary() != before
+	o.mutex.Unlock()
+	for _, change := range changes {
+		o.onChange(change)
+	}
+	if kindChanged {
+		o.onKind(s.Name)
+	}
+}
+
+// updateIfCurrent ignores what an earlier round brings late.
+func (o *Objects) updateIfCurrent(from origin, edit func() []Change) {
+	o.update(from.served, func() []Change {
+		if !o.isCurrent(from) {
+			return nil
+		}
+		return edit()
+	})
+}
+
+// put takes in an object from a watch.
+func (o *Objects) put(from origin, seen *v1alpha1.Resource) {
+	s, id := from.served, resolve.IDOf(seen)
+	o.updateIfCurrent(from, func() []Change { return o.replace(s, id, merge(s.objects[id], seen, false)) })
+}
+
+func (o *Objects) remove(from origin, id resolve.ID) {
+	o.updateIfCurrent(from, func() []Change { return o.replace(from.served, id, nil) })
+}
+
+// putListing takes in all the objects of a namespace, or of every namespace for "".
+func (o *Objects) putListing(from origin, namespace string, objects []*v1alpha1.Resource) {
+	s := from.served
+	o.updateIfCurrent(from, func() (changes []Change) {
+		listed := sets.New[resolve.ID]()
+		for _, seen := range objects {
+			id := resolve.IDOf(seen)
+			listed.Insert(id)
+			changes = append(changes, o.replace(s, id, merge(s.objects[id], seen, true))...)
+		}
+		for id := range s.objects {
+			if !listed.Has(id) && (namespace == "" || id.Namespace == namespace) {
+				changes = append(changes, o.replace(s, id, nil)...)
+			}
+		}
+		s.listingEnded(namespace, nil)
+		return changes
+	})
+}
+
+// putReply takes in the reply to a write, which can arrive after the object's deletion.
+func (o *Objects) putReply(from origin, seen *v1alpha1.Resource) {
+	s, id := from.served, resolve.IDOf(seen)
+	o.update(s, func() []Change {
+		old := s.objects[id]
+		if o.kinds[id.Kind] != s || old == nil || old.UID != seen.UID {
+			return nil
+		}
+		changes := o.replace(s, id, merge(old, seen, o.isCurrent(from)))
+		for i, change := range changes {
+			changes[i].Own = reflect.DeepEqual(old.Spec, change.New.Spec)
+		}
+		return changes
+	})
+}
+
+// merge combines two readings of an object. The metadata and status come from the later resource version.
+//
+// The API server prunes and defaults a spec as it is read, so one generation can read differently under two schemas. The
+// spec then comes from the newer schema. A listing or a write of the present round has that, and a watch may not.
 func merge(old, seen *v1alpha1.Resource, newerSchema bool) *v1alpha1.Resource {
 	if old == nil || old.UID != seen.UID {
 		return seen
@@ -116,19 +173,6 @@ func merge(old, seen *v1alpha1.Resource, newerSchema bool) *v1alpha1.Resource {
 func newer(object, than *v1alpha1.Resource) bool {
 	order, err := resourceversion.CompareResourceVersion(object.ResourceVersion, than.ResourceVersion)
 	return order > 0 || err != nil && object.ResourceVersion != than.ResourceVersion
-}
-
-func (o *Objects) remove(from origin, id resolve.ID) {
-	o.mutex.Lock()
-	old := from.served.objects[id]
-	if old == nil || !o.isCurrent(from) {
-		o.mutex.Unlock()
-		return
-	}
-	delete(from.served.objects, id)
-	o.index(id, old, nil)
-	o.mutex.Unlock()
-	o.onChange(Change{ID: id, Old: old})
 }
 
 func (o *Objects) index(id resolve.ID, old, object *v1alpha1.Resource) {
@@ -212,6 +256,6 @@ func (o *Objects) write(object *v1alpha1.Resource, send func(Kind) (*v1alpha1.Re
 	if err != nil {
 		return nil, err
 	}
-	o.put(from, byReply, saved)
+	o.putReply(from, saved)
 	return saved, nil
 }

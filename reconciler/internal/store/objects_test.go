@@ -116,7 +116,8 @@ func TestReferrersFollowDeployedAndPendingReferences(t *testing.T) {
 	s := serveLoaded(t, queueJSON("c", 1, "key"), queueJSON("b", 1, "key"))
 	assert.Equal(t, []resolve.ID{queueID("b"), queueID("c")}, s.objects.Referrers(queueID("key")))
 
-	s.send("MODIFIED", strings.Replace(queueJSON("b", 2, "key"), `"status":{`, `"status":{"operation":{"references":[{"kind":"SQSQueue","namespace":"shop","name":"next"}]},`, 1))
+	const pending = `"status":{"operation":{"references":[{"kind":"SQSQueue","namespace":"shop","name":"next"}]},`
+	s.send("MODIFIED", strings.Replace(queueJSON("b", 2, "key"), `"status":{`, pending, 1))
 	receive(t, s.changes)
 	assert.Contains(t, s.objects.Referrers(queueID("key")), queueID("b"))
 	assert.Equal(t, []resolve.ID{queueID("b")}, s.objects.Referrers(queueID("next")))

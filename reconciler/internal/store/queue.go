@@ -39,7 +39,8 @@ func (q *FairQueue) Pop() resolve.ID {
 	if len(ids) == 1 {
 		delete(q.waiting, namespace)
 	} else {
-		q.waiting[namespace], q.turns = ids[1:], append(q.turns, namespace)
+		q.waiting[namespace] = ids[1:]
+		q.turns = append(q.turns, namespace)
 	}
 	return ids[0]
 }

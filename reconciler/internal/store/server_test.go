@@ -32,7 +32,9 @@ func queueJSON(name string, version int, references ...string) string {
 		keys[i] = queueID(reference)
 	}
 	encoded, _ := json.Marshal(keys)
-	return fmt.Sprintf(`{"apiVersion":"sqs.cairn.dev/v1alpha1","kind":"SQSQueue","metadata":{"namespace":"shop","name":%[1]q,"uid":%[1]q,"resourceVersion":"%[2]d"},"status":{"stack":{"references":%[3]s}}}`, name, version, encoded)
+	return fmt.Sprintf(`{"apiVersion":"sqs.cairn.dev/v1alpha1","kind":"SQSQueue",`+
+		`"metadata":{"namespace":"shop","name":%[1]q,"uid":%[1]q,"resourceVersion":"%[2]d"},`+
+		`"status":{"stack":{"references":%[3]s}}}`, name, version, encoded)
 }
 
 func page(next string, items ...string) string {
@@ -58,15 +60,20 @@ type scriptedServer struct {
 }
 
 func serve(t *testing.T) *scriptedServer {
-	s := &scriptedServer{t: t, lists: make(chan reply, 9), replies: make(chan reply, 9), events: make(chan string, 9), writes: make(chan string, 9), changes: make(chan Change, 99)}
+	s := &scriptedServer{
+		t: t, lists: make(chan reply, 9), replies: make(chan reply, 9),
+		events: make(chan string, 9), writes: make(chan string, 9), changes: make(chan Change, 99),
+	}
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
-	var err error
-	s.objects, err = NewObjects(&rest.Config{Host: server.URL, QPS: -1}, server.Client(), []string{""}, func(c Change) { s.changes <- c }, func(kind string) {
+	onKind := func(kind string) {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
 		s.kinds = append(s.kinds, kind)
-	})
+	}
+	config := &rest.Config{Host: server.URL, QPS: -1}
+	var err error
+	s.objects, err = NewObjects(config, server.Client(), []string{""}, func(c Change) { s.changes <- c }, onKind)
 	require.NoError(t, err)
 	s.objects.Serve(t.Context(), queues)
 	return s

@@ -18,7 +18,8 @@ type recordedMetadata struct {
 
 func (r *recordedMetadata) List(_ context.Context, options metav1.ListOptions) (*metav1.PartialObjectMetadataList, error) {
 	r.listed = options
-	return &metav1.PartialObjectMetadataList{ListMeta: metav1.ListMeta{ResourceVersion: "42", Continue: "more"}, Items: make([]metav1.PartialObjectMetadata, 1)}, nil
+	firstPage := metav1.ListMeta{ResourceVersion: "42", Continue: "more"}
+	return &metav1.PartialObjectMetadataList{ListMeta: firstPage, Items: make([]metav1.PartialObjectMetadata, 1)}, nil
 }
 
 func (r *recordedMetadata) Watch(_ context.Context, options metav1.ListOptions) (watch.Interface, error) {
