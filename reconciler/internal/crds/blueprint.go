@@ -2,6 +2,7 @@ package crds
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -22,11 +23,13 @@ import (
 // BlueprintCRD is the name of the CRD of a Blueprint's kind.
 func BlueprintCRD(kind string) string { return naming.Plural(kind) + "." + v1alpha1.BlueprintGroup }
 
-// ForBlueprint builds the CRD of a Blueprint's kind, with the mark that AwaitSchema looks for.
+// ForBlueprint builds the CRD of a Blueprint's kind. Its first column's description is a mark that names the schema.
 func ForBlueprint(kind string, properties apiextensionsv1.JSONSchemaProps) *apiextensionsv1.CustomResourceDefinition {
 	definition := crd.ForBlueprint(kind, properties)
 	column := &definition.Spec.Versions[0].AdditionalPrinterColumns[0]
 	column.Description = "Whether AWS runs the spec. Schema " + definition.Annotations[crd.AnnotationSchemaHash]
+	// The hash must cover the mark, or Apply would take the same CRD without one for up to date.
+	definition.Annotations[crd.AnnotationSchemaHash] = fmt.Sprintf("%x", sha256.Sum256([]byte(column.Description)))
 	return definition
 }
 
@@ -43,7 +46,7 @@ func Properties(definition *apiextensionsv1.CustomResourceDefinition) apiextensi
 }
 
 // AwaitSchema returns once the API server handles requests by a CRD from ForBlueprint. That comes a moment after the
-// CRD is stored, and no condition tells of it. But the same handler describes a table's columns, where the mark shows.
+// CRD is stored, and no condition tells of it. So this lists the objects as a table until a column shows the mark.
 func (c *Client) AwaitSchema(ctx context.Context, definition *apiextensionsv1.CustomResourceDefinition) error {
 	mark := definition.Spec.Versions[0].AdditionalPrinterColumns[0].Description
 	err := wait.PollUntilContextCancel(ctx, 10*time.Millisecond, true, func(ctx context.Context) (bool, error) {

@@ -110,7 +110,7 @@ func (s *Server) Delete(key Key) {
 	s.remove(key)
 }
 
-// Refuse answers one HTTP method on a resource with an error. A nil error ends that.
+// Refuse answers one HTTP method on a resource with an error. A nil error ends that. Watches are never refused.
 func (s *Server) Refuse(method, resource string, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -200,7 +200,7 @@ func (s *Server) answer(r *http.Request) (any, error) {
 	}
 	resource, old := schema.GroupResource{Resource: key.Resource}, s.objects[key]
 	switch refusal := s.refusals[r.Method+" "+key.Resource]; {
-	case refusal != nil:
+	case refusal != nil && !r.URL.Query().Has("watch"):
 		return nil, refusal
 	case key.Resource == "":
 		return s.discover(r.URL.Path), nil
