@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cairn-operator/cairn/api/catalog"
@@ -187,11 +186,27 @@ func (f *Follower) keepTrying(ctx context.Context, definition metav1.Object, wor
 		APIVersion: apiextensionsv1.SchemeGroupVersion.String(), Kind: "CustomResourceDefinition",
 		Name: definition.GetName(), UID: definition.GetUID(),
 	}
-	_ = wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
+	for failures := 0; ; {
 		done, err := work(ctx, about.Name)
-		if err != nil && ctx.Err() == nil {
-			f.Reporter.Failed(about, err)
+		if done && err == nil || ctx.Err() != nil {
+			return
 		}
-		return done && err == nil, nil
-	})
+		pause := time.Second
+		if err != nil {
+			failures++
+			verdict := report.Judge(err, failures, false)
+			if verdict.Announce {
+				f.Reporter.Failed(about, err)
+			}
+			pause = min(verdict.RetryIn, slowestTry)
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return
+		}
+	}
 }
+
+// slowestTry is short, since the watch of CRDs stands still while blueprintKind tries.
+const slowestTry = 15 * time.Second
