@@ -102,6 +102,10 @@ func (c *Controller) Sync(ctx context.Context, blueprint *v1alpha1.Blueprint) (c
 	e, unreadable := c.load(blueprint)
 	saved := e
 	refusal, err := c.accept(ctx, blueprint, &e)
+	if state := c.Objects.KindState(e.kind); err == nil && e.Latest != nil && !state.Listed && state.Failure != nil {
+		// A rollout that saw no instances would drop the revisions that they follow.
+		err = fmt.Errorf("listing the objects of the kind %s: %w", e.kind, state.Failure)
+	}
 	if errors.Is(err, errNotEstablished) {
 		return clusterscoped.Result{Again: shortly}, nil
 	} else if err != nil {
