@@ -55,7 +55,10 @@ func TestWhatIsWrittenReadsBackTheSame(t *testing.T) {
 	p := NewPublisher(nil, nil, nil)
 	for resource := range kinds {
 		for _, port := range []string{"", "5432"} {
-			content := Content{Labels: map[string]string{"a": ""}, Annotations: map[string]string{"b": "1,2"}, Data: map[string]string{KeyHost: "db.example.com", KeyPort: port}}
+			content := Content{
+				Labels: map[string]string{"a": ""}, Annotations: map[string]string{"b": "1,2"},
+				Data: map[string]string{KeyHost: "db.example.com", KeyPort: port},
+			}
 			_, object := written(resource, "shop", content)
 			object.GetLabels()["backup"], object.GetAnnotations()["reloader"] = "nightly", "watched"
 			assert.Equal(t, entry{resolve.IDOf(queue), p.digest(queue.UID, content)}, p.entryOf(resource, object), resource)
@@ -69,7 +72,8 @@ func TestDigestsTellContentsApartAndAreKeyedByProcess(t *testing.T) {
 		{}, {Data: map[string]string{"a": ""}}, {Labels: map[string]string{"a": ""}}, {Annotations: map[string]string{"a": ""}},
 		{Data: map[string]string{"a": "1", "b": "2"}}, {Data: map[string]string{"a": "1/b=1:2"}},
 	} {
-		for _, sum := range [][16]byte{p.digest("first", content), p.digest("second", content), NewPublisher(nil, nil, nil).digest("first", content)} {
+		restarted := NewPublisher(nil, nil, nil)
+		for _, sum := range [][16]byte{p.digest("first", content), p.digest("second", content), restarted.digest("first", content)} {
 			assert.False(t, seen[sum], content)
 			seen[sum] = true
 		}
