@@ -208,7 +208,7 @@ func TestCredentialsThatReachAnotherAWSAccountAreNotUsedWhileThereAreStacks(t *t
 	assert.Equal(t, cfntest.DefaultAccount, s.account.Status.AccountID)
 	assert.True(t, isClosed(old))
 
-	probe, err := s.Pool.Connect(t.Context(), cfn.Credentials{RoleARN: roleElsewhere}, cfntest.DefaultRegion)
+	probe, err := s.Pool.Hold(t.Context(), cfn.Credentials{RoleARN: roleElsewhere}, cfntest.DefaultRegion)
 	require.NoError(t, err)
 	probe.Close()
 	assert.True(t, isClosed(probe), "the refused session is still held")

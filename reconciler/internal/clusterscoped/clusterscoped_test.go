@@ -58,7 +58,8 @@ func newScene(t *testing.T, finalizers ...string) *scene {
 	started := make(chan struct{})
 	close(started)
 	s.reconciler = &Reconciler[*v1alpha1.Account]{
-		Kind: v1alpha1.KindAccount, Rules: s, Client: interceptor.NewClient(cluster, s.faults()), Reporter: s.recorder.Reporter(), Started: started,
+		Kind: v1alpha1.KindAccount, Rules: s, Client: interceptor.NewClient(cluster, s.faults()),
+		Reporter: s.recorder.Reporter(), Started: started,
 	}
 	return s
 }

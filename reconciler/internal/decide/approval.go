@@ -19,6 +19,7 @@ func NeedsApproval(f Facts, risk templates.Risk) bool {
 // NewPlan makes a plan whose id no earlier approval can match: it covers the object, its generation and the stack's history.
 func NewPlan(f Facts, purpose v1alpha1.PlanPurpose, changes []v1alpha1.Change) *v1alpha1.Plan {
 	listed, _ := json.Marshal(changes) // These types always encode.
-	id := stored.ShortDigest(string(f.Object.UID), fmt.Sprint(f.Object.Generation), f.Basis(), Baseline(f.Stack), string(purpose), string(listed))
+	id := stored.ShortDigest(string(f.Object.UID), fmt.Sprint(f.Object.Generation),
+		f.Basis(), Baseline(f.Stack), string(purpose), string(listed))
 	return &v1alpha1.Plan{ID: "plan-" + id[:12], Purpose: purpose, Changes: changes, Basis: f.Basis()}
 }

@@ -54,7 +54,9 @@ func TestRetriesSlowDownToHalfAnHour(t *testing.T) {
 func TestDriftChecksAreSpreadAroundTheInterval(t *testing.T) {
 	var waits []time.Duration
 	for i := range 200 {
-		step, wait := NextForDrift(scene(cfn.StatusCreateComplete, func(f *Facts) { f.Object.UID = types.UID(fmt.Sprint("uid-", i)) }), 10*time.Hour)
+		f := scene(cfn.StatusCreateComplete)
+		f.Object.UID = types.UID(fmt.Sprint("uid-", i))
+		step, wait := NextForDrift(f, 10*time.Hour)
 		assert.Equal(t, DriftRest, step)
 		waits = append(waits, wait)
 	}

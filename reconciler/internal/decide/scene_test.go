@@ -19,8 +19,11 @@ func scene(status cfn.Status, edits ...edit) Facts {
 	f := Facts{
 		Now: now, Owner: Ours, Inputs: "inputs",
 		Object: &v1alpha1.Resource{
-			TypeMeta:   metav1.TypeMeta{Kind: "DynamoDBTable"},
-			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "orders", UID: "uid", Generation: 1, CreationTimestamp: metav1.NewTime(now), Annotations: map[string]string{}},
+			TypeMeta: metav1.TypeMeta{Kind: "DynamoDBTable"},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: "shop", Name: "orders", UID: "uid", Generation: 1,
+				CreationTimestamp: metav1.NewTime(now), Annotations: map[string]string{},
+			},
 			Status: v1alpha1.ResourceStatus{
 				Outputs: map[string]string{"id": "orders"},
 				Stack:   &v1alpha1.StackStatus{ID: "stack-id", Name: "cairn-orders", DefaultDeletionPolicy: v1alpha1.DeletionDelete},
@@ -74,7 +77,8 @@ func defaultPolicy(policy v1alpha1.DeletionPolicy) edit {
 func approval(mode v1alpha1.Approval) edit { return func(f *Facts) { f.Desired.Approval = mode } }
 
 func planned(f *Facts) {
-	f.Object.Status.Plan = NewPlan(*f, v1alpha1.PlanUpdate, []v1alpha1.Change{{Action: v1alpha1.ActionReplace, OldResource: v1alpha1.FateRetained}})
+	changes := []v1alpha1.Change{{Action: v1alpha1.ActionReplace, OldResource: v1alpha1.FateRetained}}
+	f.Object.Status.Plan = NewPlan(*f, v1alpha1.PlanUpdate, changes)
 }
 
 func approved(f *Facts) {

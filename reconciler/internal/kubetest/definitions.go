@@ -52,7 +52,8 @@ func (s *Server) table(resource string) (table metav1.Table) {
 			return
 		}
 		for _, column := range spec.Versions[0].AdditionalPrinterColumns {
-			table.ColumnDefinitions = append(table.ColumnDefinitions, metav1.TableColumnDefinition{Name: column.Name, Description: column.Description})
+			described := metav1.TableColumnDefinition{Name: column.Name, Description: column.Description}
+			table.ColumnDefinitions = append(table.ColumnDefinitions, described)
 		}
 	})
 	return table

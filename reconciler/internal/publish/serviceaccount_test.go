@@ -29,7 +29,8 @@ func bindingTo(arn string) Binding {
 }
 
 func (s *scene) putServiceAccount(annotations map[string]string) {
-	s.server.Put(ServiceAccounts, &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "app", Annotations: annotations}})
+	metadata := metav1.ObjectMeta{Namespace: "shop", Name: "app", Annotations: annotations}
+	s.server.Put(ServiceAccounts, &corev1.ServiceAccount{ObjectMeta: metadata})
 }
 
 func (s *scene) serviceAccount() *corev1.ServiceAccount {

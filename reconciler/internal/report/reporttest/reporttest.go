@@ -2,7 +2,6 @@
 package reporttest
 
 import (
-	"strings"
 	"sync"
 
 	"github.com/go-logr/logr/funcr"
@@ -56,7 +55,7 @@ type events struct {
 
 func (e events) Event(_ runtime.Object, kind, reason, message string) {
 	e.recorder.update(func(sent *Sent) {
-		sent.Events = append(sent.Events, strings.Join([]string{kind, reason + ":", message}, " "))
+		sent.Events = append(sent.Events, kind+" "+reason+": "+message)
 	})
 }
 
