@@ -12,6 +12,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -114,9 +115,9 @@ func TestNextStep(t *testing.T) {
 		"a vanished stack with no data comes back": {scene("", fresh, func(f *Facts) { f.Desired.HoldsData = false }), Create},
 
 		"an import begins with a placeholder": {scene("", brandNew, importing), CreatePlaceholder},
-		"then imports":                        {scene(ok, running(templates.FingerprintPlaceholder), importing), Import},
-		"then updates":                        {scene(cfn.StatusImportComplete, running(templates.FingerprintImported), importing), Update},
-		"an unwanted placeholder goes":        {scene(ok, fresh, running(templates.FingerprintPlaceholder)), CleanUp},
+		"then imports":                        {scene(ok, running(stored.FingerprintPlaceholder), importing), Import},
+		"then updates":                        {scene(cfn.StatusImportComplete, running(stored.FingerprintImported), importing), Update},
+		"an unwanted placeholder goes":        {scene(ok, fresh, running(stored.FingerprintPlaceholder)), CleanUp},
 		"a takeover reads afresh":             {scene(ok, edited, func(f *Facts) { f.Owner = Adoptable }), Read},
 		"a broken stack is not taken over":    {scene(stuck, fresh, edited, func(f *Facts) { f.Owner = Adoptable }), Disown},
 
@@ -136,7 +137,7 @@ func TestNextStep(t *testing.T) {
 			scene(rolledBack, fresh, deleted, deployedPolicy("Retain"), failed(v1alpha1.OperationSetPolicy, 0)), Delete,
 		},
 		"a half-adopted resource is given back": {
-			scene(cfn.StatusImportComplete, fresh, deleted, running(templates.FingerprintImported), deployedPolicy("Retain")), Delete,
+			scene(cfn.StatusImportComplete, fresh, deleted, running(stored.FingerprintImported), deployedPolicy("Retain")), Delete,
 		},
 		"a dead stack is not retained": {
 			scene(cfn.StatusRollbackComplete, fresh, deleted, defaultPolicy(v1alpha1.DeletionRetain)), Delete,
@@ -214,7 +215,7 @@ func TestNoMixOfFactsGetsPastAGuard(t *testing.T) {
 
 func TestOwnershipComesFromTags(t *testing.T) {
 	f := scene(cfn.StatusCreateComplete)
-	f.Stack.Tags = templates.OwnerTags("blue", f.Object)
+	f.Stack.Tags = stored.OwnerTags("blue", f.Object)
 	assert.Equal(t, Ours, OwnershipOf(f.Stack, f.Object, "blue"))
 	assert.Equal(t, Foreign, OwnershipOf(f.Stack, f.Object, "green"))
 

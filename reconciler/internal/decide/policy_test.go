@@ -12,6 +12,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -23,7 +24,7 @@ func TestWhichChangesNeedApproval(t *testing.T) {
 	assert.True(t, NeedsApproval(scene(ok, approval(v1alpha1.ApprovalAlways)), templates.Risk{}))
 	assert.False(t, NeedsApproval(scene(ok, never), replaces))
 	assert.True(t, NeedsApproval(scene(ok, never), templates.Risk{Destructive: true, LosesData: true}))
-	assert.True(t, NeedsApproval(scene(ok, never, running(templates.FingerprintImported)), replaces))
+	assert.True(t, NeedsApproval(scene(ok, never, running(stored.FingerprintImported)), replaces))
 	accountEdited := func(f *Facts) { f.Desired.Record.Account = "y" }
 	assert.True(t, NeedsApproval(scene(ok, never, accountEdited), replaces))
 	assert.False(t, NeedsApproval(scene(ok, never, accountEdited), templates.Risk{}))
