@@ -85,10 +85,7 @@ func (b *bench) Do(request *http.Request) (_ *http.Response, err error) {
 	return reply.Result(), request.Context().Err()
 }
 
-func (b *bench) onChange(_, _, name string) {
-	if name == cfn.QuotaFreed {
-		b.roomFreed.Add(1)
-	}
+func (b *bench) onChange(_, _, _ string) {
 	select {
 	case b.stacksChanged <- struct{}{}:
 	default:

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -36,8 +35,9 @@ type cluster struct {
 	unlisted store.Unlisted
 	wanted   []string
 
-	session   *cfn.Session
-	roomFreed atomic.Int32
+	session *cfn.Session
+	// roomFreed is Quota.Freed. Only a test raises it.
+	roomFreed int
 
 	// beforeStatus may refuse a write to status, and statuses has every one that was made.
 	beforeStatus func(*v1alpha1.Resource) error
@@ -121,7 +121,7 @@ func (c *cluster) Referrers(id resolve.ID) []resolve.ID {
 }
 
 func (c *cluster) View(*resolve.Placement) world.View {
-	return view{c.session, int(c.roomFreed.Load())}
+	return view{c.session, c.roomFreed}
 }
 func (c *cluster) AccountUID(name string) types.UID { return types.UID(name) }
 func (c *cluster) Unlisted() store.Unlisted         { return c.unlisted }

@@ -52,7 +52,7 @@ func TestRoomForAStackEndsABackOffOnce(t *testing.T) {
 		refusal := "Limit for stack has been exceeded"
 		b.sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "CreateStack"}, Code: "LimitExceededException", Message: refusal})
 		s := b.queue("{}").until(v1alpha1.ReasonQuotaExceeded)
-		b.roomFreed.Add(1)
+		b.roomFreed++
 		s.runFor(5 * time.Second)
 		require.Equal(b, 2, b.sim.Writes())
 	})

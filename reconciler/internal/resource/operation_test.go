@@ -136,6 +136,18 @@ func TestAWriteThatAWSDidNotJudgeSaysWhyAndIsSentAgainSoon(t *testing.T) {
 	})
 }
 
+func TestAWriteThatMetExpiredKeysIsSentAgainAtOnceWithItsToken(t *testing.T) {
+	onBench(t, func(b *bench) {
+		mend := b.refuse("CreateStack", "ExpiredToken")
+		s := b.queue("{}").until(v1alpha1.ReasonAccessDenied)
+		token := s.status().Operation.Token
+		mend()
+		s.pass()
+		require.Len(b, b.sim.Stacks(), 1)
+		require.Equal(b, token, s.status().Operation.Token)
+	})
+}
+
 func TestNothingIsSentThatWouldUseADependencyWhichIsGoing(t *testing.T) {
 	onBench(t, func(b *bench) {
 		queue := b.queue("{}").untilReady()
