@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -126,8 +127,20 @@ func (p *planner) renewsData(namespace string, ref reference.Reference) bool {
 			return true
 		}
 	}
-	lasts := isDeployed(current) && (ref.Key == templates.EnvName("region") || ref.Key == templates.EnvName("accountId"))
-	return !lasts && p.entry(key).renewsOutputs()
+	return !outlastsReplacement(current, ref) && p.entry(key).renewsOutputs()
+}
+
+// outlastsReplacement is true for a published key that holds plain text, or says only where the stack is.
+func outlastsReplacement(publisher *v1alpha1.Resource, ref reference.Reference) bool {
+	if !isDeployed(publisher) {
+		return false
+	}
+	if target := targetOf(publisher, ref.Source); target != nil {
+		if text, written := target.Data[ref.Key]; written {
+			return !strings.Contains(text, "$(")
+		}
+	}
+	return ref.Key == templates.EnvName("region") || ref.Key == templates.EnvName("accountId")
 }
 
 func (p *planner) notePublisher(object *v1alpha1.Resource) {

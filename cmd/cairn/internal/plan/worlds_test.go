@@ -95,6 +95,11 @@ func TestWhatTheFileDoesToTheCluster(t *testing.T) {
 			queue("outputs: {configMap: {data: {K: b}}}"),
 			map[string]action{"q": update, "p": update}, "",
 		},
+		"a published key of plain text outlasts a replacement": {
+			queue("outputs: {configMap: {data: {K: a}}}") + parameter("$(ConfigMap/q-sqsqueue/K)"),
+			queue("outputs: {configMap: {data: {K: a}}}, properties: {queueName: renamed}"),
+			map[string]action{"q": replace}, "",
+		},
 		"a live referent that is not shared": {
 			shared(""), parameter("$(platform/SQSQueue/s/arn)"),
 			map[string]action{"p": failed}, "no object platform/SQSQueue/s is shared",
