@@ -36,9 +36,11 @@ func docsRead(t *testing.T, path string) docsPage {
 		before, language, isFence := strings.Cut(line, "```")
 		switch isFence = isFence && strings.TrimSpace(before) == ""; {
 		case isFence && open == nil:
-			open, indent = &docsBlock{where: fmt.Sprintf("%s:%d", path, i+1), language: language}, before
+			open = &docsBlock{where: fmt.Sprintf("%s:%d", path, i+1), language: language}
+			indent = before
 		case isFence:
-			page.blocks, open = append(page.blocks, *open), nil
+			page.blocks = append(page.blocks, *open)
+			open = nil
 		case open != nil:
 			open.text += strings.TrimPrefix(line, indent) + "\n"
 		default:
@@ -79,7 +81,8 @@ func docsCairn(t *testing.T, stdin string, args ...string) (string, error) {
 	binary, err := harness.Binary()
 	require.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), binary, args...)
-	cmd.Stdin, cmd.Env = strings.NewReader(stdin), []string{"AWS_EC2_METADATA_DISABLED=true"}
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Env = []string{"AWS_EC2_METADATA_DISABLED=true"}
 	return harness.Output(cmd)
 }
 
@@ -254,7 +257,8 @@ func TestDocsNameOnlyCommandsAndFlagsThatExist(t *testing.T) {
 	flags := docsFlags(t)
 	// A flag on its own may be that of any command, of a development program, or of Helm.
 	anyFlag := []string{"--wait", "--skip-crds", "--rollback-on-failure"}
-	for _, name := range docsMatches(`\.(?:Bool|String|Int|Int64|Uint64|Float64|Duration)(?:Var)?\((?:&[\w.]+, )?"([\w-]+)"`, docsSource(t, "cmd/*/*.go")+docsSource(t, "../cmd/*/main.go")) {
+	const flagDefinition = `\.(?:Bool|String|Int|Int64|Uint64|Float64|Duration)(?:Var)?\((?:&[\w.]+, )?"([\w-]+)"`
+	for _, name := range docsMatches(flagDefinition, docsSource(t, "cmd/*/*.go")+docsSource(t, "../cmd/*/main.go")) {
 		anyFlag = append(anyFlag, "--"+name)
 	}
 	for _, own := range flags {
@@ -273,5 +277,6 @@ func TestDocsNameOnlyCommandsAndFlagsThatExist(t *testing.T) {
 		}
 	}
 	assert.NotZero(t, named)
-	assert.Subset(t, append(docsMatches(docsFlag, docsRead(t, "../docs/operations.md").prose), "-h", "--help"), flags["run"], "docs/operations.md lists the operator's flags")
+	assert.Subset(t, append(docsMatches(docsFlag, docsRead(t, "../docs/operations.md").prose), "-h", "--help"), flags["run"],
+		"docs/operations.md lists the operator's flags")
 }

@@ -93,7 +93,7 @@ func loadType(entry Entry) (*Type, error) {
 	return parseType(entry, file)
 }
 
-// must stops on damaged data, which is part of the binary and never a user's input.
+// must panics on damaged data, which is part of the binary and never a user's input.
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(fmt.Sprintf("the embedded catalog is damaged (run make generate): %v", err))

@@ -34,7 +34,8 @@ func fieldAt(t *testing.T, kind, keys string) *Field {
 
 // shapesOf returns every shape of a type once.
 func shapesOf(typ *Type) []*Shape {
-	shapes, seen := []*Shape{typ.Properties}, map[*Shape]bool{nil: true}
+	shapes := []*Shape{typ.Properties}
+	seen := map[*Shape]bool{nil: true}
 	for i := 0; i < len(shapes); i++ {
 		inner := append([]*Shape{shapes[i].Elem}, shapes[i].Options...)
 		for _, field := range shapes[i].Fields {
@@ -42,7 +43,8 @@ func shapesOf(typ *Type) []*Shape {
 		}
 		for _, shape := range inner {
 			if !seen[shape] {
-				seen[shape], shapes = true, append(shapes, shape)
+				seen[shape] = true
+				shapes = append(shapes, shape)
 			}
 		}
 	}
@@ -50,7 +52,9 @@ func shapesOf(typ *Type) []*Shape {
 }
 
 func TestCatalogCounts(t *testing.T) {
-	groups, stateful, snapshots := map[string]bool{}, 0, 0
+	groups := map[string]bool{}
+	stateful := 0
+	snapshots := 0
 	for _, entry := range Kinds() {
 		groups[entry.Group] = true
 		typ := typeOf(t, entry.Kind)

@@ -31,7 +31,7 @@ func namesOf(typ *Type) []string {
 	return append([]string{typ.Kind, typ.Plural + "." + typ.Group}, slices.Compact(names)...)
 }
 
-// pair leaves out a key that only lowers the name's first letter.
+// pair writes a name and its key. It leaves out a key that only lowers the name's first letter.
 func pair(awsName, key string) string {
 	if key == strings.ToLower(awsName[:1])+awsName[1:] {
 		return awsName

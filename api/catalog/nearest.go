@@ -12,7 +12,8 @@ func Nearest(word string, among []string) string {
 		return ""
 	}
 	word = strings.ToLower(word)
-	nearest, limit := "", min(max(len(word)/3, 1), 4)
+	nearest := ""
+	limit := min(max(len(word)/3, 1), 4)
 	for _, name := range among {
 		if len(name) > len(word)+limit || len(name) < len(word)-limit {
 			continue

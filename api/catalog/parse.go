@@ -162,7 +162,7 @@ func parseMark(word string, field *Field, scalar *Shape) error {
 	return err
 }
 
-// parseShape gives the scalars inside the shape the range and values of scalar.
+// parseShape parses a shape, and copies the range and known values of scalar to each scalar inside it.
 func (p *typeParser) parseShape(text string, scalar Shape) (*Shape, error) {
 	if name, ok := strings.CutPrefix(text, "@"); ok {
 		return p.object(name), nil
@@ -185,7 +185,8 @@ func (p *typeParser) parseShape(text string, scalar Shape) (*Shape, error) {
 	case Union:
 		for _, text := range splitOptions(inner) {
 			option, optionErr := p.parseShape(text, scalar)
-			shape.Options, err = append(shape.Options, option), errors.Join(err, optionErr)
+			shape.Options = append(shape.Options, option)
+			err = errors.Join(err, optionErr)
 		}
 	}
 	return shape, err
@@ -202,13 +203,14 @@ func splitOptions(text string) []string {
 		case c == '>':
 			depth--
 		case c == '|' && depth == 0:
-			options, start = append(options, text[start:i]), i+1
+			options = append(options, text[start:i])
+			start = i + 1
 		}
 	}
 	return append(options, text[start:])
 }
 
-// object returns the one Shape of a name, which may be used before it is defined.
+// object returns the Shape of a name, and makes it on first mention, since a name may be used before it is defined.
 func (p *typeParser) object(name string) *Shape {
 	if p.objects[name] == nil {
 		p.objects[name] = &Shape{Kind: Object}

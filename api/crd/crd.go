@@ -82,7 +82,9 @@ func Core() []*apiextensionsv1.CustomResourceDefinition {
 		dropFields(spec, "properties", "overrides")
 		spec.Required = []string{"template"}
 	})
-	return []*apiextensionsv1.CustomResourceDefinition{sealed(decode(baseJSON("accounts"))), sealed(decode(baseJSON("blueprints"))), sealed(stack)}
+	return []*apiextensionsv1.CustomResourceDefinition{
+		sealed(decode(baseJSON("accounts"))), sealed(decode(baseJSON("blueprints"))), sealed(stack),
+	}
 }
 
 // Plural is the name of a kind's resource in the Kubernetes API, such as sqsqueues.
@@ -164,7 +166,7 @@ func emptyObject() *apiextensionsv1.JSON {
 	return &apiextensionsv1.JSON{Raw: []byte("{}")}
 }
 
-// sealed names and marks a finished CRD.
+// sealed gives a finished CRD its name, its label, and the annotations with its schema's version and hash.
 func sealed(crd *apiextensionsv1.CustomResourceDefinition) *apiextensionsv1.CustomResourceDefinition {
 	crd.ObjectMeta = metav1.ObjectMeta{
 		Name:        crd.Spec.Names.Plural + "." + crd.Spec.Group,

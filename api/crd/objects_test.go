@@ -26,7 +26,8 @@ func admit(t *testing.T, crd *definition, manifest string) (object map[string]an
 	validator, _, err := validation.NewSchemaValidator(&internal)
 	require.NoError(t, err)
 
-	for _, path := range pruning.PruneWithOptions(object, structural, true, structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}) {
+	options := structuralschema.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	for _, path := range pruning.PruneWithOptions(object, structural, true, options) {
 		faults = append(faults, "unknown field "+path)
 	}
 	defaulting.Default(object, structural)
@@ -71,7 +72,8 @@ func TestBadObjectsAreRefused(t *testing.T) {
 		{"SQSQueue", `spec: {properties: {tags: {team: shop}}}`, "must be of type array"},
 		{"SQSQueue", `spec: {properties: {QueueName: orders}}`, "unknown field spec.properties.QueueName"},
 		{"SQSQueue", `spec: {deletionPolicy: Snapshot}`, `Unsupported value: "Snapshot"`},
-		{"ECSService", `spec: {properties: {deploymentConfiguration: {canaryConfiguration: {canaryPercent: 100.5}}}}`, "less than or equal to 100"},
+		{"ECSService", `spec: {properties: {deploymentConfiguration: {canaryConfiguration: {canaryPercent: 100.5}}}}`,
+			"less than or equal to 100"},
 		{"DynamoDBTable", `{}`, "spec: Required"},
 		{"DynamoDBTable", `spec: {}`, "spec.properties: Required"},
 		{"DynamoDBTable", `spec: {properties: {keySchema: [{keyType: HASH}]}}`, "attributeName: Required"},

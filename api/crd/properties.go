@@ -27,7 +27,8 @@ func propertiesSchema(t *catalog.Type) schema {
 		b := schemaBuilder{typ: t, depth: depth}
 		properties := b.object(t.Properties, nil)
 		if depth == 1 || !b.full() && fits(properties) {
-			properties.Description = "The properties of " + t.Type + ". Any string may hold references such as $(S3Bucket/assets/arn). See " + t.DocsURL()
+			properties.Description = "The properties of " + t.Type +
+				". Any string may hold references such as $(S3Bucket/assets/arn). See " + t.DocsURL()
 			return properties
 		}
 	}
@@ -42,7 +43,7 @@ type schemaBuilder struct {
 	typ    *catalog.Type
 	depth  int
 	inside []*catalog.Shape
-	// leastBytes is below the true size. It stops the walk of a huge type early.
+	// leastBytes is a lower bound on the schema's size so far. It stops the walk of a huge type early.
 	leastBytes int
 }
 
@@ -50,7 +51,7 @@ func (b *schemaBuilder) full() bool {
 	return b.leastBytes > maxPropertiesBytes
 }
 
-// shape takes the path of the value as catalog.ReplacingPath spells it.
+// shape returns the schema of one value. Its path is spelled as in catalog.ReplacingPath.
 func (b *schemaBuilder) shape(s *catalog.Shape, path []string) schema {
 	switch s.Kind {
 	case catalog.String:
@@ -101,8 +102,7 @@ func (b *schemaBuilder) cuts(s *catalog.Shape) bool {
 	return len(s.Fields) > 0 && (len(b.inside) >= b.depth || slices.Contains(b.inside, s) || b.full())
 }
 
-// unionSchema says as much as a structural schema can, which has no choice
-// of types but int-or-string.
+// unionSchema approximates a union. The only union that a structural schema can express is int-or-string.
 func unionSchema(s *catalog.Shape) schema {
 	only := func(kinds ...catalog.ShapeKind) bool {
 		return !slices.ContainsFunc(s.Options, func(o *catalog.Shape) bool { return !slices.Contains(kinds, o.Kind) })
@@ -116,12 +116,12 @@ func unionSchema(s *catalog.Shape) schema {
 	return unchecked("")
 }
 
-// unchecked keeps any value of a JSON type, or of every type if that is empty.
+// unchecked is a schema that accepts any value of a JSON type, or of every type if that is empty.
 func unchecked(jsonType string) schema {
 	return schema{Type: jsonType, XPreserveUnknownFields: ptr.To(true)}
 }
 
-// innermost looks through lists and maps.
+// innermost returns the shape of the elements inside any lists and maps.
 func innermost(s *catalog.Shape) *catalog.Shape {
 	for s.Elem != nil {
 		s = s.Elem
@@ -129,7 +129,7 @@ func innermost(s *catalog.Shape) *catalog.Shape {
 	return s
 }
 
-// clone keeps a caller who edits a CRD away from the shared catalog.
+// clone copies a bound, so that editing a CRD cannot change the shared catalog.
 func clone(bound *float64) *float64 {
 	if bound == nil {
 		return nil

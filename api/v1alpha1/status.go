@@ -45,7 +45,7 @@ type ResourceStatus struct {
 	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
 }
 
-// StackStatus records a stack. Deletion uses only this record.
+// StackStatus says where an object's stack is and how it stands. Deletion finds the stack from this alone.
 type StackStatus struct {
 	// The stack's ARN, once Cairn has seen that it owns the stack.
 	// +optional

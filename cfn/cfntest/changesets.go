@@ -72,7 +72,8 @@ func (s *Server) createChangeSet(r *request, in *cloudformation.CreateChangeSetI
 		return nil, refuse("LimitExceededException", "ChangeSet limit exceeded for stack %s", st.id)
 	}
 	cs := &changeSet{
-		id: r.region.arn(cloudFormation, "changeSet/"+name+"/"+r.region.newID("changeSet", st.name)), name: name, stack: st, input: in, created: s.now,
+		id:   r.region.arn(cloudFormation, "changeSet/"+name+"/"+r.region.newID("changeSet", st.name)),
+		name: name, stack: st, input: in, created: s.now,
 		status: types.ChangeSetStatusCreateInProgress, execution: types.ExecutionStatusUnavailable,
 		operation: &operation{id: s.uuid(), kind: types.OperationTypeCreateChangeset, action: r.Action, stack: st,
 			skipValidation: aws.ToBool(in.DisableValidation)},

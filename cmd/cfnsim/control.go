@@ -20,7 +20,8 @@ type control struct {
 
 // withControl serves the control API beside the simulator.
 func withControl(sim *cfntest.Server) http.Handler {
-	c, mux := &control{sim: sim}, http.NewServeMux()
+	c := &control{sim: sim}
+	mux := http.NewServeMux()
 	mux.Handle("GET /_cfnsim/calls", endpoint(c.calls))
 	mux.Handle("DELETE /_cfnsim/calls", endpoint(c.resetCalls))
 	mux.Handle("GET /_cfnsim/stacks", endpoint(c.stacks))

@@ -54,8 +54,10 @@ func setting(t *testing.T, name string, fallback int) int {
 }
 
 func TestRandomOperationsUnderFaultsKeepTheInvariants(t *testing.T) {
-	first, operations := setting(t, "CAIRN_SEED", defaultSeed), setting(t, "CAIRN_SOAK_OPERATIONS", quickOperations)
-	began, totals := time.Now(), map[string]int{}
+	first := setting(t, "CAIRN_SEED", defaultSeed)
+	operations := setting(t, "CAIRN_SOAK_OPERATIONS", quickOperations)
+	began := time.Now()
+	totals := map[string]int{}
 	rounds := (operations + operationsPerRound - 1) / operationsPerRound
 	for i := range rounds {
 		t.Run(fmt.Sprint("seed=", first+i), func(t *testing.T) {
@@ -84,7 +86,7 @@ type round struct {
 	operator  *operator
 	weather   *weather
 	log       *history
-	record    record
+	requests  requests
 	foreign   foreign
 	slots     []slot
 	names     int
@@ -94,17 +96,20 @@ func newRound(t *testing.T, seed int) *round {
 	env := harness.NewBare(t)
 	env.InstallCRDs(slices.Collect(maps.Keys(kinds))...)
 	cloud := harness.StartSimulator(cfntest.Options{
-		Seed: uint64(seed), OperationTime: scaled(2 * time.Second), TypeTimes: map[string]time.Duration{kinds[database].awsType: scaled(6 * time.Second)},
+		Seed: uint64(seed), OperationTime: scaled(2 * time.Second),
+		TypeTimes: map[string]time.Duration{kinds[database].awsType: scaled(6 * time.Second)},
 	})
 	t.Cleanup(func() { require.NoError(t, cloud.Stop()) })
-	// No preview knows of this one, so only the stack policy can stop it.
+	// Change sets do not report this replacement, so only the stack policy can stop it.
 	cloud.Sim.DeclareReplacement(kinds[key].awsType, "PendingWindowInDays", false)
 
 	r := &round{
 		t: t, ctx: t.Context(), seed: seed, random: rand.New(rand.NewPCG(uint64(seed), 1)), kube: env.User.Client, user: env.User,
-		namespace: env.Namespace, cloud: cloud, log: newHistory(), record: newRecord(), slots: allSlots(),
+		namespace: env.Namespace, cloud: cloud, log: newHistory(), requests: newRequests(), slots: allSlots(),
 	}
-	account := &v1alpha1.Account{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.DefaultAccount}, Spec: v1alpha1.AccountSpec{Region: harness.Region}}
+	account := &v1alpha1.Account{
+		ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.DefaultAccount}, Spec: v1alpha1.AccountSpec{Region: harness.Region},
+	}
 	require.NoError(t, r.kube.Create(r.ctx, account))
 	r.addForeign()
 	for cell := range cells {
@@ -121,13 +126,13 @@ func newRound(t *testing.T, seed int) *round {
 func (r *round) play(operations int) {
 	pace := time.NewTicker(operationGap)
 	defer pace.Stop()
-	target := r.slots[0]
+	chosen := r.slots[0]
 	for done := 0; done < operations; {
 		// Changes come in bursts, so that one overtakes another.
 		if r.random.IntN(4) > 0 {
-			target = pick(r.random, r.slots...)
+			chosen = pick(r.random, r.slots...)
 		}
-		if name := r.operate(target); name != "" {
+		if name := r.operate(chosen); name != "" {
 			r.log.count("operation: " + name)
 			done++
 			r.weather.step()

@@ -23,18 +23,25 @@ func second(n int) time.Time { return time.Unix(1_800_000_000+int64(n), 0) }
 
 // soundWorld has a Ready database, created at second 0, beside a foreign stack, resource and ConfigMap.
 func soundWorld() *world {
-	other, theirs := cfntest.Stack{Name: "payroll", Status: "CREATE_COMPLETE"}, cfntest.Resource{ID: takenName}
+	other := cfntest.Stack{Name: "payroll", Status: "CREATE_COMPLETE"}
+	theirs := cfntest.Resource{ID: takenName}
 	tags := map[string]string{v1alpha1.TagCluster: harness.ClusterName, v1alpha1.TagKind: database, v1alpha1.TagName: orders.name()}
 	object := &v1alpha1.Resource{}
-	object.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonAvailable}}
+	object.Status.Conditions = []metav1.Condition{
+		{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonAvailable},
+	}
 	w := &world{
-		record:  newRecord(),
-		foreign: foreign{[]cfntest.Stack{other}, []cfntest.Resource{theirs}, map[string]map[string]string{"theirs": {"a": "b"}}},
-		objects: map[slot]*v1alpha1.Resource{orders: object},
+		requests: newRequests(),
+		foreign:  foreign{[]cfntest.Stack{other}, []cfntest.Resource{theirs}, map[string]map[string]string{"theirs": {"a": "b"}}},
+		objects:  map[slot]*v1alpha1.Resource{orders: object},
 		stacks: []cfntest.Stack{
-			{ID: "stack-1", Name: ordersStack, Place: cfntest.Place{Account: "1", Region: "r"}, Tags: tags, Outputs: map[string]string{"Id": ordersID}}, other,
+			{ID: "stack-1", Name: ordersStack, Place: cfntest.Place{Account: "1", Region: "r"},
+				Tags: tags, Outputs: map[string]string{"Id": ordersID}},
+			other,
 		},
-		resources:  []cfntest.Resource{{Type: kinds[database].awsType, Stack: ordersStack, Properties: fields{"BackupRetentionPeriod": 1}}, theirs},
+		resources: []cfntest.Resource{
+			{Type: kinds[database].awsType, Stack: ordersStack, Properties: fields{"BackupRetentionPeriod": 1}}, theirs,
+		},
 		configMaps: map[string]map[string]string{configMapOf(orders): {"ID": ordersID, "ACCOUNT_ID": "1", "REGION": "r"}, "theirs": {"a": "b"}},
 		saves:      map[string][]save{},
 		births:     map[string]time.Time{"stack-1": second(1)},
@@ -64,7 +71,9 @@ func (w *world) operatorCalls(action string, events ...cfntest.Event) {
 	w.saves[orders.name()] = []save{{second(10), second(10)}}
 	w.calls = append(w.calls, cfntest.Call{Action: action, Stack: ordersStack, Time: second(12), Write: true})
 	for _, event := range events {
-		w.journal = append(w.journal, cfntest.Entry{Time: second(13), Event: event, Stack: ordersStack, Type: kinds[database].awsType, ID: ordersID})
+		w.journal = append(w.journal, cfntest.Entry{
+			Time: second(13), Event: event, Stack: ordersStack, Type: kinds[database].awsType, ID: ordersID,
+		})
 	}
 	if action == "DeleteStack" {
 		w.stacks = w.stacks[1:]
@@ -92,10 +101,13 @@ func TestEachInvariantCanFail(t *testing.T) {
 		breaks  invariant
 		history func(*world)
 	}{
-		"a second stack":           {oneStack, func(w *world) { w.stacks = append(w.stacks, w.stacks[0]) }},
-		"a replacement unasked":    {consent, (*world).replacesWithSnapshot},
-		"another resource's plan":  {consent, func(w *world) { w.approvesPlan(5, "db-0", v1alpha1.FateSnapshotted); w.replacesWithSnapshot() }},
-		"an approval that is late": {consent, func(w *world) { w.approvesPlan(13, ordersID, v1alpha1.FateSnapshotted); w.replacesWithSnapshot() }},
+		"a second stack":          {oneStack, func(w *world) { w.stacks = append(w.stacks, w.stacks[0]) }},
+		"a replacement unasked":   {consent, (*world).replacesWithSnapshot},
+		"another resource's plan": {consent, func(w *world) { w.approvesPlan(5, "db-0", v1alpha1.FateSnapshotted); w.replacesWithSnapshot() }},
+		"an approval that is late": {consent, func(w *world) {
+			w.approvesPlan(13, ordersID, v1alpha1.FateSnapshotted)
+			w.replacesWithSnapshot()
+		}},
 		"an approval of an earlier spec": {consent, func(w *world) {
 			w.approvesPlan(5, ordersID, v1alpha1.FateSnapshotted)
 			w.asks(6, func(v *version) { v.Shape++ })
@@ -117,10 +129,14 @@ func TestEachInvariantCanFail(t *testing.T) {
 		}},
 		"a key deleted under its user": {keptInUse, func(w *world) {
 			w.stacks[0].Parameters = map[string]string{"Key": "arn:key"}
-			w.uses = usesOf("key-1", append(w.stacks, cfntest.Stack{ID: "key-1", Name: "cairn-test-shop-key0", Outputs: map[string]string{"Arn": "arn:key"}}))
+			w.uses = usesOf("key-1", append(w.stacks, cfntest.Stack{
+				ID: "key-1", Name: "cairn-test-shop-key0", Outputs: map[string]string{"Arn": "arn:key"},
+			}))
 		}},
-		"a foreign stack changed":     {foreignIntact, func(w *world) { w.stacks[1].Status = "UPDATE_COMPLETE" }},
-		"a write to a foreign stack":  {foreignIntact, func(w *world) { w.calls = []cfntest.Call{{Action: "DeleteStack", Stack: "payroll", Write: true}} }},
+		"a foreign stack changed": {foreignIntact, func(w *world) { w.stacks[1].Status = "UPDATE_COMPLETE" }},
+		"a write to a foreign stack": {foreignIntact, func(w *world) {
+			w.calls = []cfntest.Call{{Action: "DeleteStack", Stack: "payroll", Write: true}}
+		}},
 		"a foreign resource imported": {foreignIntact, func(w *world) { w.resources[1].Stack = ordersStack }},
 		"a foreign ConfigMap removed": {foreignIntact, func(w *world) { delete(w.configMaps, "theirs") }},
 		"an object that never goes":   {noStuckObject, func(w *world) { w.objects[orders].DeletionTimestamp = &metav1.Time{} }},
@@ -132,7 +148,8 @@ func TestEachInvariantCanFail(t *testing.T) {
 		}},
 		"an open change set": {noChangeSetLeft, func(w *world) { w.stacks[0].ChangeSets = []string{"cairn-1"} }},
 		"an earlier change set under Retain": {noChangeSetLeft, func(w *world) {
-			w.stacks[0].ChangeSets, w.previews = []string{"a"}, map[string][]preview{orders.name(): {{"a", second(2)}, {"b", second(3)}}}
+			w.stacks[0].ChangeSets = []string{"a"}
+			w.previews = map[string][]preview{orders.name(): {{"a", second(2)}, {"b", second(3)}}}
 			w.deletes(5, v1alpha1.DeletionRetain)
 		}},
 		"an old output":               {outputsMatch, func(w *world) { w.stacks[0].Outputs["Id"] = "db-2" }},

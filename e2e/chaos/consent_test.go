@@ -8,7 +8,7 @@ import (
 	"github.com/cairn-operator/cairn/cfn/cfntest"
 )
 
-// checkConsent finds, for each resource that was replaced or deleted, the call that did it and the driver's word for it.
+// checkConsent finds the call that replaced or deleted each resource, and checks that the driver had allowed it.
 func (w world) checkConsent() []violation {
 	var found []violation
 	for i, entry := range w.journal {
@@ -27,7 +27,8 @@ func (w world) checkConsent() []violation {
 			return v.Approval == v1alpha1.ApprovalNever && !losesData || w.approves(s, v, entry.ID, losesData)
 		}
 		if !slices.ContainsFunc(w.during(s, w.lastKnown(s, cause.Time), cause.Time), allows) {
-			found = append(found, violated(consent, s.name(), "%s was %s after %s (snapshot: %t)", entry.ID, entry.Event, cause.Action, snapshotted))
+			found = append(found, violated(consent, s.name(), "%s was %s after %s (snapshot: %t)",
+				entry.ID, entry.Event, cause.Action, snapshotted))
 		}
 	}
 	return found

@@ -6,7 +6,7 @@
 //     between calls, replies are lost, and AWS throttles, serves stale reads and fails operations.
 //  2. The faults end, and the driver does only what the objects' status asks of a person, until all is quiet.
 //  3. The driver deletes every object, and waits again.
-//  4. The invariants are checked against the driver's own record and the simulator's journal.
+//  4. The invariants are checked against the driver's own requests and the simulator's journal.
 //
 // The variables CAIRN_SEED and CAIRN_SOAK_OPERATIONS pick the seed and the number of operations. A seed fixes the
 // random choices but not the timing, so a failure may take several runs to repeat. It prints the history of the

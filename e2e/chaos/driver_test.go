@@ -21,14 +21,15 @@ import (
 
 // operate does one random thing that a user might, and returns its name, or "" if there was nothing to do.
 func (r *round) operate(s slot) string {
-	object, dice := r.get(s), r.random.IntN(100)
+	object := r.get(s)
+	dice := r.random.IntN(100)
 	done := func(name string, ok bool) string {
 		if !ok {
 			return ""
 		}
 		return name
 	}
-	next := r.record.latest(s).spec
+	next := r.requests.latest(s).spec
 	switch {
 	case object == nil:
 		return r.create(s)
@@ -94,7 +95,8 @@ func (r *round) replacing(s slot, next spec) spec {
 
 // create most often applies the last manifest again, which re-attaches a retained stack.
 func (r *round) create(s slot) string {
-	last, name := r.record.latest(s), "re-create"
+	last := r.requests.latest(s)
+	name := "re-create"
 	next := version{spec: last.spec, life: last.life + 1}
 	if last.life == 0 {
 		name = "create"
@@ -113,7 +115,7 @@ func (r *round) create(s slot) string {
 }
 
 func (r *round) edit(s slot, changed spec) bool {
-	next := r.record.latest(s)
+	next := r.requests.latest(s)
 	if next.spec == changed {
 		return false
 	}
@@ -124,8 +126,8 @@ func (r *round) edit(s slot, changed spec) bool {
 
 // revert goes back to the spec before the present one.
 func (r *round) revert(s slot) bool {
-	present := r.record.latest(s)
-	for _, earlier := range slices.Backward(r.record.versions[s]) {
+	present := r.requests.latest(s)
+	for _, earlier := range slices.Backward(r.requests.versions[s]) {
 		if earlier.spec != present.spec {
 			return r.edit(s, earlier.spec)
 		}
@@ -135,7 +137,8 @@ func (r *round) revert(s slot) bool {
 
 // awaitsApproval is true if the status asks a person to approve its plan.
 func awaitsApproval(object *v1alpha1.Resource) bool {
-	plan, reason := object.Status.Plan, harness.Reason(object)
+	plan := object.Status.Plan
+	reason := harness.Reason(object)
 	if plan == nil || plan.Automatic || reason == "" || object.Annotations[v1alpha1.AnnotationApprove] == plan.ID {
 		return false
 	}
@@ -144,7 +147,7 @@ func awaitsApproval(object *v1alpha1.Resource) bool {
 
 func (r *round) approve(s slot, object *v1alpha1.Resource) bool {
 	plan := object.Status.Plan
-	r.record.plans[plan.ID] = shownPlan{changes: plan.Changes, identity: r.record.latest(s).identity(s)}
+	r.requests.plans[plan.ID] = shownPlan{changes: plan.Changes, identity: r.requests.latest(s).identity(s)}
 	r.log.add(s.name(), "driver: reads %s: %+v", plan.ID, plan.Changes)
 	r.log.count("plans approved: " + string(plan.Purpose))
 	return r.setApproval(s, plan.ID)
@@ -152,12 +155,12 @@ func (r *round) approve(s slot, object *v1alpha1.Resource) bool {
 
 // approveAgain sets an id that was approved before, as a manifest in Git would.
 func (r *round) approveAgain(s slot) bool {
-	id := pick(r.random, r.record.versions[s]...).approves
+	id := pick(r.random, r.requests.versions[s]...).approves
 	return r.setApproval(s, cmp.Or(id, "plan-000000000000"))
 }
 
 func (r *round) setApproval(s slot, id string) bool {
-	next := r.record.latest(s)
+	next := r.requests.latest(s)
 	if next.approves == id {
 		return false
 	}
@@ -170,17 +173,19 @@ func (r *round) annotate(s slot, name, value string) error {
 }
 
 func (r *round) remove(s slot) bool {
-	next, object := r.record.latest(s), r.get(s)
+	next := r.requests.latest(s)
+	object := r.get(s)
 	if object == nil || next.deleted {
 		return false
 	}
-	if next.deleted = true; object.Status.Stack != nil {
+	next.deleted = true
+	if object.Status.Stack != nil {
 		next.stackID = object.Status.Stack.ID
 	}
 	return r.write(s, "delete", &next, func() error { return r.kube.Delete(r.ctx, r.blank(s)) })
 }
 
-// write records a request that the API server accepts. A deleted object may be gone by the time it arrives.
+// write notes a request that the API server accepts. A deleted object may be gone by the time it arrives.
 func (r *round) write(s slot, verb string, next *version, send func() error) bool {
 	sent := time.Now()
 	err := send()
@@ -188,17 +193,17 @@ func (r *round) write(s slot, verb string, next *version, send func() error) boo
 		return false
 	}
 	require.NoError(r.t, err)
-	r.record.add(s, *next, sent, time.Now())
+	r.requests.add(s, *next, sent, time.Now())
 	r.log.addAt(sent, s.name(), plain(fmt.Sprintf("driver: %s %+v %s", verb, next.spec, next.approves)))
 	return true
 }
 
 func (r *round) editSource(cell int) string {
-	present := r.record.sources[cell]
+	present := r.requests.sources[cell]
 	switch dice := r.random.IntN(10); {
 	case dice == 0 && present.setting != 0:
 		require.NoError(r.t, r.kube.Delete(r.ctx, harness.Object(r.namespace, "ConfigMap", sourceName(cell))))
-		r.record.sources[cell] = source{password: present.password}
+		r.requests.sources[cell] = source{password: present.password}
 		r.log.add("", "driver: deletes the ConfigMap %s", sourceName(cell))
 		return "delete of a ConfigMap"
 	case dice < 7:
@@ -216,13 +221,13 @@ func (r *round) setSources(cell int) {
 }
 
 func (r *round) setSetting(cell int) {
-	next := r.record.sources[cell]
+	next := r.requests.sources[cell]
 	next.setting = 1 + (next.setting+r.random.IntN(3))%4
 	r.putSource(cell, next, &corev1.ConfigMap{Data: map[string]string{"value": strconv.Itoa(next.setting)}})
 }
 
 func (r *round) setPassword(cell int) {
-	next := r.record.sources[cell]
+	next := r.requests.sources[cell]
 	next.password = "password-" + r.newName()
 	r.putSource(cell, next, &corev1.Secret{StringData: map[string]string{"password": next.password}})
 }
@@ -235,7 +240,7 @@ func (r *round) putSource(cell int, next source, object client.Object) {
 		err = r.kube.Create(r.ctx, object)
 	}
 	require.NoError(r.t, err)
-	r.record.sources[cell] = next
+	r.requests.sources[cell] = next
 	r.log.add("", "driver: sets %s to %+v", sourceName(cell), next)
 }
 

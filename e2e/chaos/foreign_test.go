@@ -19,7 +19,7 @@ import (
 	"github.com/cairn-operator/cairn/internal/stored"
 )
 
-// Someone else has the name of squatted's stack, and of crowded's ConfigMap. Neither object can become Ready.
+// Foreign things already have the names of squatted's stack and of crowded's ConfigMap, so neither object can become Ready.
 var (
 	squatted = slot{table, "squatted", 0}
 	crowded  = slot{queue, "crowded", 0}
@@ -37,7 +37,9 @@ func configMapOf(s slot) string { return s.name() + "-" + strings.ToLower(s.kind
 func (r *round) addForeign() {
 	sdk := cloudformation.NewFromConfig(r.cloud.Config())
 	create := func(name string, tags map[string]string) {
-		input := &cloudformation.CreateStackInput{StackName: &name, TemplateBody: aws.String(`{"Resources": {"Resource": {"Type": "AWS::S3::Bucket"}}}`)}
+		input := &cloudformation.CreateStackInput{
+			StackName: &name, TemplateBody: aws.String(`{"Resources": {"Resource": {"Type": "AWS::S3::Bucket"}}}`),
+		}
 		for tag, value := range tags {
 			input.Tags = append(input.Tags, types.Tag{Key: &tag, Value: &value})
 		}
@@ -45,7 +47,9 @@ func (r *round) addForeign() {
 		require.NoError(r.t, err)
 	}
 	twin := func(s slot) map[string]string {
-		return map[string]string{v1alpha1.TagCluster: otherCluster, v1alpha1.TagNamespace: r.namespace, v1alpha1.TagKind: s.kind, v1alpha1.TagName: s.name()}
+		return map[string]string{
+			v1alpha1.TagCluster: otherCluster, v1alpha1.TagNamespace: r.namespace, v1alpha1.TagKind: s.kind, v1alpha1.TagName: s.name(),
+		}
 	}
 	create("payroll", nil)
 	create(stored.StackName(harness.ClusterName, r.namespace, squatted.kind, squatted.name()), twin(squatted))
@@ -53,22 +57,31 @@ func (r *round) addForeign() {
 		create(stored.StackName(otherCluster, r.namespace, s.kind, s.name()), twin(s))
 	}
 	if r.seed%4 == 0 {
-		// These take a listing past one page.
+		// These make the listing of stacks longer than one page.
 		for i := range 80 {
 			create(fmt.Sprint("filler-", i), nil)
 		}
 	}
-	for kind, property := range map[string]string{topic: "TopicName", queue: "QueueName", bucket: "BucketName", table: "TableName", database: "DBInstanceIdentifier"} {
+	for kind, property := range map[string]string{
+		topic: "TopicName", queue: "QueueName", bucket: "BucketName", table: "TableName", database: "DBInstanceIdentifier",
+	} {
 		_, err := r.cloud.Sim.AddResource(cfntest.Place{}, kinds[kind].awsType, fields{property: takenName})
 		require.NoError(r.t, err)
 	}
-	configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: configMapOf(crowded)}, Data: map[string]string{"owner": foreignValue}}
+	configMap := &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: configMapOf(crowded)},
+		Data:       map[string]string{"owner": foreignValue},
+	}
 	require.NoError(r.t, r.kube.Create(r.ctx, configMap))
 
 	sim := r.cloud.Sim
-	require.NoError(r.t, harness.Poll(r.ctx, func(context.Context) (bool, error) { return !slices.ContainsFunc(sim.Stacks(), inProgress), nil }))
+	require.NoError(r.t, harness.Poll(r.ctx, func(context.Context) (bool, error) {
+		return !slices.ContainsFunc(sim.Stacks(), inProgress), nil
+	}))
 	sim.ResetCalls()
-	r.foreign = foreign{stacks: sim.Stacks(), resources: sim.Resources(""), configMaps: map[string]map[string]string{configMap.Name: configMap.Data}}
+	r.foreign = foreign{
+		stacks: sim.Stacks(), resources: sim.Resources(""), configMaps: map[string]map[string]string{configMap.Name: configMap.Data},
+	}
 }
 
 // foreign is what existed before the operator first started.

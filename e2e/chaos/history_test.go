@@ -26,7 +26,7 @@ type line struct {
 	at time.Time
 	// subject is an object's name, or empty for what concerns them all.
 	subject string
-	// text is put off until a failure needs it.
+	// text is a function, so that a line is formatted only if a failure prints it.
 	text func() string
 }
 
@@ -40,7 +40,10 @@ type preview struct {
 }
 
 func newHistory() *history {
-	return &history{began: time.Now(), counts: map[string]int{}, saves: map[string][]save{}, births: map[string]time.Time{}, previews: map[string][]preview{}}
+	return &history{
+		began: time.Now(), counts: map[string]int{},
+		saves: map[string][]save{}, births: map[string]time.Time{}, previews: map[string][]preview{},
+	}
 }
 
 func plain(text string) func() string { return func() string { return text } }

@@ -47,7 +47,7 @@ func (v violation) String() string { return fmt.Sprintf("%s: %s %s", v.invariant
 
 // world is all that the checks see. They are pure functions of it, and use none of the operator's logic.
 type world struct {
-	record
+	requests
 	foreign    foreign
 	objects    map[slot]*v1alpha1.Resource
 	configMaps map[string]map[string]string
@@ -61,16 +61,17 @@ type world struct {
 	uses       []use
 }
 
-// checkPast holds at any moment.
+// checkPast checks the invariants that hold at any moment.
 func checkPast(w world) []violation {
 	return slices.Concat(w.checkConsent(), w.checkUses(), w.checkForeign())
 }
 
-// checkPresent holds once the faults have ended and the operator has caught up.
+// checkPresent checks those that hold once the faults have ended and the operator has caught up.
 func checkPresent(w world) []violation {
 	var found []violation
 	for _, s := range allSlots() {
-		stacks, object := w.stacksOf(s), w.objects[s]
+		stacks := w.stacksOf(s)
+		object := w.objects[s]
 		if len(stacks) > 1 {
 			found = append(found, violated(oneStack, s.name(), "has %s and %s", stacks[0].ID, stacks[1].ID))
 		}
@@ -100,7 +101,8 @@ func checkPresent(w world) []violation {
 func (w world) stacksOf(s slot) []cfntest.Stack {
 	var found []cfntest.Stack
 	for _, stack := range w.stacks {
-		if tags := stack.Tags; tags[v1alpha1.TagCluster] == harness.ClusterName && tags[v1alpha1.TagName] == s.name() && tags[v1alpha1.TagKind] == s.kind {
+		tags := stack.Tags
+		if tags[v1alpha1.TagCluster] == harness.ClusterName && tags[v1alpha1.TagName] == s.name() && tags[v1alpha1.TagKind] == s.kind {
 			found = append(found, stack)
 		}
 	}
@@ -108,7 +110,8 @@ func (w world) stacksOf(s slot) []cfntest.Stack {
 }
 
 func (w world) checkConfigMap(s slot, stack cfntest.Stack) []violation {
-	want, have := map[string]string{"REGION": stack.Region, "ACCOUNTID": stack.Account}, map[string]string{}
+	want := map[string]string{"REGION": stack.Region, "ACCOUNTID": stack.Account}
+	have := map[string]string{}
 	for name, value := range stack.Outputs {
 		want[strings.ToUpper(name)] = value
 	}
@@ -143,7 +146,8 @@ func (w world) checkResource(s slot, stack cfntest.Stack) []violation {
 			found = append(found, violated(runsSpec, s.name(), "has the %s %s, not %s", what, text, want))
 		}
 	}
-	wanted, source := w.latest(s).spec, w.sources[s.cell]
+	wanted := w.latest(s).spec
+	source := w.sources[s.cell]
 	if wanted.Sourced {
 		wanted.Setting = source.setting
 	}
@@ -157,10 +161,10 @@ func (w world) checkResource(s slot, stack cfntest.Stack) []violation {
 	if wanted.Sourced && s.kind == database {
 		expect("password", source.password, resource.Properties["MasterUserPassword"])
 	}
-	for target := range w.objects {
-		for _, other := range w.stacksOf(target) {
+	for referent := range w.objects {
+		for _, other := range w.stacksOf(referent) {
 			// A topic reaches a queue through the queue's policy, which is a resource of its own.
-			if used, ok := w.resourceOf(target, other); ok && wanted.uses(s, target) && target.kind != topic {
+			if used, ok := w.resourceOf(referent, other); ok && wanted.uses(s, referent) && referent.kind != topic {
 				expect("reference", used.ARN, resource.Properties)
 			}
 		}
@@ -184,7 +188,7 @@ func (w world) checkForeign() []violation {
 			found = append(found, violated(foreignIntact, objectIn(before.Name), "the stack %s has changed", before.Name))
 		}
 		for _, c := range w.calls {
-			// A CreateStack that AWS refuses is how a taken name shows when a read was stale.
+			// After a stale read, the operator learns that a name is taken only from a CreateStack that AWS refuses.
 			if c.Write && c.Stack == before.Name && c.Action != "CreateStack" {
 				found = append(found, violated(foreignIntact, objectIn(before.Name), "the stack %s was sent %s", before.Name, c.Action))
 			}

@@ -58,7 +58,8 @@ func (o *operator) runOnce(ctx context.Context) bool {
 	ctx, cut := context.WithCancel(logr.NewContext(ctx, logger))
 	defer cut()
 	w := &wire{operator: o, alive: ctx, cut: cut}
-	kube, cloud := rest.CopyConfig(o.kube), o.cloud.Config()
+	kube := rest.CopyConfig(o.kube)
+	cloud := o.cloud.Config()
 	kube.Wrap(func(next http.RoundTripper) http.RoundTripper { return kubeWire{w, next} })
 	cloud.HTTPClient = awsWire{w}
 	o.log.add("", "the operator starts")

@@ -26,12 +26,13 @@ func (w world) mayStay(s slot, stack cfntest.Stack) bool {
 }
 
 // neededByRetained reports whether an object that had referred to this one had been retained by a time. Zero is now.
-func (w world) neededByRetained(target slot, by time.Time) bool {
+func (w world) neededByRetained(referent slot, by time.Time) bool {
 	for s, versions := range w.versions {
 		referred := false
 		for _, v := range versions {
-			referred = referred || v.uses(s, target)
-			if referred && v.deleted && (by.IsZero() || v.from.Before(by)) && (v.policy(s) == v1alpha1.DeletionRetain || w.neededByRetained(s, v.until)) {
+			referred = referred || v.uses(s, referent)
+			if referred && v.deleted && (by.IsZero() || v.from.Before(by)) &&
+				(v.policy(s) == v1alpha1.DeletionRetain || w.neededByRetained(s, v.until)) {
 				return true
 			}
 		}
@@ -77,13 +78,14 @@ func usesOf(stackID string, stacks []cfntest.Stack) []use {
 func (w world) checkUses() []violation {
 	var found []violation
 	for _, u := range w.uses {
-		// The note that a retained stack needs an object is kept on that object, and goes with it.
+		// That a retained stack needs an object is noted on that object, so re-creating the object loses the note.
 		forgotten := slices.ContainsFunc(w.versions[u.user], func(v version) bool {
 			return v.deleted && v.from.Before(u.at) && w.lifeAt(u.used, v.from) != w.lifeAt(u.used, u.at)
 		})
-		// A queue takes a named topic's planned ARN, which holds nothing up.
+		// A queue uses a named topic's planned ARN, which does not delay the topic's deletion.
 		if !forgotten && u.used.kind != topic {
-			found = append(found, violated(keptInUse, u.used.name(), "was deleted"), violated(keptInUse, u.user.name(), "was using %s", u.used.name()))
+			found = append(found, violated(keptInUse, u.used.name(), "was deleted"),
+				violated(keptInUse, u.user.name(), "was using %s", u.used.name()))
 		}
 	}
 	return found

@@ -18,14 +18,14 @@ import (
 )
 
 const (
-	// patience ends a wait in which nothing has changed, and harness.Timeout one in which nothing comes to rest.
+	// patience is how long a wait lasts with no change. harness.Timeout bounds a wait in which changes never stop.
 	patience  = 20 * time.Second
 	lookEvery = 200 * time.Millisecond
 )
 
 // settle acts on what each object's status asks for, until the invariants of a quiet system hold. It returns those that never do.
 func (r *round) settle() []violation {
-	for cell, present := range r.record.sources {
+	for cell, present := range r.requests.sources {
 		if present.setting == 0 {
 			r.setSetting(cell)
 		}
@@ -34,12 +34,16 @@ func (r *round) settle() []violation {
 	r.remove(crowded)
 	looks := time.NewTicker(lookEvery)
 	defer looks.Stop()
-	began, changed, writes, reverted := time.Now(), time.Now(), -1, map[slot]bool{}
+	began := time.Now()
+	changed := time.Now()
+	writes := -1
+	reverted := map[slot]bool{}
 	for {
 		w := r.gather()
 		violations := checkPresent(w)
 		if now := r.cloud.Sim.Writes(); now != writes {
-			writes, changed = now, time.Now()
+			writes = now
+			changed = time.Now()
 		} else if len(violations) == 0 && !slices.ContainsFunc(w.stacks, inProgress) {
 			r.log.add("", "all is quiet")
 			return nil
@@ -64,15 +68,21 @@ var needsNewName = regexp.MustCompile(`already exists|custom-named|wait 60 secon
 // needsOldName matches a rename that came before a resource was imported again, and finds the name in its identifier.
 var needsOldName = regexp.MustCompile(`names another resource than (?:\S*[/:])?(\S+), which`)
 
-// mend never prods an object that should move by itself, since that would hide a lost wake-up.
+// mend does what an object's status asks of a person. It never touches an object that should move by itself, since
+// that would hide a lost wake-up.
 func (r *round) mend(s slot, object *v1alpha1.Resource, w world, reverted map[slot]bool) {
-	next, reason, failure := r.record.latest(s).spec, harness.Reason(object), object.Status.Failure
-	leaving := func(target slot) bool { return w.objects[target] == nil || w.objects[target].DeletionTimestamp != nil }
+	next := r.requests.latest(s).spec
+	reason := harness.Reason(object)
+	failure := object.Status.Failure
+	leaving := func(referent slot) bool {
+		return w.objects[referent] == nil || w.objects[referent].DeletionTimestamp != nil
+	}
 	peer, _ := s.peer()
 	live := object.DeletionTimestamp == nil
 	switch {
 	case live && (next.UsesKey && leaving(s.key()) || next.UsesPeer && leaving(peer)):
-		next.UsesKey, next.UsesPeer = next.UsesKey && !leaving(s.key()), next.UsesPeer && !leaving(peer)
+		next.UsesKey = next.UsesKey && !leaving(s.key())
+		next.UsesPeer = next.UsesPeer && !leaving(peer)
 		r.edit(s, next)
 	case reason == "":
 	case reason == v1alpha1.ReasonAwaitingApproval && !reverted[s] && r.random.IntN(3) == 0:
@@ -98,7 +108,7 @@ func (r *round) mend(s slot, object *v1alpha1.Resource, w world, reverted map[sl
 // gather reads everything that the invariants are about.
 func (r *round) gather() world {
 	sim := r.cloud.Sim
-	w := world{record: r.record, foreign: r.foreign, objects: map[slot]*v1alpha1.Resource{}, configMaps: map[string]map[string]string{}}
+	w := world{requests: r.requests, foreign: r.foreign, objects: map[slot]*v1alpha1.Resource{}, configMaps: map[string]map[string]string{}}
 	for kind := range kinds {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(harness.Object("", kind, "").GroupVersionKind())
@@ -117,8 +127,13 @@ func (r *round) gather() world {
 	for _, configMap := range configMaps.Items {
 		w.configMaps[configMap.Name] = configMap.Data
 	}
-	w.stacks, w.resources, w.journal, w.calls = sim.Stacks(), sim.Resources(""), sim.Journal(), sim.Calls()
-	w.saves, w.births, w.previews = r.log.statusSaves(), r.log.stackBirths(), r.log.allPreviews()
+	w.stacks = sim.Stacks()
+	w.resources = sim.Resources("")
+	w.journal = sim.Journal()
+	w.calls = sim.Calls()
+	w.saves = r.log.statusSaves()
+	w.births = r.log.stackBirths()
+	w.previews = r.log.allPreviews()
 	w.uses = r.log.usesAtDeletion()
 	return w
 }

@@ -50,7 +50,9 @@ func (s slot) key() slot { return slot{key, "key", s.cell} }
 
 // peer is the object other than the key that this one can refer to.
 func (s slot) peer() (slot, bool) {
-	peer, found := map[string]slot{"dead": {topic, "topic", s.cell}, "queue": {queue, "dead", s.cell}, "bucket": {queue, "queue", s.cell}}[s.role]
+	peer, found := map[string]slot{
+		"dead": {topic, "topic", s.cell}, "queue": {queue, "dead", s.cell}, "bucket": {queue, "queue", s.cell},
+	}[s.role]
 	return peer, found
 }
 
@@ -92,9 +94,9 @@ func (p spec) policy(s slot) v1alpha1.DeletionPolicy {
 	return cmp.Or(p.Policy, kinds[s.kind].defaultPolicy)
 }
 
-func (p spec) uses(s, target slot) bool {
+func (p spec) uses(s, referent slot) bool {
 	peer, hasPeer := s.peer()
-	return p.UsesKey && s.kind != key && target == s.key() || p.UsesPeer && hasPeer && target == peer
+	return p.UsesKey && s.kind != key && referent == s.key() || p.UsesPeer && hasPeer && referent == peer
 }
 
 type fields = map[string]any
@@ -119,7 +121,8 @@ func (p spec) properties(s slot) fields {
 		text = "$(ConfigMap/" + sourceName(s.cell) + "/value)"
 		number = text
 	}
-	keyARN, shape := s.key().output("arn"), "shape"+strconv.Itoa(p.Shape)
+	keyARN := s.key().output("arn")
+	shape := "shape" + strconv.Itoa(p.Shape)
 	peer, _ := s.peer()
 	properties := fields{}
 	set := func(wanted bool, name string, value any) {
@@ -141,7 +144,9 @@ func (p spec) properties(s slot) fields {
 		properties = fields{"loggingConfiguration": fields{"logFilePrefix": text}}
 		rule := fields{"serverSideEncryptionByDefault": fields{"sseAlgorithm": "aws:kms", "kmsMasterKeyID": keyARN}}
 		set(p.UsesKey, "bucketEncryption", fields{"serverSideEncryptionConfiguration": []any{rule}})
-		set(p.UsesPeer, "notificationConfiguration", fields{"queueConfigurations": []any{fields{"event": "s3:ObjectCreated:*", "queue": peer.output("arn")}}})
+		set(p.UsesPeer, "notificationConfiguration", fields{
+			"queueConfigurations": []any{fields{"event": "s3:ObjectCreated:*", "queue": peer.output("arn")}},
+		})
 	case table:
 		properties = fields{
 			"billingMode": "PAY_PER_REQUEST", "onDemandThroughput": fields{"maxReadRequestUnits": number},

@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	// The mean numbers of operations in a spell of faults, and between two stops of the operator.
-	spellLength, stopEvery = 30, 25
+	// spellLength is the mean number of operations in a spell of faults.
+	spellLength = 30
+	// stopEvery is the mean number of operations between two stops of the operator.
+	stopEvery = 25
 	// staleBound is inside the 15 to 20 seconds that the operator allows for.
 	staleBound = 10 * time.Second
 )
@@ -44,8 +46,10 @@ func (w *weather) step() {
 		w.newSpell()
 	}
 	if w.random.IntN(stopEvery) == 0 {
-		// Most calls are reads or go to Kubernetes, and the dangerous moments are around the others.
-		calls, atWrites, atAWS := 1+w.random.IntN(6), w.random.IntN(3) > 0, w.random.IntN(2) == 0
+		// Most calls are reads or go to Kubernetes, so stops are biased towards writes and AWS, where they are most dangerous.
+		calls := 1 + w.random.IntN(6)
+		atWrites := w.random.IntN(3) > 0
+		atAWS := w.random.IntN(2) == 0
 		w.operator.setFaults(func(f *wireFaults) { f.cutIn, f.cutAtWrites, f.cutAtAWS = calls, atWrites, atAWS })
 	}
 }

@@ -91,7 +91,9 @@ func (w kubeWire) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	path := request.URL.Path
-	c := call{write: request.Method != http.MethodGet && !strings.Contains(path, "/events"), subject: objectIn(path), name: request.Method + " " + path}
+	c := call{
+		write: request.Method != http.MethodGet && !strings.Contains(path, "/events"), subject: objectIn(path), name: request.Method + " " + path,
+	}
 	return w.carry(c, func() (*http.Response, error) {
 		sent := time.Now()
 		response, err := w.next.RoundTrip(request)
@@ -115,7 +117,8 @@ func describeStatus(body []byte) string {
 	status := object.Status
 	text := fmt.Sprintf("status: generation %d, %s", status.ObservedGeneration, harness.Reason(&object))
 	if stack := status.Stack; stack != nil {
-		text += fmt.Sprintf(", stack %.8s %s %s %v", stack.ID[strings.LastIndex(stack.ID, "/")+1:], stack.Status, stack.ChangeSet, stack.References)
+		text += fmt.Sprintf(", stack %.8s %s %s %v",
+			stack.ID[strings.LastIndex(stack.ID, "/")+1:], stack.Status, stack.ChangeSet, stack.References)
 	}
 	if status.Operation != nil {
 		text += ", operation " + string(status.Operation.Type)
@@ -140,7 +143,8 @@ func (w awsWire) Do(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	form, _ := url.ParseQuery(string(body)) // A call in another format has no stack to name.
-	action, stack := form.Get("Action"), form.Get("StackName")
+	action := form.Get("Action")
+	stack := form.Get("StackName")
 	c := call{toAWS: true, write: !awsRead.MatchString(action), subject: objectIn(stack), name: action}
 	return w.carry(c, func() (*http.Response, error) {
 		if action == "DeleteStack" {
@@ -155,7 +159,8 @@ func (w awsWire) Do(request *http.Request) (*http.Response, error) {
 		if action == "CreateChangeSet" && reply.Code == http.StatusOK {
 			w.log.previewed(c.subject, form.Get("ChangeSetName"))
 		}
-		if text := reply.Body.Bytes(); c.subject != "" {
+		text := reply.Body.Bytes()
+		if c.subject != "" {
 			w.log.addAt(time.Now(), c.subject, func() string {
 				if match := awsReply.FindSubmatch(text); match != nil {
 					return fmt.Sprintf("AWS: %s: %.160s", action, match[1])

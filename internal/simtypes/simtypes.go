@@ -44,7 +44,8 @@ func convert(t *catalog.Type) cfntest.TypeInfo {
 		info.Attributes[attribute.Name] = attribute.Form != catalog.AttributeText
 	}
 	for _, replacing := range t.ReplacingPaths() {
-		if path := strings.Join(replacing.Path, "/"); replacing.Certain {
+		path := strings.Join(replacing.Path, "/")
+		if replacing.Certain {
 			info.Replacing = append(info.Replacing, path)
 		} else {
 			info.MayReplace = append(info.MayReplace, path)

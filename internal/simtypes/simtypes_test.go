@@ -42,7 +42,9 @@ func TestStacksAreCheckedAgainstTheCatalog(t *testing.T) {
 		"misspelt": {`"Type":"AWS::S3::Bucket","Properties":{"VersioningConfiguration":{"status":"Enabled"}}`, "ROLLBACK_COMPLETE"},
 		"missing":  {`"Type":"AWS::DynamoDB::Table"`, "ROLLBACK_COMPLETE"},
 	} {
-		_, err := client.CreateStack(t.Context(), &cloudformation.CreateStackInput{StackName: &name, TemplateBody: new(`{"Resources":{"Main":{` + tc.resource + `}}}`)})
+		_, err := client.CreateStack(t.Context(), &cloudformation.CreateStackInput{
+			StackName: &name, TemplateBody: new(`{"Resources":{"Main":{` + tc.resource + `}}}`),
+		})
 		require.NoError(t, err)
 		stack, _ := sim.Stack(name)
 		assert.EqualValues(t, tc.want, stack.Status, name)

@@ -4,8 +4,8 @@ package naming
 
 import "strings"
 
-// firstWords mends names whose first word the rule of leading capitals gets
-// wrong: words in mixed case, and two acronyms in a row.
+// firstWords lists the exceptions to the rule that a name's leading capitals are its first word: words in mixed case,
+// and two acronyms in a row.
 var firstWords = []struct{ aws, ours string }{
 	{"AWSKMS", "awsKMS"},
 	{"CIDRIP", "cidrIP"},

@@ -30,7 +30,7 @@ var alreadyGone = regexp.MustCompile(`(?i)not found|does not exist`)
 // resource is one that has left its stack.
 type resource struct{ awsType, id string }
 
-// cleanUp needs no record of its own, so it also works after a crash: AWS keeps a deleted stack's tags and events for 90 days.
+// cleanUp keeps no state of its own, so it also works after a crash: AWS keeps a deleted stack's tags and events for 90 days.
 func (c *cloud) cleanUp(ctx context.Context, r *report) error {
 	runs, err := c.stacksByRun(ctx)
 	if err != nil {
@@ -63,7 +63,8 @@ func (c *cloud) stacksByRun(ctx context.Context) (map[string][]*types.Stack, err
 			if err != nil {
 				return nil, err
 			}
-			if run := runOf(stack); strings.HasPrefix(name, stored.StackPrefix+run+"-") && strings.HasPrefix(run, runPrefix) && (c.run == "" || run == c.run) {
+			run := runOf(stack)
+			if strings.HasPrefix(name, stored.StackPrefix+run+"-") && strings.HasPrefix(run, runPrefix) && (c.run == "" || run == c.run) {
 				runs[run] = append(runs[run], stack)
 			}
 		}
@@ -120,7 +121,7 @@ func (c *cloud) deleteRetained(ctx context.Context, r *report, stacks []*types.S
 	return errors.Join(problems...)
 }
 
-// retained lists what one of the stacks let go and none deleted. A run never uses a name twice.
+// retained lists the resources that one of the stacks retained and none deleted. A run never uses a name twice.
 func (c *cloud) retained(ctx context.Context, stacks ...*types.Stack) ([]resource, error) {
 	var skipped []resource
 	deleted := map[resource]bool{}
@@ -133,7 +134,8 @@ func (c *cloud) retained(ctx context.Context, stacks ...*types.Stack) ([]resourc
 			subject := resource{aws.ToString(event.ResourceType), aws.ToString(event.PhysicalResourceId)}
 			if event.ResourceStatus == types.ResourceStatusDeleteComplete {
 				deleted[subject] = true
-			} else if event.ResourceStatus == types.ResourceStatusDeleteSkipped && strings.Contains(subject.id, c.run) && !slices.Contains(skipped, subject) {
+			} else if event.ResourceStatus == types.ResourceStatusDeleteSkipped &&
+				strings.Contains(subject.id, c.run) && !slices.Contains(skipped, subject) {
 				skipped = append(skipped, subject)
 			}
 		}
@@ -143,7 +145,9 @@ func (c *cloud) retained(ctx context.Context, stacks ...*types.Stack) ([]resourc
 
 // importInto adds resources to a placeholder stack, so that deleting the stack deletes them.
 func (c *cloud) importInto(ctx context.Context, holder *types.Stack, resources ...resource) error {
-	in := &cloudformation.CreateChangeSetInput{StackName: holder.StackId, ChangeSetName: new("import"), ChangeSetType: types.ChangeSetTypeImport}
+	in := &cloudformation.CreateChangeSetInput{
+		StackName: holder.StackId, ChangeSetName: new("import"), ChangeSetType: types.ChangeSetTypeImport,
+	}
 	members := placeholder
 	for i, r := range resources {
 		logicalID := fmt.Sprint("Imported", i)

@@ -43,7 +43,8 @@ func connect(ctx context.Context, cfg aws.Config, opts options) (*cloud, error) 
 		return nil, err
 	}
 	if session.AccountID() != opts.accountID {
-		return nil, fmt.Errorf("the credentials belong to AWS account %s, and --account-id says %s; nothing was made", session.AccountID(), opts.accountID)
+		return nil, fmt.Errorf("the credentials belong to AWS account %s, and --account-id says %s; nothing was made",
+			session.AccountID(), opts.accountID)
 	}
 	api := cloudformation.NewFromConfig(cfg, func(o *cloudformation.Options) { o.RetryMaxAttempts = 10 })
 	return &cloud{options: opts, config: cfg, api: api, session: session}, nil
@@ -76,7 +77,9 @@ func template(resources, outputs string) *string {
 }
 
 func (c *cloud) createInput(name string, body *string) *cloudformation.CreateStackInput {
-	return &cloudformation.CreateStackInput{StackName: new(stored.StackPrefix + c.run + "-" + name), TemplateBody: body, Tags: c.tags(), RoleARN: c.role()}
+	return &cloudformation.CreateStackInput{
+		StackName: new(stored.StackPrefix + c.run + "-" + name), TemplateBody: body, Tags: c.tags(), RoleARN: c.role(),
+	}
 }
 
 func (c *cloud) updateInput(stack *types.Stack, body *string, stamp string) *cloudformation.UpdateStackInput {
@@ -180,7 +183,9 @@ func (c *cloud) deployedTemplate(ctx context.Context, id *string) (string, error
 }
 
 // preview returns a change set once AWS has worked it out, or has failed to.
-func (c *cloud) preview(ctx context.Context, in *cloudformation.CreateChangeSetInput) (set *cloudformation.DescribeChangeSetOutput, err error) {
+func (c *cloud) preview(
+	ctx context.Context, in *cloudformation.CreateChangeSetInput,
+) (set *cloudformation.DescribeChangeSetOutput, err error) {
 	in.RoleARN = c.role()
 	made, err := c.api.CreateChangeSet(ctx, in)
 	if err != nil {
@@ -195,7 +200,7 @@ func (c *cloud) preview(ctx context.Context, in *cloudformation.CreateChangeSetI
 
 func atRest(stack *types.Stack) bool { return !cfn.Status(stack.StackStatus).InProgress() }
 
-// history differs between two readings if an operation came between them.
+// history sums up a stack's state, as text that differs between two readings if an operation came between them.
 func history(stack *types.Stack) string {
 	text := fmt.Sprint(stack.StackStatus, aws.ToTime(stack.LastUpdatedTime), aws.ToTime(stack.DeletionTime))
 	for _, operation := range stack.LastOperations {

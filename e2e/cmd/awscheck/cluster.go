@@ -69,13 +69,15 @@ func (s *suite) start(ctx context.Context, cluster *harness.Cluster) error {
 		return err
 	}
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return s.quick || !networkSetting.MatchString(variable) })
-	env = append(env, "AWS_ACCESS_KEY_ID="+keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+keys.SecretAccessKey, "AWS_SESSION_TOKEN="+keys.SessionToken)
+	env = append(env,
+		"AWS_ACCESS_KEY_ID="+keys.AccessKeyID, "AWS_SECRET_ACCESS_KEY="+keys.SecretAccessKey, "AWS_SESSION_TOKEN="+keys.SessionToken)
 	if endpoint := s.config.BaseEndpoint; endpoint != nil {
 		env = append(env, "AWS_ENDPOINT_URL="+*endpoint)
 	}
 	s.admin = cluster.Admin
 	kinds := strings.Join([]string{queueKind, topicKind, bucketKind}, ",")
-	if s.operator, err = cluster.StartOperator(ctx, nil, harness.OperatorOptions{ClusterName: s.run, Kinds: kinds, RealTime: !s.quick, Env: env}); err != nil {
+	options := harness.OperatorOptions{ClusterName: s.run, Kinds: kinds, RealTime: !s.quick, Env: env}
+	if s.operator, err = cluster.StartOperator(ctx, nil, options); err != nil {
 		return err
 	}
 	return s.applyAccount(ctx)

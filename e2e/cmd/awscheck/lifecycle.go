@@ -31,7 +31,8 @@ var steps = []struct {
 const bucketSpec = "{properties: {bucketName: RUN-assets}}"
 
 func ordersSpec(name string, timeout int) string {
-	return fmt.Sprintf("{properties: {queueName: RUN-%s, visibilityTimeout: %d, redrivePolicy: {deadLetterTargetArn: $(SQSQueue/dead/arn), maxReceiveCount: 5}}}", name, timeout)
+	return fmt.Sprintf("{properties: {queueName: RUN-%s, visibilityTimeout: %d, "+
+		"redrivePolicy: {deadLetterTargetArn: $(SQSQueue/dead/arn), maxReceiveCount: 5}}}", name, timeout)
 }
 
 func (s *suite) createAll(ctx context.Context) error {
@@ -100,7 +101,7 @@ func (s *suite) restart(ctx context.Context) error {
 	if err := s.operator.Restart(ctx); err != nil {
 		return err
 	}
-	// The check's result also shows that the new process has been over the object.
+	// Ask for a drift check. Its result also shows that the new process has reconciled the object.
 	if err := s.annotate(ctx, queueKind, "orders", v1alpha1.AnnotationReconcileAt, "restarted"); err != nil {
 		return err
 	}
@@ -194,7 +195,9 @@ func (s *suite) deleteAll(ctx context.Context) error {
 		return err
 	}
 	stacks := []string{dead.Status.Stack.ID}
-	for _, key := range []v1alpha1.ObjectReference{{Kind: queueKind, Name: "adopted"}, {Kind: queueKind, Name: "orders"}, {Kind: topicKind, Name: "events"}} {
+	for _, key := range []v1alpha1.ObjectReference{
+		{Kind: queueKind, Name: "adopted"}, {Kind: queueKind, Name: "orders"}, {Kind: topicKind, Name: "events"},
+	} {
 		object, err := s.remove(ctx, key.Kind, key.Name)
 		if err != nil {
 			return err

@@ -58,10 +58,12 @@ func main() {
 func parseFlags(args []string, usage io.Writer) (opts options, err error) {
 	flags := flag.NewFlagSet("awscheck", flag.ContinueOnError)
 	flags.SetOutput(usage)
-	flags.StringVar(&opts.accountID, "account-id", "", "required: the AWS account in which to make resources; the credentials must belong to it")
+	flags.StringVar(&opts.accountID, "account-id", "",
+		"required: the AWS account in which to make resources; the credentials must belong to it")
 	flags.StringVar(&opts.region, "region", "", "required: the region")
 	flags.StringVar(&opts.serviceRole, "service-role-arn", "", "the role that CloudFormation acts as")
-	flags.StringVar(&opts.operatorRole, "operator-role-arn", "", "a role from 'cairn bootstrap --cluster-name awscheck' for the operator to assume, which tests its policy")
+	flags.StringVar(&opts.operatorRole, "operator-role-arn", "",
+		"a role from 'cairn bootstrap --cluster-name awscheck' for the operator to assume, which tests its policy")
 	flags.BoolVar(&opts.cleanUpOnly, "clean-up-only", false, "check nothing, and remove what earlier runs left")
 	flags.StringVar(&opts.run, "run", "", "with --clean-up-only: only this run (default: all, those still running too)")
 	switch err = flags.Parse(args); {

@@ -32,7 +32,8 @@ func connected(t *testing.T, sim *harness.Cloud, opts options, run string) *clou
 
 func TestEverythingPassesOnTheSimulatorAndNothingIsLeft(t *testing.T) {
 	sim, opts := simulated(t)
-	opts.operatorRole, opts.serviceRole = "arn:aws:iam::123456789012:role/operator", "arn:aws:iam::123456789012:role/service"
+	opts.operatorRole = "arn:aws:iam::123456789012:role/operator"
+	opts.serviceRole = "arn:aws:iam::123456789012:role/service"
 	var out strings.Builder
 	err := execute(t.Context(), sim.Config(), opts, &out)
 	t.Log(out.String())
@@ -79,7 +80,8 @@ func TestCleanUpOnlyRemovesWhatHasARunsTag(t *testing.T) {
 	require.NoError(t, err)
 
 	remaining := func(run string) (names []string) {
-		opts.cleanUpOnly, opts.run = true, run
+		opts.cleanUpOnly = true
+		opts.run = run
 		require.NoError(t, execute(t.Context(), sim.Config(), opts, io.Discard))
 		for _, topic := range sim.Sim.Resources(topicType) {
 			names = append(names, topic.Name)
@@ -103,7 +105,10 @@ func TestACleanUpThatFailsSaysWhatIsLeft(t *testing.T) {
 
 func TestAnAssumptionThatAWSBreaksFailsTheRun(t *testing.T) {
 	for topic, fault := range map[string]cfntest.Fault{
-		"Call rates":       {Match: cfntest.Match{Action: "DescribeStacks", Status: "CREATE_COMPLETE"}, Code: "Throttling", Message: "Rate exceeded", Probability: 0.5},
+		"Call rates": {
+			Match: cfntest.Match{Action: "DescribeStacks", Status: "CREATE_COMPLETE"},
+			Code:  "Throttling", Message: "Rate exceeded", Probability: 0.5,
+		},
 		"Early validation": {Match: cfntest.Match{Action: "DescribeEvents"}, Code: "AccessDenied"},
 		"Import":           {Match: cfntest.Match{Type: queueType}, Fail: cfntest.OnImport, Message: "Not this type"},
 		"Updates of only a policy or outputs": {
@@ -131,7 +136,8 @@ func TestReadingsTellStaleFromMixed(t *testing.T) {
 	reading := func(parameter, output, operation string) *types.Stack {
 		return &types.Stack{
 			StackStatus: types.StackStatusUpdateComplete, Parameters: []types.Parameter{{ParameterValue: &parameter}},
-			Outputs: []types.Output{{OutputKey: new("Stamp"), OutputValue: &output}}, LastOperations: []types.OperationEntry{{OperationId: &operation}},
+			Outputs:        []types.Output{{OutputKey: new("Stamp"), OutputValue: &output}},
+			LastOperations: []types.OperationEntry{{OperationId: &operation}},
 		}
 	}
 	var seen readings

@@ -29,14 +29,18 @@ func questions(lifecyclePassed bool) []question {
 		{"Stale reads", "a stack at rest shows operations, parameters and outputs of one moment, at most 2 minutes old", checkStaleReads},
 		{"Escaped text", `text sent as \uXXXX reaches the resource, and GetTemplate returns it whole`, checkEscapes},
 		{"Import", "a queue and a topic can be imported into a placeholder stack that has the tags and the role", checkImport},
-		{"The operator's policy", "the roles from cairn bootstrap are enough for the lifecycle", func(_ context.Context, c *cloud, f *finding) error {
-			if c.operatorRole == "" || !lifecyclePassed {
-				f.verdict, f.seen = unchecked, []string{"It needs --operator-role-arn, and a lifecycle that passes."}
-			} else {
-				f.note("the lifecycle passed as %s", c.operatorRole)
-			}
-			return nil
-		}},
+		{
+			"The operator's policy", "the roles from cairn bootstrap are enough for the lifecycle",
+			func(_ context.Context, c *cloud, f *finding) error {
+				if c.operatorRole == "" || !lifecyclePassed {
+					f.verdict = unchecked
+					f.seen = []string{"It needs --operator-role-arn, and a lifecycle that passes."}
+				} else {
+					f.note("the lifecycle passed as %s", c.operatorRole)
+				}
+				return nil
+			},
+		},
 		{"Call rates", "4 calls a second are not throttled", checkRates},
 	}
 }
@@ -73,7 +77,7 @@ func answer(err error) string {
 	}
 }
 
-// refused tells an answer from AWS about the request itself from trouble in asking.
+// refused reports whether AWS rejected the request itself, as opposed to the call failing on the way.
 func refused(err error) bool {
 	return cfn.ClassOf(err) == cfn.Invalid || cfn.ClassOf(err) == cfn.NoChanges
 }
@@ -100,7 +104,8 @@ func checkQuietUpdates(ctx context.Context, c *cloud, f *finding) error {
 	} else if err != nil {
 		return err
 	}
-	f.expect(outputOf(stack, "Stamp") == "second", "both, with the parameter: %s, and the new output is %q", stack.StackStatus, outputOf(stack, "Stamp"))
+	f.expect(outputOf(stack, "Stamp") == "second", "both, with the parameter: %s, and the new output is %q",
+		stack.StackStatus, outputOf(stack, "Stamp"))
 	if err := c.delete(ctx, stack.StackId); err != nil {
 		return err
 	}
@@ -156,7 +161,8 @@ func checkEarlyValidation(ctx context.Context, c *cloud, f *finding) error {
 		} else if err != nil {
 			return err
 		}
-		f.expect(slices.Contains(recoverable, stack.StackStatus), "%s: %s, with the reason %q", call, stack.StackStatus, aws.ToString(stack.StackStatusReason))
+		f.expect(slices.Contains(recoverable, stack.StackStatus), "%s: %s, with the reason %q",
+			call, stack.StackStatus, aws.ToString(stack.StackStatusReason))
 		causes := c.causes(ctx, stack)
 		f.expect(strings.Contains(causes, property), "the cause, as Cairn reads it: %s", causes)
 		return nil
@@ -178,7 +184,8 @@ func checkEarlyValidation(ctx context.Context, c *cloud, f *finding) error {
 }
 
 func checkImport(ctx context.Context, c *cloud, f *finding) error {
-	members := c.topic("loose", "", retain) + fmt.Sprintf(`, "Queue": {"Type": %q, "Properties": {"QueueName": "%s-loose"}%s}`, queueType, c.run, retain)
+	members := c.topic("loose", "", retain) +
+		fmt.Sprintf(`, "Queue": {"Type": %q, "Properties": {"QueueName": "%s-loose"}%s}`, queueType, c.run, retain)
 	const outputs = `"Topic": {"Value": {"Ref": "Topic"}}, "Queue": {"Value": {"Ref": "Queue"}}`
 	maker, err := c.create(ctx, "maker", template(members, outputs))
 	if err != nil {

@@ -37,8 +37,9 @@ func checkStaleReads(ctx context.Context, c *cloud, f *finding) error {
 		if err != nil {
 			return err
 		}
-		accepted, confirmed := time.Now(), 0
-		// Reads can go backwards, so one that shows the end is not enough.
+		accepted := time.Now()
+		confirmed := 0
+		// A later read can be staler than an earlier one, so one read that shows the update's end is not enough.
 		err = c.poll(ctx, func(ctx context.Context) (bool, error) {
 			read, err := c.describe(ctx, stack.StackId)
 			if err == nil && seen.add(read, stamp, aws.ToString(out.OperationId), time.Since(accepted)) {
@@ -50,7 +51,8 @@ func checkStaleReads(ctx context.Context, c *cloud, f *finding) error {
 			return err
 		}
 	}
-	f.expect(seen.lag < assumedLag, "%d of %d reads after 3 updates were stale, the latest after %s", seen.stale, seen.all, seen.lag.Round(time.Millisecond))
+	f.expect(seen.lag < assumedLag, "%d of %d reads after 3 updates were stale, the latest after %s",
+		seen.stale, seen.all, seen.lag.Round(time.Millisecond))
 	f.expect(seen.mixed == 0, "%d mixed the old state with the new", seen.mixed)
 	return nil
 }
@@ -62,19 +64,23 @@ func (r *readings) add(stack *types.Stack, stamp, operationID string, age time.D
 		return false
 	}
 	parameter := slices.ContainsFunc(stack.Parameters, func(p types.Parameter) bool { return aws.ToString(p.ParameterValue) == stamp })
-	operation := slices.ContainsFunc(stack.LastOperations, func(o types.OperationEntry) bool { return aws.ToString(o.OperationId) == operationID })
+	operation := slices.ContainsFunc(stack.LastOperations, func(o types.OperationEntry) bool {
+		return aws.ToString(o.OperationId) == operationID
+	})
 	switch {
 	case parameter != (outputOf(stack, "Stamp") == stamp), len(stack.LastOperations) > 0 && parameter != operation:
 		r.mixed++
 	case !parameter:
-		r.stale, r.lag = r.stale+1, max(r.lag, age)
+		r.stale = r.stale + 1
+		r.lag = max(r.lag, age)
 	}
 	return parameter
 }
 
 func checkEscapes(ctx context.Context, c *cloud, f *finding) error {
 	const text, escaped = "café 日本 😀", `"caf\u00e9 \u65e5\u672c \ud83d\ude00"`
-	parameter := fmt.Sprintf(`"Text": {"Type": "AWS::SSM::Parameter", "Properties": {"Name": "/%s", "Type": "String", "Value": %s}}`, c.run, escaped)
+	parameter := fmt.Sprintf(`"Text": {"Type": "AWS::SSM::Parameter", "Properties": {"Name": "/%s", "Type": "String", "Value": %s}}`,
+		c.run, escaped)
 	stack, err := c.create(ctx, "escapes", template(parameter, `"Text": {"Value": `+escaped+`}`))
 	if err != nil {
 		return err
@@ -115,7 +121,8 @@ func checkRates(ctx context.Context, c *cloud, f *finding) error {
 		if err != nil {
 			return err
 		}
-		f.expect(throttled == 0 || perSecond > assumed, "at %d a second, %d of %d DescribeStacks calls were throttled", perSecond, throttled, perSecond*seconds)
+		f.expect(throttled == 0 || perSecond > assumed, "at %d a second, %d of %d DescribeStacks calls were throttled",
+			perSecond, throttled, perSecond*seconds)
 	}
 	return nil
 }
@@ -128,7 +135,8 @@ func (c *cloud) countThrottled(ctx context.Context, id *string, perSecond, calls
 	for i := range results {
 		if results[i] = limiter.Wait(ctx); results[i] == nil {
 			pending.Go(func() {
-				_, results[i] = c.api.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: id}, func(o *cloudformation.Options) { o.Retryer = aws.NopRetryer{} })
+				_, results[i] = c.api.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: id},
+					func(o *cloudformation.Options) { o.Retryer = aws.NopRetryer{} })
 			})
 		}
 	}

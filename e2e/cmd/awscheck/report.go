@@ -58,7 +58,8 @@ func (f *finding) note(format string, args ...any) {
 // expect notes something that the assumption rests on.
 func (f *finding) expect(ok bool, format string, args ...any) {
 	if !ok {
-		f.verdict, format = broken, format+" (not as assumed)"
+		f.verdict = broken
+		format = format + " (not as assumed)"
 	}
 	f.note(format, args...)
 }
@@ -71,7 +72,8 @@ func (r *report) questions(ctx context.Context, c *cloud, all []question) {
 		}
 		f := &finding{verdict: holds}
 		if err := q.check(ctx, c, f); err != nil {
-			f.verdict, f.seen = failed, append(f.seen, "The check could not finish: "+err.Error())
+			f.verdict = failed
+			f.seen = append(f.seen, "The check could not finish: "+err.Error())
 		}
 		r.result(f.verdict, q.topic, append([]string{"Assumed: " + q.assumption}, f.seen...)...)
 	}

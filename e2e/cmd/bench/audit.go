@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 )
 
-// The benchmark and kube-controller-manager act as admin, so what is left is the operator.
+// The benchmark and kube-controller-manager act as admin, so every other user's request is the operator's.
 const auditPolicy = `apiVersion: audit.k8s.io/v1
 kind: Policy
 omitStages: [RequestReceived]
@@ -27,7 +27,7 @@ type kubeWrites struct {
 	writes, objectWrites, events int
 }
 
-// auditLog follows the API server's record of the operator's writes.
+// auditLog follows the API server's log of the operator's writes.
 type auditLog struct {
 	path   string
 	offset int64
@@ -37,10 +37,12 @@ type auditLog struct {
 }
 
 func newAuditLog(dir string) (log *auditLog, apiServerFlags []string, err error) {
-	policy, file := filepath.Join(dir, "policy.yaml"), filepath.Join(dir, "audit.log")
+	policy := filepath.Join(dir, "policy.yaml")
+	file := filepath.Join(dir, "audit.log")
 	// The size, in megabytes, keeps the file from being rotated.
 	flags := []string{"--audit-policy-file=" + policy, "--audit-log-path=" + file, "--audit-log-maxsize=100000"}
-	return &auditLog{path: file, kinds: map[string]int{}}, flags, errors.Join(os.WriteFile(policy, []byte(auditPolicy), 0o600), os.WriteFile(file, nil, 0o600))
+	return &auditLog{path: file, kinds: map[string]int{}}, flags,
+		errors.Join(os.WriteFile(policy, []byte(auditPolicy), 0o600), os.WriteFile(file, nil, 0o600))
 }
 
 // read returns the totals so far.

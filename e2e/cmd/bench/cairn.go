@@ -38,7 +38,8 @@ var cairnQueues = queueKind{
 func onSimulator(s settings, rate float64) setup {
 	return func(ctx context.Context, l *lab) error {
 		cloud := harness.StartSimulator(cfntest.Options{OperationTime: operationTime, RateLimit: rate, StackQuota: math.MaxInt32})
-		l.cleanUps, l.sim = append(l.cleanUps, cloud.Stop), cloud.Sim
+		l.cleanUps = append(l.cleanUps, cloud.Stop)
+		l.sim = cloud.Sim
 		l.awsCalls = func() (all, writes int) {
 			for _, count := range l.sim.Counts() {
 				all += count
@@ -66,12 +67,12 @@ func (l *lab) startMoto(ctx context.Context) (*harness.Cloud, error) {
 		return nil, err
 	}
 	l.cleanUps = append(l.cleanUps, moto.Stop)
-	target, err := url.Parse(moto.URL)
+	upstream, err := url.Parse(moto.URL)
 	if err != nil {
 		return nil, err
 	}
 	var calls atomic.Int64
-	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy := httputil.NewSingleHostReverseProxy(upstream)
 	// moto closes every connection, so an idle one is never worth keeping.
 	proxy.Transport = &http.Transport{DisableKeepAlives: true}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -90,21 +91,26 @@ func (l *lab) startCairn(ctx context.Context, cloud *harness.Cloud, rate float64
 		if err != nil {
 			return err
 		}
-		l.pprof, options.Args = addresses[0], append(options.Args, "--pprof-bind-address="+addresses[0])
+		l.pprof = addresses[0]
+		options.Args = append(options.Args, "--pprof-bind-address="+addresses[0])
 	}
 	operator, err := l.cluster.StartOperator(ctx, cloud, options)
 	if err != nil {
 		return err
 	}
 	l.adopt(operator.Process)
-	l.queues, l.metrics = cairnQueues, operator.Metrics
+	l.queues = cairnQueues
+	l.metrics = operator.Metrics
 	l.restart = func(ctx context.Context) error {
 		err := operator.Restart(ctx)
 		l.adopt(operator.Process)
 		return err
 	}
 	admin := l.cluster.Admin
-	account := &v1alpha1.Account{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.DefaultAccount}, Spec: v1alpha1.AccountSpec{Region: harness.Region, AllowedRegions: loneRegions}}
+	account := &v1alpha1.Account{
+		ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.DefaultAccount},
+		Spec:       v1alpha1.AccountSpec{Region: harness.Region, AllowedRegions: loneRegions},
+	}
 	if err := admin.Client.Create(ctx, account); err != nil {
 		return err
 	}
@@ -114,7 +120,7 @@ func (l *lab) startCairn(ctx context.Context, cloud *harness.Cloud, rate float64
 	})
 }
 
-// adopt makes a process the lab's operator, which ends before the cloud that it talks to.
+// adopt makes a process the lab's operator. Clean-up stops it before the cloud that it talks to.
 func (l *lab) adopt(process *harness.Process) {
 	l.process = process
 	l.cleanUps = append(l.cleanUps, func() error { process.Kill(); return nil })

@@ -45,9 +45,13 @@ func (l *lab) newFleet(ctx context.Context) (*fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fleet{queueKind: l.queues, client: client.Resource(l.queues.resource).Namespace(namespace), readyAt: map[string]int64{}, stalled: sets.New[string]()}
+	f := &fleet{
+		queueKind: l.queues, client: client.Resource(l.queues.resource).Namespace(namespace),
+		readyAt: map[string]int64{}, stalled: sets.New[string](),
+	}
 	informer := dynamicinformer.NewFilteredDynamicInformer(client, f.resource, namespace, 0, nil, nil).Informer()
-	if _, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: f.see, UpdateFunc: func(_, object any) { f.see(object) }}); err != nil {
+	handler := cache.ResourceEventHandlerFuncs{AddFunc: f.see, UpdateFunc: func(_, object any) { f.see(object) }}
+	if _, err := informer.AddEventHandler(handler); err != nil {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(ctx)

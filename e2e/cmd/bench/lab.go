@@ -17,10 +17,11 @@ import (
 
 const (
 	namespace = "bench"
-	// patience only ends a scenario that has hung.
+	// patience is a timeout that only a hung scenario reaches.
 	patience = 30 * time.Minute
 	// An operator is at rest once it has made no call and no write, and used under restCPU, for restTime.
-	restTime, restCPU = 5 * time.Second, 100 * time.Millisecond
+	restTime = 5 * time.Second
+	restCPU  = 100 * time.Millisecond
 )
 
 // lab is one scenario's own cluster, cloud and operator.
@@ -46,7 +47,9 @@ type lab struct {
 // setup gives a lab its cloud and its operator.
 type setup func(context.Context, *lab) error
 
-func inLab[T any](ctx context.Context, name string, prepare setup, scenario func(context.Context, *lab) (*T, error)) (result *T, err error) {
+func inLab[T any](
+	ctx context.Context, name string, prepare setup, scenario func(context.Context, *lab) (*T, error),
+) (result *T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	l := &lab{name: name}
@@ -96,7 +99,11 @@ type cost struct {
 }
 
 func (c cost) minus(o cost) cost {
-	return cost{c.calls - o.calls, c.awsWrites - o.awsWrites, kubeWrites{c.writes - o.writes, c.objectWrites - o.objectWrites, c.events - o.events}, c.cpu - o.cpu}
+	return cost{
+		c.calls - o.calls, c.awsWrites - o.awsWrites,
+		kubeWrites{c.writes - o.writes, c.objectWrites - o.objectWrites, c.events - o.events},
+		c.cpu - o.cpu,
+	}
 }
 
 func (l *lab) spent() (c cost, err error) {
@@ -117,7 +124,8 @@ func (l *lab) rest(ctx context.Context) (cost, error) {
 			return false, err
 		}
 		if more := now.minus(mark); more.calls+more.writes+more.events > 0 || more.cpu >= restCPU {
-			mark, since = now, time.Now()
+			mark = now
+			since = time.Now()
 		}
 		return time.Since(since) >= restTime, nil
 	})

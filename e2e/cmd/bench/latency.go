@@ -61,7 +61,9 @@ func latencyScenario(samples int) func(context.Context, *lab) (*latencyResult, e
 	}
 }
 
-func (l *lab) timeLoneQueue(ctx context.Context, f *fleet, i int, region string, extra time.Duration) (toCreateStack, toConfigMap time.Duration, err error) {
+func (l *lab) timeLoneQueue(
+	ctx context.Context, f *fleet, i int, region string, extra time.Duration,
+) (toCreateStack, toConfigMap time.Duration, err error) {
 	name := queueName(i)
 	configMaps, err := l.cluster.Admin.Client.Watch(ctx, &corev1.ConfigMapList{}, client.InNamespace(namespace),
 		client.MatchingFields{"metadata.name": name + "-sqsqueue"}, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})

@@ -72,7 +72,7 @@ func main() {
 	}
 }
 
-// run prints what was measured even if a scenario fails. A missed target is a result, not an error.
+// run prints what was measured even if a scenario fails. A missed goal is a result, not an error.
 func run(ctx context.Context, s settings) error {
 	if err := s.check(); err != nil {
 		return err
@@ -103,7 +103,7 @@ func measure(ctx context.Context, s settings) (results, error) {
 	if s.wants("large") {
 		r.large, failures[2] = inLab(ctx, "large", onSimulator(s, 0), fleetScenario(s.large, s, nil))
 	}
-	// The throttled row spends its minutes waiting for the rate limit, and no other row from here on reads the clock.
+	// The throttled scenario mostly waits for the rate limit, and none after it measures elapsed time, so they can overlap.
 	var throttled sync.WaitGroup
 	if s.wants("throttled") {
 		throttled.Go(func() {
@@ -113,7 +113,8 @@ func measure(ctx context.Context, s settings) (results, error) {
 	if s.wants("moto") {
 		r.moto, failures[4] = inLab(ctx, "moto", onMoto(s), fleetScenario(s.size, s, nil))
 		if s.peer != "" {
-			r.peer, failures[5] = inLab(ctx, "peer", peerOnMoto(s), fleetScenario(s.size, s, slices.DeleteFunc(slices.Clone(s.rows), func(row string) bool { return row == "unrelated" })))
+			rows := slices.DeleteFunc(slices.Clone(s.rows), func(row string) bool { return row == "unrelated" })
+			r.peer, failures[5] = inLab(ctx, "peer", peerOnMoto(s), fleetScenario(s.size, s, rows))
 		}
 	}
 	throttled.Wait()

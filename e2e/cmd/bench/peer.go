@@ -53,8 +53,10 @@ func (l *lab) startPeer(ctx context.Context, binary string, cloud *harness.Cloud
 	if err != nil {
 		return err
 	}
-	process, err := harness.StartProcess(filepath.Join(l.cluster.Dir, "peer.log"), append(cloud.Env(), "HOME="+l.cluster.Dir, "KUBECONFIG="+user.Kubeconfig), binary,
-		"--aws-region="+harness.Region, "--aws-endpoint-url="+cloud.URL, "--aws-identity-endpoint-url="+cloud.URL, "--allow-unsafe-aws-endpoint-urls",
+	process, err := harness.StartProcess(filepath.Join(l.cluster.Dir, "peer.log"),
+		append(cloud.Env(), "HOME="+l.cluster.Dir, "KUBECONFIG="+user.Kubeconfig), binary,
+		"--aws-region="+harness.Region, "--aws-endpoint-url="+cloud.URL, "--aws-identity-endpoint-url="+cloud.URL,
+		"--allow-unsafe-aws-endpoint-urls",
 		"--metrics-addr="+addresses[0], "--healthz-addr="+addresses[1], "--webhook-server-addr="+addresses[2])
 	if err != nil {
 		return err

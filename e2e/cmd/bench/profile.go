@@ -34,7 +34,7 @@ func (l *lab) saveProfile(ctx context.Context, dir, name, profile string) error 
 	return os.WriteFile(filepath.Join(dir, l.name+"-"+name+".pprof"), data, 0o600)
 }
 
-// profiled records the CPU in slices for as long as the work takes. `go tool pprof` merges the files that it is given.
+// profiled takes one short CPU profile after another for as long as the work takes. `go tool pprof` merges them.
 func (l *lab) profiled(ctx context.Context, dir string, work func() error) error {
 	if l.pprof == "" {
 		return work()
@@ -53,7 +53,7 @@ func (l *lab) profiled(ctx context.Context, dir string, work func() error) error
 	return errors.Join(err, <-failure)
 }
 
-// describeInside prints what Cairn says of itself. It explains the figures, and is the source of none.
+// describeInside prints Cairn's own metrics. They help to explain the table, but none of its figures comes from them.
 func (l *lab) describeInside(size int) error {
 	if l.metrics == nil {
 		return nil
@@ -63,7 +63,8 @@ func (l *lab) describeInside(size int) error {
 		return err
 	}
 	mebibytes := func(name string) float64 { return m.Sum("go_memstats_"+name+"_bytes") / (1 << 20) }
-	progress("%s: %.1f MiB of heap objects in %.1f MiB of spans, %.1f MiB free and not returned, %.1f MiB of stacks; %.1f passes on the shared workers for each object", l.name,
+	progress("%s: %.1f MiB of heap objects in %.1f MiB of spans, %.1f MiB free and not returned, %.1f MiB of stacks; "+
+		"%.1f passes on the shared workers for each object", l.name,
 		mebibytes("heap_alloc"), mebibytes("heap_inuse"), mebibytes("heap_idle")-mebibytes("heap_released"), mebibytes("stack_inuse"),
 		m.Sum("controller_runtime_reconcile_total", "controller", "resource")/float64(size))
 	return nil

@@ -14,7 +14,7 @@ type results struct {
 	latency                            *latencyResult
 }
 
-type row struct{ measure, target, result, peer, verdict string }
+type row struct{ measure, goal, result, peer, verdict string }
 
 func judge(met bool) string {
 	if met {
@@ -23,13 +23,13 @@ func judge(met bool) string {
 	return "MISSED"
 }
 
-// atMost is the row for a figure whose target is a ceiling.
+// atMost is the row for a figure whose goal is a ceiling.
 func atMost(measure string, value, limit float64, format, unit string) row {
-	target := fmt.Sprintf("%g%s or less", limit, unit)
+	goal := fmt.Sprintf("%g%s or less", limit, unit)
 	if limit == 0 {
-		target = "none"
+		goal = "none"
 	}
-	return row{measure: measure, target: target, result: fmt.Sprintf(format, value) + unit, verdict: judge(value <= limit)}
+	return row{measure: measure, goal: goal, result: fmt.Sprintf(format, value) + unit, verdict: judge(value <= limit)}
 }
 
 func (r row) noting(format string, args ...any) row {
@@ -59,13 +59,15 @@ func (r *fleetResult) sharedRows() []row {
 			atMost("Kubernetes writes to the objects and their ConfigMaps on that restart", float64(r.restart.objectWrites), 0, "%.0f", ""))
 	}
 	return append(rows,
-		atMost("Kubernetes writes per object created, Events aside", r.each(r.create.writes), 5, "%.3f", "").noting("and %.2f Events", r.each(r.create.events)),
+		atMost("Kubernetes writes per object created, Events aside", r.each(r.create.writes), 5, "%.3f", "").
+			noting("and %.2f Events", r.each(r.create.events)),
 		atMost("Memory (RSS), idle", r.idle.resident, 70, "%.1f", " MiB").noting("%.1f of them the binary's pages", r.idle.file),
 		r.memoryRow(90))
 }
 
 func (r *fleetResult) memoryRow(limit float64) row {
-	return atMost(fmt.Sprintf("Memory (RSS), %d objects", r.size), r.loaded.resident, limit, "%.1f", " MiB").noting("%.1f of them the binary's pages; peak %.1f", r.loaded.file, r.loaded.peak)
+	return atMost(fmt.Sprintf("Memory (RSS), %d objects", r.size), r.loaded.resident, limit, "%.1f", " MiB").
+		noting("%.1f of them the binary's pages; peak %.1f", r.loaded.file, r.loaded.peak)
 }
 
 func (r results) rows(s settings) []row {
@@ -81,9 +83,13 @@ func (r results) rows(s settings) []row {
 		rows = append(rows, r.simulatorRows(s)...)
 	}
 	if r.moto != nil {
-		cpu := row{measure: "Operator CPU per object created, against moto", target: "half the peer's", result: fmt.Sprintf("%.2f ms", r.moto.cpuEach()), verdict: "needs -peer"}
+		cpu := row{
+			measure: "Operator CPU per object created, against moto", goal: "half the peer's",
+			result: fmt.Sprintf("%.2f ms", r.moto.cpuEach()), verdict: "needs -peer",
+		}
 		if r.peer != nil {
-			cpu.peer, cpu.verdict = fmt.Sprintf("%.2f ms", r.peer.cpuEach()), judge(r.moto.cpuEach() <= r.peer.cpuEach()/2)
+			cpu.peer = fmt.Sprintf("%.2f ms", r.peer.cpuEach())
+			cpu.verdict = judge(r.moto.cpuEach() <= r.peer.cpuEach()/2)
 		}
 		rows = append(rows, cpu)
 	}
@@ -93,7 +99,7 @@ func (r results) rows(s settings) []row {
 			latencyRow("From a lone queue's stack completing to its ConfigMap, p99", l.toConfigMap, 2000))
 	}
 	if t := r.throttled; t != nil {
-		// Half as long again as the creates alone need.
+		// The limit is 1.5 times what the CreateStack calls alone need.
 		limit := 1.5 * float64(t.size) / throttledRate
 		measure := fmt.Sprintf("%d at once when AWS allows %d calls a second, none failing", t.size, throttledRate)
 		rows = append(rows, atMost(measure, t.untilReady.Seconds(), limit, "%.0f", " s").noting("%.2f calls each", t.each(t.create.calls)))
@@ -108,7 +114,8 @@ func (r results) simulatorRows(s settings) []row {
 		rows = append(rows, large.memoryRow(220))
 	}
 	if base.unrelated != nil {
-		rows = append(rows, atMost(fmt.Sprintf("Extra memory for %d unrelated 10 KiB Secrets and ConfigMaps", s.unrelated), *base.unrelated, 15, "%.1f", " MiB"))
+		rows = append(rows, atMost(fmt.Sprintf("Extra memory for %d unrelated 10 KiB Secrets and ConfigMaps", s.unrelated),
+			*base.unrelated, 15, "%.1f", " MiB"))
 	}
 	if base.restart != nil {
 		rows = append(rows, atMost("AWS writes on a restart", float64(base.restart.awsWrites), 0, "%.0f", ""))
@@ -125,13 +132,14 @@ func (r results) simulatorRows(s settings) []row {
 }
 
 func latencyRow(measure string, samples []time.Duration, limit float64) row {
-	return atMost(measure, milliseconds(percentile(samples, 99)), limit, "%.0f", " ms").noting("median %.0f, of %d", milliseconds(percentile(samples, 50)), len(samples))
+	return atMost(measure, milliseconds(percentile(samples, 99)), limit, "%.0f", " ms").
+		noting("median %.0f, of %d", milliseconds(percentile(samples, 50)), len(samples))
 }
 
 func markdown(rows []row) string {
 	lines := []string{"| Measure | Target | Cairn | Peer | Verdict |", "|---|---|---|---|---|"}
 	for _, r := range rows {
-		lines = append(lines, "| "+strings.Join([]string{r.measure, cmp.Or(r.target, "-"), r.result, cmp.Or(r.peer, "-"), r.verdict}, " | ")+" |")
+		lines = append(lines, "| "+strings.Join([]string{r.measure, cmp.Or(r.goal, "-"), r.result, cmp.Or(r.peer, "-"), r.verdict}, " | ")+" |")
 	}
 	return strings.Join(lines, "\n") + "\n"
 }

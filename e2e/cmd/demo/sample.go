@@ -51,7 +51,8 @@ func followSample(ctx context.Context, user *harness.User) error {
 			if err != nil {
 				return false, err
 			}
-			name, reason := object.GetKind()+"/"+object.GetName(), harness.Reason(resource)
+			name := object.GetKind() + "/" + object.GetName()
+			reason := harness.Reason(resource)
 			if reason != printed[name] {
 				printed[name] = reason
 				fmt.Printf("%-22s %s\n", name, reason)

@@ -82,7 +82,8 @@ func (w *worker) storeNext(ctx context.Context) (bool, error) {
 	}
 	message := received.Messages[0]
 	key := "orders/" + aws.ToString(message.MessageId)
-	if _, err := w.s3.PutObject(ctx, &s3.PutObjectInput{Bucket: w.bucket, Key: &key, Body: strings.NewReader(aws.ToString(message.Body))}); err != nil {
+	input := &s3.PutObjectInput{Bucket: w.bucket, Key: &key, Body: strings.NewReader(aws.ToString(message.Body))}
+	if _, err := w.s3.PutObject(ctx, input); err != nil {
 		return false, err
 	}
 	fmt.Println(key)

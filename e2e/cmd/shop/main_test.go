@@ -22,7 +22,8 @@ func TestAnOrderGoesThroughTheQueueIntoTheBucket(t *testing.T) {
 	t.Cleanup(func() { require.NoError(t, cloud.Stop()) })
 	queue, err := sqs.NewFromConfig(cloud.Config()).CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: aws.String("orders")})
 	require.NoError(t, err)
-	buckets, bucket := s3.NewFromConfig(cloud.Config()), aws.String("receipts")
+	buckets := s3.NewFromConfig(cloud.Config())
+	bucket := aws.String("receipts")
 	_, err = buckets.CreateBucket(t.Context(), &s3.CreateBucketInput{
 		Bucket: bucket, CreateBucketConfiguration: &types.CreateBucketConfiguration{LocationConstraint: harness.Region},
 	})

@@ -10,10 +10,11 @@ import (
 	"github.com/cairn-operator/cairn/templates"
 )
 
-// WithoutAWS decides for a deleted object where that needs no AWS call, and returns "" where it does. An explicit
+// WithoutAWS returns the step for a deleted object if it can be chosen with no AWS call, and "" otherwise. An explicit
 // Retain never waits, so it is the way out of any stuck deletion.
 func WithoutAWS(object *v1alpha1.Resource, inUse bool) Action {
-	stack, operation := stackStatus(object), object.Status.Operation
+	stack := stackStatus(object)
+	operation := object.Status.Operation
 	removing := operation != nil && operation.Type == v1alpha1.OperationDelete
 	switch {
 	case stack.ID == "" && operation == nil && stack.ChangeSet == "":
@@ -27,13 +28,14 @@ func WithoutAWS(object *v1alpha1.Resource, inUse bool) Action {
 	case len(object.Status.Outputs) > 0 && !removing && stack.ChangeSet == "":
 		return Retain
 	default:
-		// A preview must be closed, or the stack has never worked and should go if it ends up holding nothing.
+		// AWS is needed: a change set must be deleted, or the stack has never worked and should be deleted if it is empty.
 		return ""
 	}
 }
 
 func nextForDeleted(f Facts, phase Phase) Action {
-	policy, deployed := DeletionPolicy(f.Object), f.Deployed()
+	policy := DeletionPolicy(f.Object)
+	deployed := f.Deployed()
 	empty := phase == Dead || deployed.Placeholder() && phase == Usable
 	failed := f.lastFailed(v1alpha1.OperationDelete)
 	switch {
@@ -65,8 +67,8 @@ func nextForDeleted(f Facts, phase Phase) Action {
 // nextForOtherPolicy handles a stack whose deployed deletion policy is not the object's.
 func nextForOtherPolicy(f Facts, phase Phase, policy v1alpha1.DeletionPolicy, deployed stored.Record) Action {
 	if templates.MostProtective(deployed.DeletionPolicy, policy) == deployed.DeletionPolicy {
-		// Deleting now would keep more than was asked for, which is worth one try to avoid. A resource whose adoption
-		// never finished is given back unless the spec itself says otherwise.
+		// Deleting now would keep more than was asked for, so try once to deploy the object's policy first. A resource whose
+		// adoption never finished is left in AWS unless the spec itself sets a policy.
 		tried := f.lastFailed(v1alpha1.OperationSetPolicy) || f.lastFailed(v1alpha1.OperationDelete)
 		halfAdopted := deployed.Imported() && f.Object.Spec.DeletionPolicy == ""
 		if phase != Usable || tried || halfAdopted {
@@ -121,7 +123,9 @@ func reachable(key v1alpha1.ObjectReference, graph Graph) []v1alpha1.ObjectRefer
 	for queue := []v1alpha1.ObjectReference{key}; len(queue) > 0; queue = queue[1:] {
 		for _, referrer := range graph.Referrers(queue[0]) {
 			if !seen[referrer] {
-				seen[referrer], found, queue = true, append(found, referrer), append(queue, referrer)
+				seen[referrer] = true
+				found = append(found, referrer)
+				queue = append(queue, referrer)
 			}
 		}
 	}

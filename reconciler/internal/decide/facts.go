@@ -71,7 +71,7 @@ const (
 )
 
 // OwnershipOf reads a stack's tags. A stack that was ours and has been taken over is not taken back, or two clusters
-// with the same manifests would fight over it.
+// with the same manifests would keep taking it from each other.
 func OwnershipOf(stack *cfn.Stack, object *v1alpha1.Resource, cluster string) Ownership {
 	tags := stack.Tags
 	adopt := object.Spec.Adopt
@@ -146,7 +146,7 @@ func (f Facts) Deployed() stored.Record {
 // Deleting reports whether the object has been deleted.
 func (f Facts) Deleting() bool { return f.Object.DeletionTimestamp != nil }
 
-// Basis is a digest of what a plan made now would rest on.
+// Basis is a digest of the facts that a plan made now would depend on.
 func (f Facts) Basis() string {
 	phase := PhaseOf(f.Stack)
 	parts := []string{stackStatus(f.Object).ID, string(phase), f.Deployed().Fingerprint, fmt.Sprint(f.Deleting(), f.InSync())}

@@ -90,7 +90,7 @@ func next(f Facts) Action {
 	case f.Desired == nil:
 		return Blocked
 	case f.Owner == Adoptable && phase != Usable && phase != Absent:
-		// Another cluster's stack is mended by that cluster.
+		// A broken stack is not taken over: the cluster that owns it must repair it first.
 		return Disown
 	case phase == Absent:
 		return nextForAbsent(f)
@@ -101,7 +101,8 @@ func next(f Facts) Action {
 	}
 }
 
-// afresh holds an action back until the stack has been read from AWS. Whatever deletes or replaces goes through it.
+// afresh returns Read in place of the action until the stack has been read from AWS. Every action that deletes or
+// replaces goes through it.
 func afresh(f Facts, action Action) Action {
 	if !f.Fresh {
 		return Read
@@ -109,7 +110,8 @@ func afresh(f Facts, action Action) Action {
 	return action
 }
 
-// conclude says what became of status.operation. Reads can be stale, so only a stack that has moved on counts.
+// conclude says what became of status.operation. Reads can be stale, so only a stack that differs from the operation's
+// baseline shows a result.
 func conclude(f Facts, phase Phase) Action {
 	operation := f.Object.Status.Operation
 	if Baseline(f.Stack) == operation.Baseline {
@@ -166,7 +168,8 @@ func nextForAbsent(f Facts) Action {
 }
 
 func nextForUsable(f Facts) Action {
-	deployed, plan := f.Deployed(), f.Plan()
+	deployed := f.Deployed()
+	plan := f.Plan()
 	placeholder := deployed.Placeholder()
 	switch {
 	case placeholder && f.Owner != Ours:
@@ -190,7 +193,8 @@ func nextForUsable(f Facts) Action {
 	}
 }
 
-// nextForBroken finds the way forward from a failed status. What is safe is retried; what may abandon a resource is planned.
+// nextForBroken chooses the step for a stack in a failed status. A safe repair is retried; one that may abandon a
+// resource needs an approved plan.
 func nextForBroken(f Facts, phase Phase) Action {
 	repair, approved := RollBack, SkipRollback
 	failed := f.lastFailed(v1alpha1.OperationRollBack)
@@ -199,7 +203,7 @@ func nextForBroken(f Facts, phase Phase) Action {
 		failed = f.lastFailed(v1alpha1.OperationCleanUp)
 	}
 	offersPlan := phase == Wrecked || phase == RollbackFailed && failed
-	// A wrecked stack is cleaned up unasked only if it is the remains of Cairn's own failed create.
+	// A wrecked stack is cleaned up without approval only if it is the remains of Cairn's own failed create.
 	neverWorked := len(f.Object.Status.Outputs) == 0 && stackStatus(f.Object).Reimport == nil
 	retries := phase != Wrecked || failed && neverWorked && f.Object.Status.Failure.Reason == v1alpha1.ReasonCreateFailed
 	switch {

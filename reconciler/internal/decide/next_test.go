@@ -19,7 +19,9 @@ import (
 func TestEveryStackStatusHasAWayForward(t *testing.T) {
 	// For an object that has been edited, the same once its plan is approved, and one that has been deleted.
 	type ways struct{ edited, approved, deleted Action }
-	busy, usable, dead := ways{Wait, Wait, Wait}, ways{Update, Update, Delete}, ways{CleanUp, CleanUp, Delete}
+	busy := ways{Wait, Wait, Wait}
+	usable := ways{Update, Update, Delete}
+	dead := ways{CleanUp, CleanUp, Delete}
 	table := map[cfn.Status]ways{
 		cfn.StatusReviewInProgress:                        dead,
 		cfn.StatusCreateInProgress:                        busy,
@@ -188,8 +190,10 @@ func TestNoMixOfFactsGetsPastAGuard(t *testing.T) {
 				}
 			}
 		}
-		action, phase := Next(f), PhaseOf(f.Stack)
-		if seen[action] = true; !slices.Contains(writes, action) {
+		action := Next(f)
+		phase := PhaseOf(f.Stack)
+		seen[action] = true
+		if !slices.Contains(writes, action) {
 			continue
 		}
 		require.False(t, f.Object.Spec.Suspend, "%s while suspended", action)

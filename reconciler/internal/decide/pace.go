@@ -13,9 +13,9 @@ import (
 const (
 	firstRetry   = 15 * time.Second
 	slowestRetry = 30 * time.Minute
-	// passingRetry suits a cause that goes away by itself, such as a deleted queue's name.
+	// passingRetry is the wait after a failure whose cause goes away by itself, such as reusing a deleted queue's name too soon.
 	passingRetry = 20 * time.Second
-	// PassingAttempts is how often such a cause is waited out before it counts as a failure.
+	// PassingAttempts is how many times such a cause is retried before it counts as a failure.
 	PassingAttempts = 15
 )
 

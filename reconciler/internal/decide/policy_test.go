@@ -18,7 +18,8 @@ import (
 
 func TestWhichChangesNeedApproval(t *testing.T) {
 	const ok = cfn.StatusUpdateComplete
-	never, replaces := approval(v1alpha1.ApprovalNever), templates.Risk{Destructive: true}
+	never := approval(v1alpha1.ApprovalNever)
+	replaces := templates.Risk{Destructive: true}
 	assert.False(t, NeedsApproval(scene(ok), templates.Risk{}))
 	assert.True(t, NeedsApproval(scene(ok), replaces))
 	assert.True(t, NeedsApproval(scene(ok, approval(v1alpha1.ApprovalAlways)), templates.Risk{}))

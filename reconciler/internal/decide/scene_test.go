@@ -14,7 +14,7 @@ var now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
 type edit func(*Facts)
 
-// scene is a table whose stack is in a status and runs the spec, before the edits.
+// scene returns the Facts of a table whose stack has the given status and runs the spec, and then applies the edits.
 func scene(status cfn.Status, edits ...edit) Facts {
 	f := Facts{
 		Now: now, Owner: Ours, Inputs: "inputs",
@@ -94,7 +94,7 @@ func failed(operation v1alpha1.OperationType, retryIn time.Duration) edit {
 	}
 }
 
-// began records an operation whose effect shows, and unseen one whose effect does not.
+// began sets an operation whose effect shows on the stack, and unseen one whose effect does not.
 func began(operation v1alpha1.OperationType, fingerprint string) edit {
 	return func(f *Facts) {
 		f.Object.Status.Operation = &v1alpha1.Operation{Type: operation, Fingerprint: fingerprint, Baseline: "earlier"}
@@ -103,6 +103,7 @@ func began(operation v1alpha1.OperationType, fingerprint string) edit {
 
 func unseen(operation v1alpha1.OperationType, call Call) edit {
 	return func(f *Facts) {
-		f.Object.Status.Operation, f.Call = &v1alpha1.Operation{Type: operation, Fingerprint: "b", Baseline: Baseline(f.Stack)}, call
+		f.Object.Status.Operation = &v1alpha1.Operation{Type: operation, Fingerprint: "b", Baseline: Baseline(f.Stack)}
+		f.Call = call
 	}
 }

@@ -47,7 +47,8 @@ func TestAQueueAllowsEachSourceByItsPrincipalAndARN(t *testing.T) {
 	} {
 		s := iamAllowing(t, "SQSQueue", "allowFrom: [{"+source+"}]")
 		assert.JSONEq(t, iamJSON(t,
-			fmt.Sprintf(`[{Sid: %s, Effect: Allow, Action: ["sqs:SendMessage"], Resource: <Main.Arn>, Principal: {Service: %s.amazonaws.com}, Condition: %s}]`,
+			fmt.Sprintf(`[{Sid: %s, Effect: Allow, Action: ["sqs:SendMessage"], Resource: <Main.Arn>, `+
+				`Principal: {Service: %s.amazonaws.com}, Condition: %s}]`,
 				s.statements(iamCompanion)[0]["Sid"], want[0], want[1])), s.json(t, iamCompanion+".Statement"), source)
 		assert.Equal(t, []any{"<Main>"}, s.at("Resources.Policy.Properties.Queues"))
 	}

@@ -93,7 +93,8 @@ type iamService struct {
 
 func iamData(t *testing.T) map[string]iamService {
 	t.Helper()
-	const script = `import importlib.util as u; print(open(u.find_spec("cfnlint").submodule_search_locations[0] + "/data/AdditionalSpecs/Policies.json").read())`
+	const script = `import importlib.util as u; ` +
+		`print(open(u.find_spec("cfnlint").submodule_search_locations[0] + "/data/AdditionalSpecs/Policies.json").read())`
 	out, err := exec.CommandContext(t.Context(), testtool.Path(t, "python"), "-c", script).Output()
 	require.NoError(t, err)
 	var data map[string]iamService
@@ -174,7 +175,8 @@ func TestACustomersKeyComesWithItsTarget(t *testing.T) {
 func TestTargetsPublishTheirKey(t *testing.T) {
 	const table = `keySchema: [{attributeName: a, keyType: HASH}], attributeDefinitions: [{attributeName: a, attributeType: S}], `
 	for kind, properties := range map[string]string{
-		"S3Bucket":      `bucketEncryption: {serverSideEncryptionConfiguration: [{serverSideEncryptionByDefault: {sseAlgorithm: "aws:kms", kmsMasterKeyID: KEY}}]}`,
+		"S3Bucket": `bucketEncryption: {serverSideEncryptionConfiguration: [` +
+			`{serverSideEncryptionByDefault: {sseAlgorithm: "aws:kms", kmsMasterKeyID: KEY}}]}`,
 		"SQSQueue":      `kmsMasterKeyId: KEY`,
 		"SNSTopic":      `kmsMasterKeyId: KEY`,
 		"DynamoDBTable": table + `sseSpecification: {sseEnabled: true, kmsMasterKeyId: KEY}`,

@@ -16,7 +16,8 @@ const iamRole = "assumedBy: {services: [lambda.amazonaws.com]}, "
 // iamRaw returns one template both as a Blueprint's instance and as a Stack. Its parameter P has the given type and value.
 func iamRaw(t *testing.T, account *v1alpha1.AccountSpec, resources, parameterType, value string) (instance, stack templates.Input) {
 	t.Helper()
-	text := strings.ReplaceAll(`{Parameters: {P: {Type: "`+parameterType+`", Default: admin}}, Conditions: {Yes1: {"Fn::Equals": [a, a]}, No1: {"Fn::Equals": [a, b]}},
+	text := strings.ReplaceAll(`{Parameters: {P: {Type: "`+parameterType+`", Default: admin}},
+		Conditions: {Yes1: {"Fn::Equals": [a, a]}, No1: {"Fn::Equals": [a, b]}},
 		Resources: {`+resources+`}}`, "\t", " ")
 	blueprint, err := templates.ParseBlueprint(v1alpha1.BlueprintSpec{Kind: "Thing", Template: iamJSON(t, text)})
 	require.NoError(t, err)
@@ -190,7 +191,8 @@ func TestWhatRunsOtherTemplatesNeedsAllowStacks(t *testing.T) {
 	resources := []string{`R: {Type: "AWS::SQS::Queue", Properties: {"Fn::Transform": {Name: M}}}`}
 	for name := range strings.FieldsSeq(`AWS::CloudFormation::Stack AWS::CloudFormation::StackSet AWS::CloudFormation::Macro
 		AWS::CloudFormation::CustomResource AWS::CloudFormation::TypeActivation AWS::CloudFormation::LambdaHook Custom::Thing
-		Acme::Net::VPC::MODULE AWS::Net::VPC::MODULE Acme::Net::VPC AWS::ServiceCatalog::CloudFormationProvisionedProduct AWS::Serverless::Function`) {
+		Acme::Net::VPC::MODULE AWS::Net::VPC::MODULE Acme::Net::VPC
+		AWS::ServiceCatalog::CloudFormationProvisionedProduct AWS::Serverless::Function`) {
 		resources = append(resources, `R: {Type: "`+name+`"}`)
 	}
 	for _, resource := range resources {

@@ -22,7 +22,8 @@ func TestEachWorkloadIdentityTrustsOnlyTheServiceAccount(t *testing.T) {
 	}{
 		"irsa": {
 			identity: v1alpha1.WorkloadIdentity{IRSA: &v1alpha1.IRSA{Issuer: "https://gke.example.com/v1/c", Audience: "aws"}},
-			statement: `Action: ["sts:AssumeRoleWithWebIdentity"], Principal: {Federated: "arn:aws:iam::111122223333:oidc-provider/gke.example.com/v1/c"},
+			statement: `Action: ["sts:AssumeRoleWithWebIdentity"],
+				Principal: {Federated: "arn:aws:iam::111122223333:oidc-provider/gke.example.com/v1/c"},
 				Condition: {StringEquals: {"gke.example.com/v1/c:sub": "system:serviceaccount:shop:worker", "gke.example.com/v1/c:aud": aws}}`,
 			serviceAccount: templates.ServiceAccount{RoleAnnotation: "eks.amazonaws.com/role-arn",
 				Annotations: map[string]string{"eks.amazonaws.com/audience": "aws"}},
@@ -30,7 +31,8 @@ func TestEachWorkloadIdentityTrustsOnlyTheServiceAccount(t *testing.T) {
 		"pod identity": {
 			identity: v1alpha1.WorkloadIdentity{PodIdentity: &v1alpha1.PodIdentity{ClusterName: "eks"}},
 			statement: `Action: ["sts:AssumeRole", "sts:TagSession"], Principal: {Service: pods.eks.amazonaws.com}, Condition: {StringEquals: {
-				"aws:RequestTag/eks-cluster-name": eks, "aws:RequestTag/kubernetes-namespace": shop, "aws:RequestTag/kubernetes-service-account": worker}}`,
+				"aws:RequestTag/eks-cluster-name": eks, "aws:RequestTag/kubernetes-namespace": shop,
+				"aws:RequestTag/kubernetes-service-account": worker}}`,
 			association: `{ClusterName: eks, Namespace: shop, ServiceAccount: worker, RoleArn: <Main.Arn>}`,
 		},
 		"kube2iam": {identity: v1alpha1.WorkloadIdentity{Kube2iam: broker}, statement: brokerTrust},

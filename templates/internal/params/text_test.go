@@ -104,8 +104,10 @@ func TestDynamicReferencesInUserTextAreRefused(t *testing.T) {
 
 func TestFunctionKeysInUserDataAreRefused(t *testing.T) {
 	for spec, field := range map[string]string{
-		"properties: {redrivePolicy: {Ref: X}}":                                                 "spec.properties.redrivePolicy.Ref",
-		"properties: {redrivePolicy: {a: [{b: 1, 'Fn::Transform': X}]}}":                        "spec.properties.redrivePolicy.a[0].Fn::Transform",
+		"properties: {redrivePolicy: {Ref: X}}": "spec.properties.redrivePolicy.Ref",
+
+		"properties: {redrivePolicy: {a: [{b: 1, 'Fn::Transform': X}]}}": "spec.properties.redrivePolicy.a[0].Fn::Transform",
+
 		"overrides: {'Fn::Transform': {Name: X}}":                                               "spec.overrides.Fn::Transform",
 		"overrides: {QueueName: {'Fn::ImportValue': X}}":                                        "spec.overrides.QueueName.Fn::ImportValue",
 		"{properties: {redrivePolicy: {}}, overrides: {RedrivePolicy: {Ref: X}}}":               "spec.overrides.RedrivePolicy.Ref",

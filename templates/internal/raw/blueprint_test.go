@@ -42,7 +42,8 @@ func TestABlueprintsSchemaIsTypedAndPassesTheAPIServersValidation(t *testing.T) 
 	schema := blueprint.Schema()
 	assert.Equal(t, []string{"name"}, schema.Required)
 	assert.JSONEq(t, `{
-		"name": {"type": "string", "description": "Its name.", "anyOf": [{"pattern": "^(?:[a-z0-9]+)$", "minLength": 2, "maxLength": 8}, {"pattern": "\\$\\("}]},
+		"name": {"type": "string", "description": "Its name.",
+			"anyOf": [{"pattern": "^(?:[a-z0-9]+)$", "minLength": 2, "maxLength": 8}, {"pattern": "\\$\\("}]},
 		"size": {"type": "string", "enum": ["small", "large"], "default": "small"},
 		"fifo": {"type": "boolean", "default": false},
 		"ratio": {"type": "number", "enum": [0.5, 1], "default": 0.5},
@@ -78,7 +79,8 @@ func TestDefaultsThatTheAPIServerFillsInAreNoChange(t *testing.T) {
 
 func TestAnInstancesPropertiesBecomeParameters(t *testing.T) {
 	d := fixture.GivenInstance(t, typedParameters, `properties:
-  {name: q$(SQSQueue/a/id), fifo: true, ratio: 1, ports: [1, 2], zones: [$(aws:region)a, $(split:ConfigMap/a/b)], password: $(Secret/a/b)}`).
+  {name: q$(SQSQueue/a/id), fifo: true, ratio: 1, ports: [1, 2],
+   zones: [$(aws:region)a, $(split:ConfigMap/a/b)], password: $(Secret/a/b)}`).
 		Where("$(SQSQueue/a/id)", "1", "$(split:ConfigMap/a/b)", "b,c", "$(Secret/a/b)", fixture.PlantedSecret).Deploy()
 	assert.Subset(t, d.Parameters, map[string]string{"Name": "q1", "Fifo": "true", "Ratio": "1.0", "Ports": "1,2",
 		"Zones": "eu-west-1a,b,c", "Password": fixture.PlantedSecret})
@@ -137,7 +139,8 @@ func TestBadBlueprintsAreRefused(t *testing.T) {
 	}
 	for _, parameter := range []string{
 		"Type: Number, Default: many", "Type: Number, MaxValue: 1, Default: 2", "Type: Number, AllowedValues: [a]",
-		"Type: String, AllowedValues: [a], Default: b", "Type: CommaDelimitedList, AllowedValues: [a], Default: 'a,b'", "Type: List<Number>, MinValue: 2, Default: '1'",
+		"Type: String, AllowedValues: [a], Default: b", "Type: CommaDelimitedList, AllowedValues: [a], Default: 'a,b'",
+		"Type: List<Number>, MinValue: 2, Default: '1'",
 	} {
 		_, err := templates.ParseBlueprint(v1alpha1.BlueprintSpec{Kind: "Widget", Template: "Parameters: {P: {" + parameter + "}}" + queue})
 		fixture.ProblemAt(t, err, "spec.template", "Parameters.P")

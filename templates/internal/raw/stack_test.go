@@ -57,9 +57,11 @@ func TestARawTemplateIsSentAsWrittenWithOnlyCairnsRecordAdded(t *testing.T) {
 			"Handle": {"Type": "AWS::CloudFormation::WaitConditionHandle"},
 			"Topic": {"Type": "AWS::SNS::Topic", "DependsOn": "Handle",
 				"Metadata": {"Note": "kept", "Cairn": {
-					"Fingerprint": {"Ref": "CairnFingerprint"}, "ReplaceFingerprint": {"Ref": "CairnReplaceFingerprint"}, "Record": {"Ref": "CairnRecord"}}},
+					"Fingerprint": {"Ref": "CairnFingerprint"}, "ReplaceFingerprint": {"Ref": "CairnReplaceFingerprint"},
+					"Record": {"Ref": "CairnRecord"}}},
 				"Properties": {"FifoTopic": true, "DisplayName": {"Fn::Sub": "$(SQSQueue/a/arn) ${AWS::AccountId}\n${!Literal}\n"},
-					"DataProtectionPolicy": {"Version": "2012-10-17", "Big": 9007199254740993, "Id": {"Fn::FindInMap": ["Accounts", {"Ref": "Stage"}, "Id"]}}}}},
+					"DataProtectionPolicy": {"Version": "2012-10-17", "Big": 9007199254740993,
+						"Id": {"Fn::FindInMap": ["Accounts", {"Ref": "Stage"}, "Id"]}}}}},
 		"Outputs": {"TopicARN": {"Condition": "Prod", "Value": {"Fn::GetAtt": ["Topic", "a.b"]}, "Export": {"Name": "topic"}}}
 	}`), fixture.PartOf(t, d.Template))
 	assert.Empty(t, d.Needs)
@@ -193,7 +195,8 @@ Resources:
 		assert.NoError(t, err, value)
 	}
 	for _, value := range []string{
-		"'{{resolve:ssm:/admin/a}}'", "'{{resolve:ssm:/shop/../admin}}'", "!Sub '{{resolve:ssm:${Path}/a}}'", "!Sub '{{resolve:ssm:/shop${Own}}}'",
+		"'{{resolve:ssm:/admin/a}}'", "'{{resolve:ssm:/shop/../admin}}'",
+		"!Sub '{{resolve:ssm:${Path}/a}}'", "!Sub '{{resolve:ssm:/shop${Own}}}'",
 		"!Join ['', ['{', '{resolve:ssm:', !Ref Path, '}}']]", "!Sub '${Hidden}resolve:ssm:/admin/a}}'", "!If [Unknown, a, !FindInMap [M, a, b]]",
 		"!FindInMap [M, !Ref 'AWS::StackName', b]", "!Sub ['{{resolve:secretsmanager:${Own}}}', {Own: !ImportValue other}]",
 	} {
@@ -259,7 +262,8 @@ func FuzzRenderAndBindAStack(f *testing.F) {
 	f.Add(handWritten, `{"Stage": "prod"}`)
 	f.Add(typedParameters, `{"Name": "$(ConfigMap/a/b)", "Password": "$(Secret/a/b)", "Ports": [1, "$(split:ConfigMap/a/b)"]}`)
 	f.Add("Resources: {"+fixture.RawMaybeMember+", R: {Type: 'AWS::IAM::Role', Properties: {Path: !If [a, !Join [], !Sub []]}}}", "{}")
-	f.Add(`{"Resources": {"A": {"Type": "AWS::S3::Bucket", "DeletionPolicy": {"Ref": []}, "Properties": {"B": {"Fn::Select": [0, [{"Fn::FindInMap": []}]]}}}}}`, "")
+	f.Add(`{"Resources": {"A": {"Type": "AWS::S3::Bucket", "DeletionPolicy": {"Ref": []}, `+
+		`"Properties": {"B": {"Fn::Select": [0, [{"Fn::FindInMap": []}]]}}}}}`, "")
 	f.Fuzz(func(t *testing.T, template, parameters string) {
 		s := fixture.GivenStack(t, template, "").Under("{permissionsBoundary: boundary, allow: {secretPrefixes: [shop]}}")
 		s.Object.Spec.Parameters = &apiextensionsv1.JSON{Raw: []byte(parameters)}

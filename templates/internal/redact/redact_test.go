@@ -24,7 +24,8 @@ func TestRedactRemovesASecretHoweverAWSQuotesIt(t *testing.T) {
 
 func TestRedactCurrentReadsEverySecretThatTheTemplateRefersTo(t *testing.T) {
 	rendered, err := templates.Render(fixture.Given(t, "SecretsManagerSecret",
-		`properties: {secretString: "$(Secret/a/b) $(secretsmanager:shop/db#password) $(ssm-secure:/shop/key) $(ssm:/shop/plain)"}`).Under("allow: {secretPrefixes: [shop]}").Input)
+		`properties: {secretString: "$(Secret/a/b) $(secretsmanager:shop/db#password) $(ssm-secure:/shop/key) $(ssm:/shop/plain)"}`).
+		Under("allow: {secretPrefixes: [shop]}").Input)
 	require.NoError(t, err)
 	values := map[string]string{"a": "one", "shop/db": `{"username":"app","password":"two"}`, "/shop/key": "three", "/shop/plain": "four"}
 	shown, err := rendered.RedactCurrent("app gave one, two, three, four",

@@ -11,7 +11,9 @@ import (
 )
 
 func TestOnlyYesOnATerminalApproves(t *testing.T) {
-	for answer, approves := range map[string]bool{"y\n": true, "  YES\r\n": true, "\n": false, "no\n": false, "yesterday\n": false, "y": false, "": false} {
+	for answer, approves := range map[string]bool{
+		"y\n": true, "  YES\r\n": true, "\n": false, "no\n": false, "yesterday\n": false, "y": false, "": false,
+	} {
 		assert.Equal(t, approves, confirm(strings.NewReader(answer), io.Discard, true) == nil, "%q", answer)
 	}
 	assert.ErrorContains(t, confirm(strings.NewReader("y\n"), io.Discard, false), "--yes")

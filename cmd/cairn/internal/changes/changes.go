@@ -51,7 +51,8 @@ func Replaces(changes []v1alpha1.Change) bool {
 
 // Headline says what happens to one resource.
 func Headline(change v1alpha1.Change) string {
-	text := fmt.Sprintf("%s %s (%s)", cmp.Or(verbs[change.Action], string(change.Action)), change.Resource, strings.TrimSpace(change.Type+" "+change.ID))
+	text := fmt.Sprintf("%s %s (%s)",
+		cmp.Or(verbs[change.Action], string(change.Action)), change.Resource, strings.TrimSpace(change.Type+" "+change.ID))
 	for _, more := range []string{fates[change.OldResource], change.Note} {
 		if more != "" {
 			text += "; " + more
@@ -62,7 +63,9 @@ func Headline(change v1alpha1.Change) string {
 
 // Effect says whether a property's change replaces its resource.
 func Effect(property v1alpha1.PropertyChange) string {
-	return map[v1alpha1.Replacement]string{v1alpha1.ReplacesAlways: "forces replacement", v1alpha1.ReplacesSometimes: "may force replacement"}[property.Replaces]
+	return map[v1alpha1.Replacement]string{
+		v1alpha1.ReplacesAlways: "forces replacement", v1alpha1.ReplacesSometimes: "may force replacement",
+	}[property.Replaces]
 }
 
 // Lines describes changes, each resource followed by its properties.

@@ -38,7 +38,8 @@ func writeKinds(w io.Writer, entries []catalog.Entry, format string) error {
 		Group string `json:"group"`
 		Type  string `json:"type"`
 	}
-	kinds, rows := []kind{}, [][]string{{"KIND", "GROUP", "TYPE"}}
+	kinds := []kind{}
+	rows := [][]string{{"KIND", "GROUP", "TYPE"}}
 	for _, entry := range entries {
 		kinds = append(kinds, kind{entry.Kind, entry.Group, entry.Type})
 		rows = append(rows, []string{entry.Kind, entry.Group, entry.Type})

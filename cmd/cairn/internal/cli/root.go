@@ -82,7 +82,8 @@ func newRoot(version string) *cobra.Command {
 	return root
 }
 
-// prepare spells examples with the name that the user typed, and notes when a command has got past its command line.
+// prepare writes the program's name into the examples as the user typed it. It makes each command set started when it
+// begins to run, so that an earlier error is known to be a usage error.
 func prepare(cmd *cobra.Command, started *bool) {
 	cmd.Example = strings.ReplaceAll(cmd.Example, " cairn ", " "+cmd.Root().DisplayName()+" ")
 	if inner := cmd.RunE; inner != nil {

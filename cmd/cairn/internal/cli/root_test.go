@@ -87,7 +87,9 @@ func TestRenderLeavesValuesAsTheyWereWritten(t *testing.T) {
   redrivePolicy: {big: 9007199254740993, text: "naïve 日本 <&>", encoded: "` + base64 + `", word: "on", sub: "${AWS::AccountId}"}}}}`
 	code, asJSON, stderr := call(t, input, "cairn", "render", "-f", "-", "-o", "json", "-n", "shop", "--cluster-name", "demo")
 	require.Zero(t, code, stderr)
-	for _, want := range []string{"9007199254740993", "naïve 日本 <&>", base64, "${AWS::AccountId}", `"stackName": "cairn-demo-shop-a-sqsqueue-`} {
+	for _, want := range []string{
+		"9007199254740993", "naïve 日本 <&>", base64, "${AWS::AccountId}", `"stackName": "cairn-demo-shop-a-sqsqueue-`,
+	} {
 		assert.Contains(t, asJSON, want)
 	}
 	_, asYAML, _ := call(t, input, "cairn", "render", "-f", "-", "-n", "shop", "--cluster-name", "demo")
@@ -100,7 +102,8 @@ func TestRenderLeavesValuesAsTheyWereWritten(t *testing.T) {
 func TestRenderPrintsALineForEachProblemAndNoTemplate(t *testing.T) {
 	code, stdout, stderr := call(t, `
 - {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: good}}
-- {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: bad}, spec: {"x\e[2Jxxxxxx": 1, properties: {delaySeconds: -1}}}`, "cairn", "render", "-f", "-")
+- {apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: bad}, `+
+		`spec: {"x\e[2Jxxxxxx": 1, properties: {delaySeconds: -1}}}`, "cairn", "render", "-f", "-")
 	assert.Equal(t, ui.ExitFailure, code)
 	assert.Empty(t, stdout)
 	assert.Equal(t, "error: <stdin>:3: SQSQueue/bad: spec.properties.delaySeconds: must be at least 0, not -1\n"+

@@ -100,7 +100,8 @@ func readACKAnnotations(o *object, rule ackKind) {
 	takeIf(annotation(in, "adoption-policy"), "adopt-or-create")
 	if takeIf(annotation(in, "adoption-policy"), "adopt") && !o.live {
 		o.live = true
-		in.lose("spec", "ACK fills the spec of an adopted object from AWS, and Cairn applies what is written; convert the output of `kubectl get -o yaml` instead")
+		in.lose("spec", "ACK fills the spec of an adopted object from AWS, and Cairn applies what is written; "+
+			"convert the output of `kubectl get -o yaml` instead")
 	}
 	o.live = takeIf(annotation(in, "adopted"), "true") || o.live
 
@@ -108,22 +109,23 @@ func readACKAnnotations(o *object, rule ackKind) {
 	if !ok {
 		return
 	}
-	fields.taken, o.live = true, true
+	fields.taken = true
+	o.live = true
 	for key, value := range asMap(fields.value) {
 		name := key
 		if key == "name" {
 			name = cmp.Or(rule.nameProperty, key)
 		}
 		o.known[strings.ToLower(name)] = cmp.Or(o.known[strings.ToLower(name)], peek(value))
-		// A property that is left out of the spec would be generated, and so replace the resource.
+		// Copy the value into the spec: otherwise CloudFormation would generate another, and so replace the resource.
 		if o.properties[key] == nil && o.properties[strings.TrimSuffix(key, "ID")+"Ref"] == nil && fieldLike(o.awsType.Properties, name) != nil {
 			o.properties[key] = value
 		}
 	}
 }
 
-// ackTarget returns the object that a *Ref field names, without taking the field.
-func ackTarget(ref any, kind string) (v1alpha1.ObjectReference, bool) {
+// ackReferent returns the object that a *Ref field names, without taking the field.
+func ackReferent(ref any, kind string) (v1alpha1.ObjectReference, bool) {
 	to := v1alpha1.ObjectReference{Kind: kind, Name: peek(get(ref, "from.name")), Namespace: peek(get(ref, "from.namespace"))}
 	return to, to.Name != ""
 }
@@ -136,7 +138,7 @@ func takeRef(ref any) {
 // resolve turns the *Ref field at path into a reference in property. As in ACK, it wins over a literal.
 func (o *object) resolve(path, property, kind, output string) {
 	ref := cut(o.properties, path)
-	to, ok := ackTarget(ref, kind)
+	to, ok := ackReferent(ref, kind)
 	if !ok {
 		leave(ref, "a reference needs from.name")
 		return
@@ -150,8 +152,9 @@ func (o *object) resolve(path, property, kind, output string) {
 
 // resourcePolicy returns the policy of a queue or topic, which policyRef copies from an IAM Policy object.
 func (c *conversion) resourcePolicy(o *object) any {
-	policy, ref := document(cut(o.properties, "policy")), cut(o.properties, "policyRef")
-	to, ok := ackTarget(ref, "Policy")
+	policy := document(cut(o.properties, "policy"))
+	ref := cut(o.properties, "policyRef")
+	to, ok := ackReferent(ref, "Policy")
 	if !ok {
 		return policy
 	}

@@ -11,7 +11,8 @@ func (c *conversion) ackBucket(o *object, spec map[string]any) {
 		spec["AccessControl"] = cannedACLs[take(cut(spec, "acl"))]
 	}
 	if region := get(spec, "createBucketConfiguration.locationConstraint"); peek(region) != "" {
-		if o.Spec.Region = take(region); o.Spec.Region == "EU" {
+		o.Spec.Region = take(region)
+		if o.Spec.Region == "EU" {
 			o.Spec.Region = "eu-west-1"
 		}
 	}
@@ -107,7 +108,8 @@ func rearrangeBucketReports(spec map[string]any) {
 	}
 	destination := func(list any, at, account string) {
 		from := at + ".s3BucketDestination."
-		moveInEach(list, from+"bucket", at+".BucketArn", from+account, at+".BucketAccountId", from+"format", at+".Format", from+"prefix", at+".Prefix")
+		moveInEach(list, from+"bucket", at+".BucketArn", from+account, at+".BucketAccountId",
+			from+"format", at+".Format", from+"prefix", at+".Prefix")
 	}
 	destination(spec["analytics"], "storageClassAnalysis.dataExport.destination", "bucketAccountID")
 	destination(spec["inventory"], "destination", "accountID")
@@ -116,10 +118,10 @@ func rearrangeBucketReports(spec map[string]any) {
 
 // rearrangeNotifications writes one entry for each event, since CloudFormation takes no list of them.
 func rearrangeNotifications(notification map[string]any) {
-	for _, target := range []struct{ ack, aws string }{{"lambdaFunction", "Function"}, {"queue", "Queue"}, {"topic", "Topic"}} {
+	for _, destination := range []struct{ ack, aws string }{{"lambdaFunction", "Function"}, {"queue", "Queue"}, {"topic", "Topic"}} {
 		var entries []any
-		list := cut(notification, target.ack+"Configurations")
-		moveInEach(list, target.ack+"ARN", target.aws, "filter.key.filterRules", "filter.S3Key.Rules")
+		list := cut(notification, destination.ack+"Configurations")
+		moveInEach(list, destination.ack+"ARN", destination.aws, "filter.key.filterRules", "filter.S3Key.Rules")
 		for _, item := range asList(list) {
 			for _, event := range asList(cut(asMap(item), "events")) {
 				entry := maps.Clone(asMap(item))
@@ -128,7 +130,7 @@ func rearrangeNotifications(notification map[string]any) {
 			}
 		}
 		if entries != nil {
-			notification[strings.TrimSuffix(target.ack, "Function")+"Configurations"] = entries
+			notification[strings.TrimSuffix(destination.ack, "Function")+"Configurations"] = entries
 		}
 	}
 }

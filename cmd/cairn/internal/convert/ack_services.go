@@ -102,7 +102,8 @@ func (c *conversion) ackTable(o *object, spec map[string]any) {
 	if peek(spec["billingMode"]) == "PAY_PER_REQUEST" {
 		for _, owner := range append([]any{spec}, asList(spec["globalSecondaryIndexes"])...) {
 			eachLeaf(cut(asMap(owner), "provisionedThroughput"), func(l *leaf) {
-				l.taken, l.reason = peek(l) == "0", "an on-demand table has no provisioned throughput"
+				l.taken = peek(l) == "0"
+				l.reason = "an on-demand table has no provisioned throughput"
 			})
 		}
 	}
@@ -132,14 +133,15 @@ func (c *conversion) ackRole(o *object, spec map[string]any) {
 	dropSystemTags(spec)
 	move(spec, "policies", "ManagedPolicyArns")
 	for _, ref := range asList(cut(spec, "policyRefs")) {
-		if to, ok := ackTarget(ref, "IAMManagedPolicy"); ok {
+		if to, ok := ackReferent(ref, "IAMManagedPolicy"); ok {
 			takeRef(ref)
 			spec["ManagedPolicyArns"] = append(asList(spec["ManagedPolicyArns"]), o.refer(to, "arn", ""))
 		}
 	}
 	inline := asMap(cut(spec, "inlinePolicies"))
 	for name, policy := range inline {
-		if inline[name] = document(policy); inline[name] == nil {
+		inline[name] = document(policy)
+		if inline[name] == nil {
 			delete(inline, name)
 		}
 	}

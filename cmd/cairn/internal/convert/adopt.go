@@ -23,7 +23,8 @@ func (c *conversion) adopt(o *object) {
 	identifier := map[string]string{}
 	var missing []string
 	for _, name := range o.awsType.PrimaryIdentifier {
-		if identifier[name] = o.identifying(name); identifier[name] == "" {
+		identifier[name] = o.identifying(name)
+		if identifier[name] == "" {
 			missing = append(missing, name)
 		}
 	}
@@ -33,7 +34,8 @@ func (c *conversion) adopt(o *object) {
 		c.advise("objects with spec.adopt need an Account with allow.adopt, and their old owner must release them first")
 		o.warnAboutPath()
 	case o.live || c.Adopt:
-		o.from.lose(o.at, "the input does not give the %s of %s, so applying it would create a resource instead of adopting one; set spec.adopt.identifier",
+		o.from.lose(o.at, "the input does not give the %s of %s, so applying it would create a resource instead of adopting one; "+
+			"set spec.adopt.identifier",
 			strings.Join(missing, " and "), o.id())
 	default:
 		c.advise("objects without spec.adopt create new resources; to keep existing ones, convert the output of " +
@@ -61,7 +63,8 @@ func (o *object) identifying(name string) string {
 // An IAM path cannot change, and Cairn keeps roles and policies under the Account's.
 func (o *object) warnAboutPath() {
 	if o.Kind == "IAMRole" || o.Kind == "IAMManagedPolicy" {
-		o.from.note(o.at, "Cairn keeps %s under the Account's rolePath, and a change of path replaces it; check that they agree before adopting", o.id())
+		o.from.note(o.at, "Cairn keeps %s under the Account's rolePath, and a change of path replaces it; "+
+			"check that they agree before adopting", o.id())
 	}
 }
 

@@ -17,7 +17,9 @@ import (
 // wrapInBlueprint keeps a template whole, as a Blueprint with one instance.
 func (c *conversion) wrapInBlueprint(in *input, file manifest.File, template *source.Template, why *obstacle) error {
 	blueprint := &v1alpha1.Blueprint{}
-	blueprint.APIVersion, blueprint.Kind, blueprint.Name = v1alpha1.GroupVersion.String(), "Blueprint", in.name
+	blueprint.APIVersion = v1alpha1.GroupVersion.String()
+	blueprint.Kind = "Blueprint"
+	blueprint.Name = in.name
 	blueprint.Spec.Kind = blueprintKind(in.name)
 	blueprint.Spec.Template = strings.ReplaceAll(string(file.Text), "\r\n", "\n")
 	if slices.ContainsFunc(c.blueprints, func(other *v1alpha1.Blueprint) bool { return other.Spec.Kind == blueprint.Spec.Kind }) {
@@ -37,11 +39,13 @@ func (c *conversion) wrapInBlueprint(in *input, file manifest.File, template *so
 		in.lose("", "--adopt does not apply to a Blueprint, so applying the %s would create its resources anew", instance.Kind)
 	}
 	c.advise("an instance of a Blueprint creates new resources; it does not take over those of an existing stack")
-	c.inputs, c.blueprints, c.objects = append(c.inputs, in), append(c.blueprints, blueprint), append(c.objects, instance)
+	c.inputs = append(c.inputs, in)
+	c.blueprints = append(c.blueprints, blueprint)
+	c.objects = append(c.objects, instance)
 	return nil
 }
 
-// blueprintKind avoids the kinds that a reference can already name.
+// blueprintKind makes a kind from a name, and adds a suffix if the kind is taken or would read as a list.
 func blueprintKind(name string) string {
 	var kind strings.Builder
 	for word := range strings.SplitSeq(name, "-") {
@@ -51,7 +55,8 @@ func blueprintKind(name string) string {
 	for _, entry := range catalog.Kinds() {
 		taken = append(taken, entry.Kind)
 	}
-	if strings.HasSuffix(kind.String(), "List") || slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, kind.String()) }) {
+	isTaken := slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(other, kind.String()) })
+	if isTaken || strings.HasSuffix(kind.String(), "List") {
 		kind.WriteString("Blueprint")
 	}
 	return kind.String()

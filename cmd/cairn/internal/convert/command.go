@@ -41,7 +41,8 @@ It contacts neither the cluster nor AWS.`,
 	cmd.Flags().StringVarP(&f.format, "output", "o", "yaml", "yaml or json")
 	cmd.Flags().BoolVar(&f.Adopt, "adopt", false, "adopt every resource that the input names, even with no status to show that it exists")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "fail if anything was not carried over")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"yaml", "json"}, cobra.ShellCompDirectiveNoFileComp)))
+	formats := cobra.FixedCompletions([]string{"yaml", "json"}, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", formats))
 	return cmd
 }
 

@@ -63,7 +63,8 @@ func TestSamplesConvertToTheirGoldenFiles(t *testing.T) {
 	for path := range samples(t) {
 		stdout, stderr, err := run("", "-f", path, "-n", "shop")
 		require.NoError(t, err)
-		got, golden := stdout+"\n# Standard error\n"+stderr, strings.TrimSuffix(path, "yaml")+"golden"
+		got := stdout + "\n# Standard error\n" + stderr
+		golden := strings.TrimSuffix(path, "yaml") + "golden"
 		if *update {
 			require.NoError(t, os.WriteFile(golden, []byte(got), 0o600))
 		}
@@ -126,10 +127,10 @@ func TestAnUnknownFieldIsCarriedOverOrReported(t *testing.T) {
 	}
 }
 
-// pathTo returns the path of target below n, as notes write it.
-func pathTo(n, target *yaml.Node) (string, bool) {
+// pathTo returns the path of wanted below n, as notes write it.
+func pathTo(n, wanted *yaml.Node) (string, bool) {
 	for i, child := range n.Content {
-		if rest, ok := pathTo(child, target); ok {
+		if rest, ok := pathTo(child, wanted); ok {
 			switch n.Kind {
 			case yaml.MappingNode:
 				return "." + n.Content[i-1].Value + rest, true
@@ -140,7 +141,7 @@ func pathTo(n, target *yaml.Node) (string, bool) {
 			}
 		}
 	}
-	return "", n == target
+	return "", n == wanted
 }
 
 func isWrittenByUsers(root, m *yaml.Node) bool {

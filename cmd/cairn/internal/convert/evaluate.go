@@ -225,7 +225,8 @@ func (s *splitter) substitute(argument any) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		parts, end = append(parts, text[end:at[0]], value), at[1]
+		parts = append(parts, text[end:at[0]], value)
+		end = at[1]
 	}
 	return concatenate(append(parts, text[end:])...)
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 )
 
-// leaf is one scalar of the input. Converters move leaves about freely; a leaf
-// counts as carried over only once something has taken it.
+// leaf is one scalar of the input. Moving a leaf does not count as carrying it over: a converter must take it, which
+// sets taken. Each leaf that is not taken is reported.
 type leaf struct {
 	value any
 	taken bool
@@ -130,7 +130,7 @@ func (in *input) noteLeftovers() {
 
 type leftover struct{ path, reason string }
 
-// leftovers names the largest branches of which nothing was taken, for one reason.
+// leftovers lists what was not taken. A whole branch is one entry if all its leaves were left for the same reason.
 func (b *branch) leftovers() []leftover {
 	if b.leaf != nil && !b.leaf.taken {
 		return []leftover{{b.path, b.leaf.reason}}

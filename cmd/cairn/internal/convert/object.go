@@ -15,7 +15,7 @@ import (
 	"github.com/cairn-operator/cairn/templates"
 )
 
-// object is a Cairn object in the making.
+// object is a Cairn object that is being built.
 type object struct {
 	v1alpha1.Resource
 	from *input
@@ -35,7 +35,7 @@ type object struct {
 	feeds      []feed
 }
 
-// feed is a source that a queue must let deliver.
+// feed is a source that a queue must list in spec.allowFrom.
 type feed struct {
 	queue v1alpha1.ObjectReference
 	from  v1alpha1.Source
@@ -73,7 +73,8 @@ func (c *conversion) add(in *input, kind string) *object {
 		takeAll(metadata[key])
 	}
 	leave(metadata["ownerReferences"], "the owner would keep making the old object; change the owner to make the new one")
-	o.Labels, o.Annotations = userMetadata(metadata["labels"]), userMetadata(metadata["annotations"])
+	o.Labels = userMetadata(metadata["labels"])
+	o.Annotations = userMetadata(metadata["annotations"])
 	c.objects = append(c.objects, o)
 	return o
 }
@@ -95,11 +96,13 @@ func userMetadata(v any) map[string]string {
 	return out
 }
 
-// companion adds an object for something that the input's owner kept inside the one resource.
+// companion adds a second object, for something that the other operator treated as part of the first one's resource.
 func (c *conversion) companion(of *object, kind, name string) *object {
 	o := newObject(of.from, kind, name)
-	o.Labels, o.live = maps.Clone(of.Labels), of.live
-	o.Spec.Region, o.Spec.DeletionPolicy = of.Spec.Region, of.Spec.DeletionPolicy
+	o.Labels = maps.Clone(of.Labels)
+	o.live = of.live
+	o.Spec.Region = of.Spec.Region
+	o.Spec.DeletionPolicy = of.Spec.DeletionPolicy
 	c.objects = append(c.objects, o)
 	return o
 }
@@ -124,7 +127,7 @@ func (c *conversion) find(from *object, to v1alpha1.ObjectReference) *object {
 	return c.index[to]
 }
 
-// finish does what needs all the objects, and gives them their final form.
+// finish runs the steps that need every object to exist: connecting, adopting, encoding and checking them.
 func (c *conversion) finish() (*Result, error) {
 	c.index = map[v1alpha1.ObjectReference]*object{}
 	for _, o := range c.objects {
@@ -153,28 +156,30 @@ func (c *conversion) finish() (*Result, error) {
 	return result, nil
 }
 
-// connect gives the objects that o refers to what o needs from them.
+// connect adds to o's referents the sharedWith and allowFrom entries that o needs, and reads identifiers from them.
 func (c *conversion) connect(o *object) {
 	for _, l := range o.links {
-		target := c.find(o, l.ObjectReference)
-		if target == nil {
-			o.from.note(o.at, "refers to %s, which is not in the output; create that object, or write the value in place of the reference", l.ObjectReference)
+		referent := c.find(o, l.ObjectReference)
+		if referent == nil {
+			o.from.note(o.at, "refers to %s, which is not in the output; create that object, or write the value in place of the reference",
+				l.ObjectReference)
 			continue
 		}
 		if l.Namespace != "" && o.Namespace == "" {
 			o.from.note(o.at, "add this object's namespace to spec.sharedWith of %s, or convert with -n", l.ObjectReference)
 		} else if l.Namespace != "" {
-			target.Spec.SharedWith = appendNew(target.Spec.SharedWith, o.Namespace)
+			referent.Spec.SharedWith = appendNew(referent.Spec.SharedWith, o.Namespace)
 		}
 		if name := strings.ToLower(l.property); name != "" && o.known[name] == "" {
-			o.known[name] = target.identifying(l.property)
+			o.known[name] = referent.identifying(l.property)
 		}
 	}
 	for _, source := range o.feeds {
 		if queue := c.find(o, source.queue); queue != nil {
 			queue.Spec.AllowFrom = appendNew(queue.Spec.AllowFrom, source.from)
 		} else {
-			o.from.lose("spec.endpoint", "the queue's policy: add {kind: %s, name: %s} to spec.allowFrom of %s", source.from.Kind, source.from.Name, source.queue)
+			o.from.lose("spec.endpoint", "the queue's policy: add {kind: %s, name: %s} to spec.allowFrom of %s",
+				source.from.Kind, source.from.Name, source.queue)
 		}
 	}
 }
@@ -199,7 +204,7 @@ func (o *object) encodeProperties() error {
 	return err
 }
 
-// checkRenders reports what Cairn would refuse, before the user has released anything from its old owner.
+// checkRenders reports what Cairn would refuse, so that the user learns it before taking a resource from its old operator.
 func (o *object) checkRenders() {
 	if o.awsType == nil {
 		return

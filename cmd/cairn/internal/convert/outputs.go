@@ -24,7 +24,7 @@ func (s *splitter) publish(name string, fallback *object) {
 	owner.Spec.Outputs.ConfigMap.Data[name] = text
 }
 
-// placeOutput finds the one object that a value describes, and writes the value as that object sees it.
+// placeOutput finds the one object that a value describes, and writes the value with that object as "self".
 func (s *splitter) placeOutput(value any, fallback *object) (*object, string, error) {
 	clear(s.referred)
 	text, err := s.text(value)

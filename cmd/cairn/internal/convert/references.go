@@ -40,16 +40,16 @@ func (s *splitter) output(id, key string) string {
 }
 
 func (s *splitter) attribute(id, name string) (any, error) {
-	target := s.objects[id]
-	if target == nil {
+	referent := s.objects[id]
+	if referent == nil {
 		return nil, fmt.Errorf("%s is not a resource of the template", id)
 	}
-	attribute, ok := target.awsType.Attribute(name)
+	attribute, ok := referent.awsType.Attribute(name)
 	if !ok || attribute.Sensitive || attribute.Form == catalog.AttributeComplex {
-		return nil, fmt.Errorf("%s.%s cannot be an output of %s", id, name, target.Kind)
+		return nil, fmt.Errorf("%s.%s cannot be an output of %s", id, name, referent.Kind)
 	}
 	if attribute.Key != "arn" {
-		target.Spec.Outputs.Extra = appendNew(target.Spec.Outputs.Extra, attribute.Key)
+		referent.Spec.Outputs.Extra = appendNew(referent.Spec.Outputs.Extra, attribute.Key)
 	}
 	if attribute.Form == catalog.AttributeList {
 		return []any{expression("$(split:" + s.output(id, attribute.Key) + ")")}, nil

@@ -41,9 +41,9 @@ func TestEveryConvertedObjectRendersWithTheOutputsThatOthersNeed(t *testing.T) {
 		require.NotEmpty(t, rendered, path)
 		for key, r := range rendered {
 			for _, need := range r.Needs {
-				target := rendered[v1alpha1.ObjectReference{Kind: need.Reference.Kind, Name: need.Reference.Name}]
-				if target != nil && !need.Optional && need.Reference.Key != reference.PlannedARN {
-					assert.Contains(t, target.Outputs, need.Reference.Key, "%s: %s", key, need.Field)
+				referent := rendered[v1alpha1.ObjectReference{Kind: need.Reference.Kind, Name: need.Reference.Name}]
+				if referent != nil && !need.Optional && need.Reference.Key != reference.PlannedARN {
+					assert.Contains(t, referent.Outputs, need.Reference.Key, "%s: %s", key, need.Field)
 					checked++
 				}
 			}

@@ -113,7 +113,7 @@ func (c *conversion) oldBucket(o *object, spec map[string]any) {
 	}
 }
 
-// aclsEnabled was every bucket's setting when the operator was written. S3 now refuses ACLs without it.
+// aclsEnabled returns the ownership rules that every bucket had when the operator was written. S3 now refuses ACLs without them.
 func aclsEnabled() []any { return []any{map[string]any{"ObjectOwnership": "ObjectWriter"}} }
 
 func (c *conversion) oldWebsite(o *object, spec map[string]any, name string) {
@@ -126,11 +126,13 @@ func (c *conversion) oldWebsite(o *object, spec map[string]any, name string) {
 	put(policy.properties, "PolicyDocument.Statement", []any{map[string]any{
 		"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": policy.refer(o.id(), "arn", "") + "/*",
 	}})
-	o.from.note("spec.website", "%s lets anyone read the bucket, as before; a new bucket also needs publicAccessBlockConfiguration to allow that", policy.id())
+	o.from.note("spec.website", "%s lets anyone read the bucket, as before; "+
+		"a new bucket also needs publicAccessBlockConfiguration to allow that", policy.id())
 }
 
 func (c *conversion) oldQueue(o *object, spec map[string]any) {
-	carry(o, spec, "delaySeconds", "maximumMessageSize", "messageRetentionPeriod", "receiveMessageWaitTimeSeconds", "visibilityTimeout", "fifoQueue")
+	carry(o, spec, "delaySeconds", "maximumMessageSize", "messageRetentionPeriod",
+		"receiveMessageWaitTimeSeconds", "visibilityTimeout", "fifoQueue")
 	warnIgnored(o, spec, "delaySeconds")
 	leave(spec["contentBasedDeduplication"], "it applies only to a FIFO queue, so it had no effect")
 	if spec["fifoQueue"] != nil {
@@ -147,7 +149,8 @@ func (c *conversion) oldQueue(o *object, spec map[string]any) {
 
 func identifyQueue(o *object, url string) {
 	if url != "" {
-		o.known["queueurl"], o.properties["QueueName"] = url, url[strings.LastIndex(url, "/")+1:]
+		o.known["queueurl"] = url
+		o.properties["QueueName"] = url[strings.LastIndex(url, "/")+1:]
 	}
 }
 
@@ -155,7 +158,8 @@ func (c *conversion) oldTable(o *object, spec map[string]any) {
 	o.properties["TableName"] = cmp.Or(output(o, "tableName"), o.Name)
 	var keys, definitions []any
 	for _, key := range [][2]string{{"hashAttribute", "HASH"}, {"rangeAttribute", "RANGE"}} {
-		name, keyType := get(spec, key[0]+".name"), get(spec, key[0]+".type")
+		name := get(spec, key[0]+".name")
+		keyType := get(spec, key[0]+".type")
 		if name == nil {
 			continue
 		}
@@ -166,7 +170,8 @@ func (c *conversion) oldTable(o *object, spec map[string]any) {
 		keys = append(keys, map[string]any{"AttributeName": name, "KeyType": key[1]})
 		definitions = append(definitions, map[string]any{"AttributeName": name, "AttributeType": keyType})
 	}
-	o.properties["KeySchema"], o.properties["AttributeDefinitions"] = keys, definitions
+	o.properties["KeySchema"] = keys
+	o.properties["AttributeDefinitions"] = definitions
 	for _, key := range []string{"readCapacityUnits", "writeCapacityUnits"} {
 		put(o.properties, "ProvisionedThroughput."+key, 5)
 		put(o.properties, "ProvisionedThroughput."+key, spec[key])

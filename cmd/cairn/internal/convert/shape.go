@@ -20,9 +20,8 @@ var (
 	wholeReference = regexp.MustCompile(`^\$\([^()]+\)$`)
 )
 
-// shaper fits a tree to a shape of the catalog, and takes the leaves that fit.
-// It matches names whatever their case, which is all that sets most of ACK's
-// names apart from AWS's.
+// shaper converts a tree to a shape of the catalog, and takes the leaves that fit. It ignores case in names, since
+// most of ACK's names differ from AWS's only in case.
 type shaper struct {
 	// misfits holds the paths of what did not fit.
 	misfits []string

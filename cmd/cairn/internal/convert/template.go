@@ -59,7 +59,8 @@ func (c *conversion) convertTemplate(file manifest.File, root *yaml.Node) error 
 	if obstacle != nil {
 		return c.wrapInBlueprint(newInput(), file, template, obstacle)
 	}
-	c.inputs, c.objects = append(c.inputs, s.in), append(c.objects, objects...)
+	c.inputs = append(c.inputs, s.in)
+	c.objects = append(c.objects, objects...)
 	c.advise(releaseFromStack)
 	return nil
 }
@@ -108,14 +109,16 @@ func (s *splitter) declare() ([]*object, *obstacle) {
 			return nil, &obstacle{path, "two resources would be named " + o.id().String()}
 		}
 		o.at = path
-		s.objects[resource.LogicalID], objects = o, append(objects, o)
+		s.objects[resource.LogicalID] = o
+		objects = append(objects, o)
 	}
 	return objects, nil
 }
 
 func (s *splitter) fill(id string) *obstacle {
 	o := s.objects[id]
-	definition, tracked := asMap(get(s.Document, o.at)), asMap(get(s.in.tree, o.at))
+	definition := asMap(get(s.Document, o.at))
+	tracked := asMap(get(s.in.tree, o.at))
 	for _, key := range sortedKeys(definition) {
 		var err error
 		switch value := definition[key]; key {
@@ -155,7 +158,8 @@ func (s *splitter) setProperties(o *object, properties any) error {
 	if err != nil {
 		return err
 	}
-	if o.properties = asMap(value); o.properties == nil {
+	o.properties = asMap(value)
+	if o.properties == nil {
 		return errors.New("the properties are not a mapping")
 	}
 	var trial shaper
@@ -171,11 +175,11 @@ func (s *splitter) setDependencies(o *object, value any) error {
 		names = []any{value}
 	}
 	for _, name := range names {
-		target := s.objects[peek(name)]
-		if target == nil {
+		referent := s.objects[peek(name)]
+		if referent == nil {
 			return fmt.Errorf("%v is not a resource of the template", name)
 		}
-		o.Spec.DependsOn = appendNew(o.Spec.DependsOn, target.id())
+		o.Spec.DependsOn = appendNew(o.Spec.DependsOn, referent.id())
 	}
 	return nil
 }

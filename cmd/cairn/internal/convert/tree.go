@@ -104,7 +104,7 @@ func takeIf(v any, wanted ...string) bool {
 
 func takeAll(v any) { eachLeaf(v, func(l *leaf) { l.taken = true }) }
 
-// leave records why v is not carried over.
+// leave notes why v is not carried over.
 func leave(v any, reason string) { eachLeaf(v, func(l *leaf) { l.reason = reason }) }
 
 func eachLeaf(v any, visit func(*leaf)) {
@@ -134,7 +134,8 @@ func document(v any) any {
 	}
 	var parsed map[string]any
 	if err := decodeJSON([]byte(peek(l)), &parsed); err != nil || parsed == nil {
-		l.taken, l.reason = peek(l) == "", "it is not a JSON object; mend it and convert again"
+		l.taken = peek(l) == ""
+		l.reason = "it is not a JSON object; mend it and convert again"
 		return nil
 	}
 	l.value = parsed

@@ -41,7 +41,8 @@ func ReadFiles(paths []string, stdin io.Reader) ([]File, error) {
 			if err != nil {
 				return nil, err
 			}
-			if total += len(file.Text); total > MaxTotalBytes {
+			total += len(file.Text)
+			if total > MaxTotalBytes {
 				return nil, fmt.Errorf("%s: the input is larger than %d MiB in all; pass fewer files", file.Name, MaxTotalBytes>>20)
 			}
 			files = append(files, file)

@@ -13,7 +13,7 @@ import (
 	"github.com/cairn-operator/cairn/templates/source/syntax"
 )
 
-// Files that were joined with cat keep a mark at the start of each part.
+// Files that were joined with cat keep a byte-order mark at the start of each part.
 var marks = regexp.MustCompile(`(\A|\n)\x{FEFF}+`)
 
 // DecodeText turns UTF-8, UTF-16 or UTF-32, with or without a byte-order mark,
@@ -44,8 +44,8 @@ func DecodeText(data []byte) ([]byte, error) {
 	return text, nil
 }
 
-// wideEncoding goes by the mark, or else by the zero bytes of the first
-// character, which in a manifest is ASCII. It returns nil for UTF-8.
+// wideEncoding detects UTF-16 and UTF-32 by the byte-order mark, or else by the zero bytes of the first character,
+// which in a manifest is ASCII. It returns nil for UTF-8.
 func wideEncoding(data []byte) encoding.Encoding {
 	switch {
 	case len(data) < 2:

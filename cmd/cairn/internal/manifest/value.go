@@ -40,8 +40,8 @@ func value(n *yaml.Node) (any, error) {
 	}
 }
 
-// scalar leaves every doubtful case to kubectl's own library, except for
-// integers, which that library rounds past 64 bits.
+// scalar decodes a scalar. Ambiguous ones go to kubectl's own YAML library, except for integers, which that library
+// rounds past 64 bits.
 func scalar(n *yaml.Node) (any, error) {
 	if n.Style == 0 && n.Value == "" {
 		return json.RawMessage("null"), nil

@@ -21,7 +21,7 @@ import (
 	"github.com/cairn-operator/cairn/templates"
 )
 
-// awsQPS leaves most of CloudFormation's rate to the operator.
+// awsQPS is low, to leave most of CloudFormation's rate limit to the operator.
 const awsQPS = 4
 
 type flags struct {
@@ -157,7 +157,9 @@ func write(w io.Writer, orphans []*orphan, format string) error {
 func table(orphans []*orphan) string {
 	rows := [][]string{{"OBJECT", "ACCOUNT", "REGION", "STATUS", "STACK"}}
 	for _, o := range orphans {
-		rows = append(rows, []string{ui.Clean(o.String()), ui.Clean(o.AccountID), ui.Clean(o.Region), ui.Clean(string(o.Status)), ui.Clean(o.StackName)})
+		rows = append(rows, []string{
+			ui.Clean(o.String()), ui.Clean(o.AccountID), ui.Clean(o.Region), ui.Clean(string(o.Status)), ui.Clean(o.StackName),
+		})
 		for _, note := range o.Notes {
 			rows = append(rows, []string{"  " + ui.Clean(note)})
 		}

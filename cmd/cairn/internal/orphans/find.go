@@ -52,8 +52,8 @@ func (o *orphan) notef(format string, args ...any) {
 	o.Notes = append(o.Notes, fmt.Sprintf(format, args...))
 }
 
-// find returns the stacks that have no object, and an error for each that cannot be judged. Covers says whether the
-// absence of an object from the list proves anything.
+// find returns the stacks that have no object, and an error for each that cannot be judged. covers returns an error
+// for an object that might exist without being in objects.
 func find(stacks []*stack, objects map[id]*v1alpha1.Resource, covers func(id) error) (orphans []*orphan, unjudged []error) {
 	orphans = []*orphan{}
 	for _, s := range stacks {
@@ -65,8 +65,11 @@ func find(stacks []*stack, objects map[id]*v1alpha1.Resource, covers func(id) er
 		if current != nil && manages(current, s) {
 			continue
 		}
-		o := &orphan{id: s.owner(), StackName: s.Name, StackID: s.ID, Status: s.Status, AccountID: s.place.AccountID, Region: s.place.Region, stack: s}
-		if o.displaced = current != nil; o.displaced {
+		o := &orphan{
+			id: s.owner(), StackName: s.Name, StackID: s.ID, Status: s.Status, AccountID: s.place.AccountID, Region: s.place.Region, stack: s,
+		}
+		o.displaced = current != nil
+		if o.displaced {
 			other := current.Status.Stack
 			o.notef("an object of this name exists, and manages the stack %s in %s %s", other.Name, other.AccountID, other.Region)
 		}
@@ -81,11 +84,11 @@ func find(stacks []*stack, objects map[id]*v1alpha1.Resource, covers func(id) er
 	return orphans, unjudged
 }
 
-// manages gives the benefit of the doubt to an object that has not recorded its stack yet.
+// manages reports whether the stack is the object's. An object whose status names no stack yet is assumed to manage it.
 func manages(object *v1alpha1.Resource, s *stack) bool {
-	recorded := object.Status.Stack
-	if recorded == nil || recorded.ID == s.ID || object.Spec.Adopt != nil && object.Spec.Adopt.Stack == s.Name {
+	known := object.Status.Stack
+	if known == nil || known.ID == s.ID || object.Spec.Adopt != nil && object.Spec.Adopt.Stack == s.Name {
 		return true
 	}
-	return recorded.Name == s.Name && recorded.AccountID == s.place.AccountID && recorded.Region == s.place.Region
+	return known.Name == s.Name && known.AccountID == s.place.AccountID && known.Region == s.place.Region
 }

@@ -37,7 +37,7 @@ func (l lost) ConfigMaps(namespace string) []*corev1.ConfigMap {
 }
 
 func (l lost) bind(t *testing.T, object *bundle.Object) *templates.Deployment {
-	deployment, err := object.Rendered.Bind(templates.Values{Place: clitest.Place, Seal: strings.ToUpper, Lookup: func(need templates.Need) string {
+	lookup := func(need templates.Need) string {
 		switch ref := need.Reference; ref.Source {
 		case reference.ConfigMap:
 			return l.data(object.Namespace, ref.Name)[ref.Key]
@@ -50,7 +50,8 @@ func (l lost) bind(t *testing.T, object *bundle.Object) *templates.Deployment {
 			}
 			return outputs[ref.Key]
 		}
-	}})
+	}
+	deployment, err := object.Rendered.Bind(templates.Values{Place: clitest.Place, Seal: strings.ToUpper, Lookup: lookup})
 	require.NoError(t, err)
 	return deployment
 }
@@ -59,7 +60,10 @@ func (l lost) bind(t *testing.T, object *bundle.Object) *templates.Deployment {
 func (l lost) stacks(t *testing.T) (stacks []*stack) {
 	for _, object := range l.Input.Objects {
 		d := l.bind(t, object)
-		s := &cfn.Stack{ID: object.Status.Stack.ID, Name: d.StackName, Status: cfn.StatusCreateComplete, Tags: d.Tags, Parameters: map[string]string{}, Outputs: map[string]string{}}
+		s := &cfn.Stack{
+			ID: object.Status.Stack.ID, Name: d.StackName, Status: cfn.StatusCreateComplete, Tags: d.Tags,
+			Parameters: map[string]string{}, Outputs: map[string]string{},
+		}
 		for name, value := range d.Parameters {
 			s.Parameters[name] = strings.NewReplacer("hunter2hunter2", "****", "é", "?").Replace(value)
 		}
@@ -69,7 +73,10 @@ func (l lost) stacks(t *testing.T) (stacks []*stack) {
 		known, err := l.Account(object.Status.Stack.Account)
 		require.NoError(t, err)
 		account := &v1alpha1.Account{ObjectMeta: metav1.ObjectMeta{Name: known.Name}, Spec: *known.Spec}
-		stacks = append(stacks, &stack{Stack: s, place: clitest.Place, accounts: []*v1alpha1.Account{account}, template: func() (string, error) { return d.Template, nil }})
+		stacks = append(stacks, &stack{
+			Stack: s, place: clitest.Place, accounts: []*v1alpha1.Account{account},
+			template: func() (string, error) { return d.Template, nil },
+		})
 	}
 	return stacks
 }
@@ -156,7 +163,8 @@ func TestAStackUnderAnotherNameIsAdopted(t *testing.T) {
 
 func TestOnlyAStackThatIsKnownToHaveNoObjectIsAnOrphan(t *testing.T) {
 	cluster, _, _ := rebuilt(t, "exact.yaml")
-	stacks, object := cluster.stacks(t)[:1], cluster.Input.Objects[0].Resource
+	stacks := cluster.stacks(t)[:1]
+	object := cluster.Input.Objects[0].Resource
 	objects := map[id]*v1alpha1.Resource{resolve.IDOf(object): object}
 
 	orphans, _ := find(stacks, objects, allCovered)
@@ -166,7 +174,8 @@ func TestOnlyAStackThatIsKnownToHaveNoObjectIsAnOrphan(t *testing.T) {
 	assert.Empty(t, orphans)
 	assert.Len(t, unjudged, 1)
 
-	object.Status.Stack.ID, object.Status.Stack.Region = "another", "us-east-1"
+	object.Status.Stack.ID = "another"
+	object.Status.Stack.Region = "us-east-1"
 	orphans, _ = find(stacks, objects, allCovered)
 	require.Len(t, orphans, 1)
 	assert.True(t, orphans[0].displaced, "its manifest would overwrite the live object")

@@ -111,12 +111,14 @@ func explain(o *orphan, t *unrender.Template, risks []string) {
 // ownerOf returns a stack's object with no spec and no status.
 func (r *rebuilder) ownerOf(s *stack) *v1alpha1.Resource {
 	owner := &v1alpha1.Resource{}
-	owner.APIVersion, owner.Kind = r.cluster.GroupOf(s.owner().Kind)+"/"+v1alpha1.Version, s.owner().Kind
+	owner.APIVersion = r.cluster.GroupOf(s.owner().Kind) + "/" + v1alpha1.Version
+	owner.Kind = s.owner().Kind
 	owner.Namespace, owner.Name = s.owner().Namespace, s.owner().Name
 	return owner
 }
 
-// candidates adds to each spec what a stack records only by its effect: the Account and the deletion policy.
+// candidates combines each spec with the Accounts and deletion policies that it may have had. A stack does not show
+// whether its object named them or took the defaults.
 func (r *rebuilder) candidates(s *stack, specs []v1alpha1.ResourceSpec) []*object {
 	owner := r.ownerOf(s)
 	namespace, _ := r.cluster.Namespace(owner.Namespace) // One that is not known chooses no Account.
@@ -177,7 +179,7 @@ func (r *rebuilder) try(candidate *object, deployed templates.Deployed, place te
 	return result
 }
 
-// deploymentOf takes a manifest the way that it would go if it were applied.
+// deploymentOf validates, renders and binds a manifest, as applying it would.
 func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, values recovered) (*templates.Deployment, error) {
 	data, err := json.Marshal(candidate)
 	if err != nil {
@@ -202,7 +204,7 @@ func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, value
 			}
 			value, found := values[need.Reference]
 			if !found && need.Reference.Key == "accountId" {
-				// The guard on attachments asks this of a role, and it held when the stack was deployed.
+				// Attaching a policy needs the role to be in this AWS account. It was when the stack was deployed.
 				return place.AccountID
 			}
 			return value
@@ -212,7 +214,8 @@ func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, value
 	})
 }
 
-// riskOf passes over a secret that can be updated in place: it differs only because it cannot be read.
+// riskOf describes how a change could alter the resource. It ignores a secret that can be updated in place, which
+// seems to differ only because it cannot be read.
 func riskOf(change v1alpha1.Change) string {
 	var names []string
 	for _, p := range change.Properties {

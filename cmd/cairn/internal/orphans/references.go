@@ -30,7 +30,8 @@ func (r *rebuilder) recoverReferences(s *stack, t *unrender.Template) recovered 
 		for _, ref := range r.sourcesOf(s.owner().Namespace, t.Values[name]) {
 			ref.Split = unrender.IsList(t.Section("Parameters", name))
 			if makesParameter(ref, name) {
-				t.References[name], values[ref] = ref.String(), t.Values[name]
+				t.References[name] = ref.String()
+				values[ref] = t.Values[name]
 				break
 			}
 		}
@@ -43,7 +44,8 @@ func (r *rebuilder) sourcesOf(namespace, value string) []reference.Reference {
 	var sources []reference.Reference
 	for _, s := range r.stacks {
 		owner := s.owner()
-		if live := r.objects[owner]; owner.Namespace == namespace {
+		live := r.objects[owner]
+		if owner.Namespace == namespace {
 			owner.Namespace = ""
 		} else if live == nil || !templates.SharedWith(live, namespace) {
 			continue

@@ -56,7 +56,8 @@ func (s *search) in(ctx context.Context, credentials cfn.Credentials, region str
 		return cmp.Or(a.Status.AccountID, session.AccountID()) != session.AccountID() || !slices.Contains(regionsOf(a), region)
 	})
 	if mustReach && len(reaching) == 0 {
-		return fmt.Errorf("your credentials are for the AWS account %s, and its stacks are in %s", session.AccountID(), accounts[0].Status.AccountID)
+		return fmt.Errorf("your credentials are for the AWS account %s, and its stacks are in %s",
+			session.AccountID(), accounts[0].Status.AccountID)
 	}
 	found, err := s.list(ctx, session)
 	for _, each := range found {
@@ -80,6 +81,7 @@ func (s *search) list(ctx context.Context, session *cfn.Session) ([]*stack, erro
 			found = append(found, &stack{Stack: each, place: place, template: func() (string, error) { return session.Template(ctx, each.ID) }})
 		}
 	}
-	s.searched[place], s.stacks = found, append(s.stacks, found...)
+	s.searched[place] = found
+	s.stacks = append(s.stacks, found...)
 	return found, nil
 }

@@ -87,7 +87,7 @@ func arguments(t *unrender.Template, keyOf func(string) string, withDefaults boo
 	for _, name := range parametersOf(t) {
 		declaration := t.Section("Parameters", name)
 		value, set := t.Values[name]
-		// A default that reads SSM or a secret is the author's to choose, and would be refused in a spec.
+		// A default that reads SSM or a secret is allowed in the template, but would be refused in a spec.
 		authors := strings.Contains(value, "{{resolve:") || strings.HasPrefix(fmt.Sprint(declaration["Type"]), "AWS::SSM::Parameter::")
 		switch isDefault := declaration["Default"] != nil && fmt.Sprint(declaration["Default"]) == value; {
 		case !set:
@@ -123,7 +123,7 @@ func typed(declaration map[string]any, value string) any {
 	}
 }
 
-// authorsTemplate takes Cairn's additions out of a Stack's template. Nothing records who wrote an UpdateReplacePolicy.
+// authorsTemplate takes Cairn's additions out of a Stack's template. It cannot tell who wrote an UpdateReplacePolicy.
 func authorsTemplate(deployed *unrender.Template, keepReplacePolicies bool) (string, error) {
 	t, err := unrender.Parse(string(rawJSON(deployed.Document).Raw), nil)
 	if err != nil {

@@ -11,10 +11,12 @@ import (
 const (
 	memoryCheckInterval = time.Second
 	// A burst is this many bytes of allocation, and is over once an interval passes with less than calmBytes.
-	burstBytes, calmBytes = 8 << 20, 256 << 10
+	burstBytes = 8 << 20
+	calmBytes  = 256 << 10
 
-	defaultGCPercent, leastGCPercent = 100, 50
-	headroomBytes                    = 32 << 20
+	defaultGCPercent = 100
+	leastGCPercent   = 50
+	headroomBytes    = 32 << 20
 )
 
 // tendMemory paces the collector, and gives free memory back to the system after each burst of work. Left alone, Go
@@ -24,7 +26,8 @@ func tendMemory(ctx context.Context) {
 	defer ticker.Stop()
 	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
 	var bursts burstDetector
-	percent, userPaces := defaultGCPercent, os.Getenv("GOGC") != ""
+	percent := defaultGCPercent
+	userPaces := os.Getenv("GOGC") != ""
 	for {
 		select {
 		case <-ctx.Done():
@@ -42,13 +45,13 @@ func tendMemory(ctx context.Context) {
 	}
 }
 
-// gcPercent lets a large heap grow by less between collections. Objects that live on are scattered among the garbage
-// of their burst, so most of that growth could never be given back.
+// gcPercent lowers GOGC as the live heap grows. Long-lived values are scattered among a burst's garbage, so most of
+// what the heap grows by between collections could never be returned to the system.
 func gcPercent(liveBytes uint64) int {
 	return max(leastGCPercent, int(defaultGCPercent*headroomBytes/max(liveBytes, headroomBytes)))
 }
 
-// burstDetector holds the bytes allocated in all, at the last look and at the end of the last burst.
+// burstDetector finds the end of a burst. It holds the total bytes allocated at the last check, and when the last burst ended.
 type burstDetector struct{ last, atEnd uint64 }
 
 func (d *burstDetector) ended(allocated uint64) bool {

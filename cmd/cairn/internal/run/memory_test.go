@@ -11,7 +11,8 @@ func TestMemoryIsReturnedOnceAfterEachBurstAndNeverDuringOne(t *testing.T) {
 	var total uint64
 	var ended []int
 	for i, allocated := range []uint64{burstBytes, burstBytes, 0, 0, calmBytes, 0, burstBytes, calmBytes - 1, 0} {
-		if total += allocated; detector.ended(total) {
+		total += allocated
+		if detector.ended(total) {
 			ended = append(ended, i)
 		}
 	}

@@ -44,12 +44,14 @@ func Command() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	set := cmd.Flags()
-	set.StringVar(&f.ClusterName, "cluster-name", "", "this cluster's name, which stack names and tags hold; keep it for as long as the stacks live")
+	set.StringVar(&f.ClusterName, "cluster-name", "",
+		"this cluster's name, which stack names and tags hold; keep it for as long as the stacks live")
 	set.StringVar(&f.kinds, "kinds", "default", "the CRDs to install: kinds, sqs/*, default or *, with commas between")
 	set.BoolVar(&f.InstallCRDs, "install-crds", true, "install and upgrade the CRDs of --kinds at start")
 	set.StringSliceVar(&f.Namespaces, "namespaces", nil, "serve only these namespaces (default: all)")
 	set.Float64Var(&f.AWSQPS, "aws-qps", 4, "the most CloudFormation calls a second in each AWS account and region; 0 lifts the limit")
-	set.DurationVar(&f.DriftInterval, "drift-interval", 10*time.Hour, "the mean time between drift checks of a stack; 0 checks only on request")
+	set.DurationVar(&f.DriftInterval, "drift-interval", 10*time.Hour,
+		"the mean time between drift checks of a stack; 0 checks only on request")
 	set.DurationVar(&f.ResyncInterval, "resync-interval", 5*time.Minute, "the time between full reads of an account's stacks")
 	set.BoolVar(&f.LeaderElect, "leader-elect", false, "work only while holding a lease, so that several replicas can run")
 	set.StringVar(&f.LeaderElectionNamespace, "leader-election-namespace", "", "the lease's namespace (default: the pod's or the context's)")

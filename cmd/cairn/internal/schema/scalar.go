@@ -84,7 +84,7 @@ func (c *checker) text(s *props, text, field string) {
 
 func (c *checker) number(s *props, number json.Number, field string) {
 	plain := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
-	// A number too large for a float64 reads as infinite, which the bounds then judge.
+	// A number too large for a float64 reads as infinite, and is compared with the bounds as that.
 	switch f, _ := number.Float64(); {
 	case s.Minimum != nil && f < *s.Minimum:
 		c.refuse(field, "must be at least %s, not %s", plain(*s.Minimum), number)

@@ -1,7 +1,7 @@
 // Package schema checks an object against its CRD as the API server would.
 //
-// The API server's own validator would link CEL and gRPC into the operator, and rounds large integers. The tests hold
-// the two to the same verdicts.
+// The API server's own validator would link CEL and gRPC into the operator, and rounds large integers. The tests check
+// that both give the same verdicts.
 package schema
 
 import (
@@ -34,7 +34,7 @@ func Admit(crd *apiextensionsv1.CustomResourceDefinition, data []byte) ([]byte, 
 	c := &checker{}
 	metadata := c.metadata(object["metadata"], crd.Spec.Scope == apiextensionsv1.NamespaceScoped)
 	delete(object, "metadata")
-	// An apply ignores status, so a saved object's is not held against it.
+	// An apply ignores status, so the status in a saved manifest is not checked.
 	delete(object, "status")
 	c.value(root, object, "")
 	delete(object, "status")
@@ -105,7 +105,7 @@ func (c *checker) object(s *props, object map[string]any, field string) {
 	c.size(len(object), s.MinProperties, s.MaxProperties, "field", field)
 }
 
-// missing names the fields that are needed, not just the spec that would hold them.
+// missing reports a required field, or, if that has required fields of its own, each of those.
 func (c *checker) missing(s props, field string) {
 	if len(s.Required) == 0 {
 		c.refuse(field, "is required")

@@ -43,7 +43,8 @@ Resources: {Queue: {Type: "AWS::SQS::Queue"}}`})
 // apiServer returns the verdict of the API server's own code.
 func apiServer(t *testing.T, definition *apiextensionsv1.CustomResourceDefinition) func(data []byte) bool {
 	var internal apiextensions.JSONSchemaProps
-	require.NoError(t, apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(definition.Spec.Versions[0].Schema.OpenAPIV3Schema, &internal, nil))
+	require.NoError(t, apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(
+		definition.Spec.Versions[0].Schema.OpenAPIV3Schema, &internal, nil))
 	structural, err := structuralschema.NewStructural(&internal)
 	require.NoError(t, err)
 	validator, _, err := validation.NewSchemaValidator(&internal)
@@ -76,7 +77,8 @@ func invent(random *rand.Rand, s *props) any {
 	case s.Type == "object":
 		object := map[string]any{}
 		for _, key := range sets.List(sets.KeySet(s.Properties)) {
-			if property := s.Properties[key]; slices.Contains(s.Required, key) || random.IntN(len(s.Properties)) == 0 {
+			property := s.Properties[key]
+			if slices.Contains(s.Required, key) || random.IntN(len(s.Properties)) == 0 {
 				object[key] = invent(random, &property)
 			}
 		}
@@ -90,7 +92,8 @@ func invent(random *rand.Rand, s *props) any {
 func TestVerdictsAreTheAPIServers(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, definition := range definitions(t) {
-		accepts, verdicts := apiServer(t, definition), map[bool]int{}
+		accepts := apiServer(t, definition)
+		verdicts := map[bool]int{}
 		spec := definition.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"]
 		for range 600 {
 			data, err := json.Marshal(map[string]any{"metadata": map[string]any{"name": "a"}, "spec": invent(random, &spec)})
@@ -104,7 +107,8 @@ func TestVerdictsAreTheAPIServers(t *testing.T) {
 }
 
 func TestCRDsUseNoKeywordThatIsNotChecked(t *testing.T) {
-	known := sets.New("Type", "Description", "Properties", "AdditionalProperties", "Items", "Required", "Default", "Enum", "Pattern", "Format", "AnyOf",
+	known := sets.New("Type", "Description", "Properties", "AdditionalProperties", "Items", "Required", "Default",
+		"Enum", "Pattern", "Format", "AnyOf",
 		"Minimum", "Maximum", "MinLength", "MaxLength", "MinItems", "MaxItems", "MinProperties", "MaxProperties",
 		"XIntOrString", "XPreserveUnknownFields", "XListType", "XMapType", "XValidations")
 	var visit func(s props)

@@ -37,7 +37,8 @@ func Command() *cobra.Command {
 	f.RegisterAll(cmd)
 	ui.FormatFlag(cmd, &f.format, ui.Text, ui.JSON, ui.Mermaid)
 	cmd.Flags().BoolVarP(&f.watch, "watch", "w", false, "show progress as it happens")
-	cmd.Flags().BoolVar(&f.exitCode, "exit-code", false, "exit 5 if anything is not ready, and 6 if anything is stalled; with --watch, wait for 0 or 6")
+	cmd.Flags().BoolVar(&f.exitCode, "exit-code", false,
+		"exit 5 if anything is not ready, and 6 if anything is stalled; with --watch, wait for 0 or 6")
 	return cmd
 }
 
@@ -82,19 +83,21 @@ func (f *flags) open(cmd *cobra.Command, client *cluster.Client, args []string) 
 	v := &view{client: client, home: client.Namespace}
 	var fallback []string
 	if f.All {
-		v.home, fallback = "", []string{client.Namespace}
+		v.home = ""
+		fallback = []string{client.Namespace}
 	}
 	if len(args) > 0 {
-		target, err := client.Identify(args[0])
+		which, err := client.Identify(args[0])
 		if err != nil {
 			return nil, err
 		}
-		if object, err := client.Get(cmd.Context(), target); err != nil {
+		if object, err := client.Get(cmd.Context(), which); err != nil {
 			return nil, err
 		} else if object == nil && !f.watch {
-			return nil, fmt.Errorf("there is no %s/%s in the namespace %s", target.Kind, target.Name, target.Namespace)
+			return nil, fmt.Errorf("there is no %s/%s in the namespace %s", which.Kind, which.Name, which.Namespace)
 		}
-		if v.only = []id{target}; !f.watch {
+		v.only = []id{which}
+		if !f.watch {
 			return v, nil
 		}
 	}
@@ -116,7 +119,7 @@ func (f *flags) open(cmd *cobra.Command, client *cluster.Client, args []string) 
 
 func (v *view) graph(ctx context.Context) *graph {
 	if v.snapshot == nil {
-		return build(v.only, v.home, func(target id) (*v1alpha1.Resource, error) { return v.client.Get(ctx, target) })
+		return build(v.only, v.home, func(which id) (*v1alpha1.Resource, error) { return v.client.Get(ctx, which) })
 	}
 	asked := v.only
 	if asked == nil {
@@ -124,7 +127,7 @@ func (v *view) graph(ctx context.Context) *graph {
 			asked = append(asked, resolve.IDOf(object))
 		}
 	}
-	return build(asked, v.home, func(target id) (*v1alpha1.Resource, error) { return v.snapshot.Get(ctx, target) })
+	return build(asked, v.home, func(which id) (*v1alpha1.Resource, error) { return v.snapshot.Get(ctx, which) })
 }
 
 func (f *flags) write(w io.Writer, g *graph) (err error) {

@@ -89,22 +89,30 @@ func read(key id, get func(id) (*v1alpha1.Resource, error)) *node {
 
 func (n *node) describe(object *v1alpha1.Resource) {
 	status := object.Status
-	n.AWSID, n.Failure, n.Since = status.Outputs["id"], status.Failure, object.CreationTimestamp.Time
+	n.AWSID = status.Outputs["id"]
+	n.Failure = status.Failure
+	n.Since = object.CreationTimestamp.Time
 	if drift := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionDrifted); drift != nil && drift.Status == metav1.ConditionTrue {
 		n.Drift = cmp.Or(drift.Message, drift.Reason)
 	}
 	condition := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
 	if condition == nil || status.ObservedGeneration != object.Generation {
-		n.State, n.Reason, n.Message = progressing, "Pending", "the operator has not seen this version yet"
+		n.State = progressing
+		n.Reason = "Pending"
+		n.Message = "the operator has not seen this version yet"
 		if condition != nil {
 			n.Since = time.Time{}
 		}
 		return
 	}
-	n.Reason, n.Message, n.Since, n.Plan = condition.Reason, condition.Message, condition.LastTransitionTime.Time, status.Plan
+	n.Reason = condition.Reason
+	n.Message = condition.Message
+	n.Since = condition.LastTransitionTime.Time
+	n.Plan = status.Plan
 	switch {
 	case meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled):
-		n.State, n.Since = stalled, meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionStalled).LastTransitionTime.Time
+		n.State = stalled
+		n.Since = meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionStalled).LastTransitionTime.Time
 	case condition.Status == metav1.ConditionTrue:
 		n.State = ready
 	case condition.Reason == v1alpha1.ReasonSuspended:

@@ -23,7 +23,8 @@ const shop = `
   metadata: {name: worker}
   spec: {grants: [{kind: SQSQueue, name: orders}, {kind: S3Bucket, name: assets}, {kind: SNSTopic, name: absent}]}
   status:
-    conditions: [{type: Ready, status: "False", reason: WaitingForReference, message: waiting for S3Bucket/assets, lastTransitionTime: "2030-01-01T11:55:00Z"}]
+    conditions: [{type: Ready, status: "False", reason: WaitingForReference, message: waiting for S3Bucket/assets,
+      lastTransitionTime: "2030-01-01T11:55:00Z"}]
 - kind: SQSQueue
   metadata: {name: orders}
   spec: {properties: {kmsMasterKeyId: $(platform/KMSKey/main/arn), visibilityTimeout: $(ConfigMap/limits/timeout)}}
@@ -82,7 +83,8 @@ func TestEveryFormat(t *testing.T) {
 }
 
 const (
-	creating  = `[{kind: SQSQueue, metadata: {name: a}, status: {conditions: [{type: Ready, status: "False", reason: Creating, message: started}]}}]`
+	creating = `[{kind: SQSQueue, metadata: {name: a},
+  status: {conditions: [{type: Ready, status: "False", reason: Creating, message: started}]}}]`
 	available = `[{kind: SQSQueue, metadata: {name: a}, status: {conditions: [{type: Ready, status: "True", reason: Available}]}}]`
 )
 

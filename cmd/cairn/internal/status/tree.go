@@ -13,7 +13,9 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
 )
 
-var colours = map[state]ui.Colour{ready: ui.Green, progressing: ui.Yellow, suspended: ui.Yellow, stalled: ui.Red, missing: ui.Red, unread: ui.Faint}
+var colours = map[state]ui.Colour{
+	ready: ui.Green, progressing: ui.Yellow, suspended: ui.Yellow, stalled: ui.Red, missing: ui.Red, unread: ui.Faint,
+}
 
 type tree struct {
 	*graph
@@ -23,7 +25,7 @@ type tree struct {
 	drawn map[id]bool
 }
 
-// drawTree puts each object above those that it refers to. One that is reached twice is opened once.
+// drawTree puts each object above its referents. One that appears twice is shown in full only the first time.
 func drawTree(g *graph, paint ui.Painter, now time.Time) string {
 	if len(g.asked) == 0 {
 		return "No objects.\n"
@@ -31,11 +33,11 @@ func drawTree(g *graph, paint ui.Painter, now time.Time) string {
 	t := &tree{graph: g, paint: paint, now: now, drawn: map[id]bool{}, rows: [][]string{{"OBJECT", "STATE", "FOR", "ID"}}}
 	referred := map[id]bool{}
 	for _, n := range g.nodes {
-		for _, target := range n.References {
-			referred[target] = true
+		for _, referent := range n.References {
+			referred[referent] = true
 		}
 	}
-	// The second round starts the cycles, which have no top.
+	// Every member of a cycle is referred to, so none is in tops. Going through g.asked afterwards draws them.
 	tops := slices.DeleteFunc(slices.Clone(g.asked), func(each id) bool { return referred[each] })
 	for _, top := range slices.Concat(tops, g.asked) {
 		if !t.drawn[top] {
@@ -45,10 +47,11 @@ func drawTree(g *graph, paint ui.Painter, now time.Time) string {
 	return ui.Table(t.rows) + "\n" + summary(g) + "\n"
 }
 
-func (t *tree) draw(target id, branch, indent string) {
-	n, again := t.nodes[target], t.drawn[target]
-	t.drawn[target] = true
-	name := branch + ui.Clean(t.name(target))
+func (t *tree) draw(which id, branch, indent string) {
+	n := t.nodes[which]
+	again := t.drawn[which]
+	t.drawn[which] = true
+	name := branch + ui.Clean(t.name(which))
 	if again && len(n.References)+len(t.details(n)) > 0 {
 		t.rows = append(t.rows, []string{name, t.paint.Paint(colours[n.State], n.Reason), "", t.paint.Paint(ui.Faint, "(see above)")})
 		return
@@ -80,11 +83,13 @@ func (t *tree) details(n *node) []string {
 			lines = append(lines, "last failure: "+f.Message)
 		}
 		if f.RetryAt.After(t.now) {
-			lines = append(lines, fmt.Sprintf("after %s, the next is in %s", ui.Count(int(f.Attempts), "attempt"), duration.HumanDuration(f.RetryAt.Sub(t.now))))
+			lines = append(lines, fmt.Sprintf("after %s, the next is in %s",
+				ui.Count(int(f.Attempts), "attempt"), duration.HumanDuration(f.RetryAt.Sub(t.now))))
 		}
 	}
 	if n.Plan != nil && n.State == stalled {
-		lines = append(lines, fmt.Sprintf("to see its plan: cairn approve %s -n %s", v1alpha1.ObjectReference{Kind: n.Kind, Name: n.Name}, n.Namespace))
+		lines = append(lines, fmt.Sprintf("to see its plan: cairn approve %s -n %s",
+			v1alpha1.ObjectReference{Kind: n.Kind, Name: n.Name}, n.Namespace))
 	}
 	if n.Drift != "" {
 		lines = append(lines, "drifted: "+n.Drift)
@@ -113,7 +118,8 @@ func summary(g *graph) string {
 // drawMermaid labels nodes only with text that cannot end a label.
 func drawMermaid(g *graph) string {
 	escape := strings.NewReplacer("#", "#35;", `"`, "#quot;", "<", "#lt;", ">", "#gt;", "`", "#96;", "%", "#37;", "&", "#amp;")
-	nodes, numbers := g.sorted(), map[id]int{}
+	nodes := g.sorted()
+	numbers := map[id]int{}
 	var text strings.Builder
 	text.WriteString("flowchart LR\n")
 	for i, n := range nodes {
@@ -122,8 +128,8 @@ func drawMermaid(g *graph) string {
 		fmt.Fprintf(&text, "  n%d[\"%s\"]:::%s\n", i, label, strings.ToLower(string(n.State)))
 	}
 	for i, n := range nodes {
-		for _, target := range n.References {
-			fmt.Fprintf(&text, "  n%d --> n%d\n", i, numbers[target])
+		for _, referent := range n.References {
+			fmt.Fprintf(&text, "  n%d --> n%d\n", i, numbers[referent])
 		}
 	}
 	text.WriteString("  classDef ready stroke:#2da44e\n  classDef progressing,suspended stroke:#bf8700\n")

@@ -13,7 +13,7 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
 )
 
-// redrawEvery moves elapsed times on, and rereads the objects that are outside the watch.
+// redrawEvery is how often elapsed times are updated, and the objects outside the watch are read again.
 const redrawEvery = 2 * time.Second
 
 // follow redraws the tree on a terminal. Elsewhere it prints the tree once, and then each change.
@@ -21,7 +21,8 @@ func (f *flags) follow(cmd *cobra.Command, v *view) error {
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
 	gaps := v.snapshot.Gaps()
-	edits, ticker := v.snapshot.Watch(ctx), time.NewTicker(redrawEvery)
+	edits := v.snapshot.Watch(ctx)
+	ticker := time.NewTicker(redrawEvery)
 	defer ticker.Stop()
 	for previous := (*graph)(nil); ; {
 		g := v.graph(ctx)
@@ -38,7 +39,8 @@ func (f *flags) follow(cmd *cobra.Command, v *view) error {
 		if done {
 			return verdict(g)
 		}
-		previous, gaps = g, v.snapshot.Gaps()
+		previous = g
+		gaps = v.snapshot.Gaps()
 		select {
 		case <-ctx.Done():
 		case <-ticker.C:

@@ -1,4 +1,4 @@
-// Package ui holds what the commands share in facing a person: exit codes, output formats and terminal text.
+// Package ui holds what the commands share for input and output: exit codes, output formats and terminal text.
 package ui
 
 import "fmt"

@@ -16,8 +16,9 @@ type interruptible struct {
 }
 
 func (r interruptible) Read(p []byte) (int, error) {
-	// A read that is given up goes on in the background, so it must not hold p.
-	buffer, done := make([]byte, min(len(p), 64<<10)), make(chan struct{})
+	// An interrupted read goes on in the background, so it gets its own buffer and must not write to p.
+	buffer := make([]byte, min(len(p), 64<<10))
+	done := make(chan struct{})
 	var n int
 	var err error
 	go func() {

@@ -13,7 +13,7 @@ import (
 
 var escapeSequence = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)`)
 
-// Clean makes other people's text safe to print: one line, with nothing that a terminal would obey.
+// Clean makes untrusted text safe to print: one line, with no control characters.
 func Clean(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -81,7 +81,8 @@ func PainterFor(w io.Writer) Painter {
 
 // Paint cleans text and colours it.
 func (p Painter) Paint(colour Colour, text string) string {
-	if text = Clean(text); !p.On || colour == Plain || text == "" {
+	text = Clean(text)
+	if !p.On || colour == Plain || text == "" {
 		return text
 	}
 	return "\x1b[" + string(colour) + "m" + text + "\x1b[0m"

@@ -30,7 +30,10 @@ func TestJSONEscapesControlCharactersAndKeepsTheirMeaning(t *testing.T) {
 }
 
 func TestYAMLMeansTheSameAsJSON(t *testing.T) {
-	pieces := []string{"on", "No", "y", "null", "~", "012", "1e3", "0x1F", "1:30", "2010-09-09", "<<", "=", " ", "\n", "\t", "\r", "#", ": ", "- ", "é", "😀", "'", `"`, "|", "\u0085", "\u2028", "\ufeff", "a", "---"}
+	pieces := []string{
+		"on", "No", "y", "null", "~", "012", "1e3", "0x1F", "1:30", "2010-09-09", "<<", "=",
+		" ", "\n", "\t", "\r", "#", ": ", "- ", "é", "😀", "'", `"`, "|", "\u0085", "\u2028", "\ufeff", "a", "---",
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
 		text := ""

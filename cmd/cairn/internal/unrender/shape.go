@@ -14,7 +14,8 @@ var wholeNumber = regexp.MustCompile(`^(0|-?[1-9][0-9]*)$`)
 // Split sorts a resource's properties into spec.properties, under Cairn's names, and spec.overrides, for those that
 // the catalog cannot describe.
 func Split(t *catalog.Type, awsProperties map[string]any) (properties, overrides map[string]any) {
-	properties, overrides = map[string]any{}, map[string]any{}
+	properties = map[string]any{}
+	overrides = map[string]any{}
 	for name, value := range awsProperties {
 		field := t.Properties.FieldNamed(name)
 		if field == nil {
@@ -67,7 +68,8 @@ func shaped(shape *catalog.Shape, value any) (result any, whole bool) {
 
 func firstOption(union *catalog.Shape, value any) (result any, whole bool) {
 	// Digits in quotes stay text where text is allowed.
-	if _, isText := value.(string); isText && slices.ContainsFunc(union.Options, func(o *catalog.Shape) bool { return o.Kind == catalog.String }) {
+	takesText := slices.ContainsFunc(union.Options, func(o *catalog.Shape) bool { return o.Kind == catalog.String })
+	if _, isText := value.(string); isText && takesText {
 		return value, true
 	}
 	for _, option := range union.Options {
@@ -79,10 +81,12 @@ func firstOption(union *catalog.Shape, value any) (result any, whole bool) {
 }
 
 func shapedList(element *catalog.Shape, values []any) (any, bool) {
-	items, whole := []any{}, true
+	items := []any{}
+	whole := true
 	for _, value := range values {
 		item, fits := shaped(element, value)
-		if whole = whole && fits; item != nil {
+		whole = whole && fits
+		if item != nil {
 			items = append(items, item)
 		}
 	}
@@ -90,7 +94,8 @@ func shapedList(element *catalog.Shape, values []any) (any, bool) {
 }
 
 func shapedFields(shape *catalog.Shape, values map[string]any) (any, bool) {
-	fields, whole := map[string]any{}, true
+	fields := map[string]any{}
+	whole := true
 	for name, value := range values {
 		key, inner := name, shape.Elem
 		if shape.Kind == catalog.Object {
@@ -102,7 +107,8 @@ func shapedFields(shape *catalog.Shape, values map[string]any) (any, bool) {
 			key, inner = field.Key, field.Shape
 		}
 		item, fits := shaped(inner, value)
-		if whole = whole && fits; item != nil {
+		whole = whole && fits
+		if item != nil {
 			fields[key] = item
 		}
 	}
@@ -133,7 +139,8 @@ func DropTags(t *catalog.Type, awsProperties map[string]any, stackTags map[strin
 			tag, _ := item.(map[string]any)
 			return copied(tag["Key"], tag["Value"]) && tag["PropagateAtLaunch"] != false
 		})
-		awsProperties[t.Tags.Property], left = tags, len(tags)
+		awsProperties[t.Tags.Property] = tags
+		left = len(tags)
 	}
 	if left == 0 {
 		delete(awsProperties, t.Tags.Property)

@@ -1,4 +1,4 @@
-// Package unrender reads a rendered template back into the words of a manifest.
+// Package unrender turns a rendered template back into the fields and references of a manifest.
 package unrender
 
 import (
@@ -47,7 +47,9 @@ func (t *Template) Properties(logicalID string) map[string]any {
 // fence surrounds a reference inside text until the text around it has been escaped.
 const fence = "\x00\x01"
 
-var pseudoParameters = map[string]string{"AWS::AccountId": "$(aws:accountId)", "AWS::Region": "$(aws:region)", "AWS::Partition": "$(aws:partition)"}
+var pseudoParameters = map[string]string{
+	"AWS::AccountId": "$(aws:accountId)", "AWS::Region": "$(aws:region)", "AWS::Partition": "$(aws:partition)",
+}
 
 // resolve returns nil for AWS::NoValue.
 func (t *Template) resolve(value any) any {
@@ -134,7 +136,7 @@ func Items(value string) []any {
 	return items
 }
 
-// holds decides the one form of condition that Cairn writes: a parameter is, or is not, some text.
+// holds evaluates the one form of condition that Cairn writes: a parameter is, or is not, some text.
 func (t *Template) holds(condition map[string]any) (holds, decided bool) {
 	if operands, _ := condition["Fn::Not"].([]any); len(operands) == 1 {
 		inner, _ := operands[0].(map[string]any)

@@ -6,8 +6,8 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 )
 
-// record is what the driver asked for. Consent is judged from it alone.
-type record struct {
+// requests is what the driver asked for. Consent is judged from it alone.
+type requests struct {
 	versions map[slot][]version
 	// plans holds each plan that the driver read, by its id.
 	plans map[string]shownPlan
@@ -15,8 +15,8 @@ type record struct {
 	sources map[int]source
 }
 
-func newRecord() record {
-	return record{versions: map[slot][]version{}, plans: map[string]shownPlan{}, sources: map[int]source{}}
+func newRequests() requests {
+	return requests{versions: map[slot][]version{}, plans: map[string]shownPlan{}, sources: map[int]source{}}
 }
 
 type source struct {
@@ -43,14 +43,14 @@ type shownPlan struct {
 	identity spec
 }
 
-func (r record) latest(s slot) version {
+func (r requests) latest(s slot) version {
 	if versions := r.versions[s]; len(versions) > 0 {
 		return versions[len(versions)-1]
 	}
 	return version{}
 }
 
-func (r record) add(s slot, next version, sent, answered time.Time) {
+func (r requests) add(s slot, next version, sent, answered time.Time) {
 	if versions := r.versions[s]; len(versions) > 0 {
 		versions[len(versions)-1].until = answered
 	}
@@ -59,7 +59,7 @@ func (r record) add(s slot, next version, sent, answered time.Time) {
 }
 
 // during returns the versions that were in force at some moment of a period.
-func (r record) during(s slot, start, end time.Time) []version {
+func (r requests) during(s slot, start, end time.Time) []version {
 	var found []version
 	for _, v := range r.versions[s] {
 		if !v.from.After(end) && (v.until.IsZero() || !v.until.Before(start)) {
@@ -69,7 +69,7 @@ func (r record) during(s slot, start, end time.Time) []version {
 	return found
 }
 
-func (r record) lifeAt(s slot, at time.Time) (life int) {
+func (r requests) lifeAt(s slot, at time.Time) (life int) {
 	for _, v := range r.versions[s] {
 		if v.from.Before(at) {
 			life = v.life
