@@ -6,8 +6,16 @@ run:
 
 linters:
   default: standard
-  enable: [depguard, errorlint, gocritic, misspell, revive]
+  enable: [depguard, errorlint, gocritic, lll, misspell, revive]
+  exclusions:
+    rules:
+      # A marker cannot be wrapped, and wrapping a field's comment changes its description in the CRD.
+      - {linters: [lll], source: '^\s*// \+kubebuilder:'}
+      - {linters: [lll], path: ^api/v1alpha1/, source: '^\t// '}
   settings:
+    lll:
+      line-length: 140
+      tab-width: 1
     depguard:
       rules:
         api:
