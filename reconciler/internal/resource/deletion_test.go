@@ -138,10 +138,14 @@ func TestRetainIsTheWayOutOfADeletionThatCannotReachAWS(t *testing.T) {
 
 func TestARestoredObjectThatIsDeletedAtOnceFindsItsStack(t *testing.T) {
 	each(t, map[string]func(*subject){
-		"straight away": func(*subject) {},
+		"straight away": func(s *subject) {
+			require.True(s, s.onWorker().wantsLane)
+			require.Nil(s, s.status().Stack, "the view may be behind, so only AWS can say")
+		},
 		"after an outage": func(s *subject) {
 			defer s.refuse("", "ServiceUnavailable")()
 			s.until(v1alpha1.ReasonWaitingForAWS)
+			require.Nil(s, s.status().Stack, "it would pass for proof that there is no stack")
 			s.restart()
 		},
 		"after its Account was not Ready": func(s *subject) {
