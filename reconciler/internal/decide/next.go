@@ -12,9 +12,9 @@ type Action string
 
 // Steps that change what is known, after which the caller decides again.
 const (
-	Read          Action = "Read"
-	RecordSuccess Action = "RecordSuccess"
-	RecordFailure Action = "RecordFailure"
+	Read            Action = "Read"
+	ConcludeSuccess Action = "ConcludeSuccess"
+	ConcludeFailure Action = "ConcludeFailure"
 	// Forget drops status.operation, which never began or was overtaken.
 	Forget Action = "Forget"
 	// PlanUpdate previews an update, PlanRecreate offers a new stack, and PlanRecovery offers a way out of a failed one.
@@ -129,17 +129,17 @@ func conclude(f Facts, phase Phase) Action {
 	case phase == Busy:
 		return Wait
 	case phase == Absent && deletes:
-		return RecordSuccess
+		return ConcludeSuccess
 	case phase == Absent, f.Call == CallNotSent:
 		return Forget
 	case deletes:
-		return RecordFailure
+		return ConcludeFailure
 	case operation.Type == v1alpha1.OperationRollBack && phase == Usable:
-		return RecordSuccess
+		return ConcludeSuccess
 	case phase != Usable, f.Stack.Status == cfn.StatusUpdateRollbackComplete, f.Stack.Status == cfn.StatusImportRollbackComplete:
-		return RecordFailure
+		return ConcludeFailure
 	case f.Deployed().Fingerprint == operation.Fingerprint:
-		return RecordSuccess
+		return ConcludeSuccess
 	default:
 		return Forget
 	}

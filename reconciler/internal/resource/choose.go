@@ -48,9 +48,9 @@ func stepFor(action decide.Action) result {
 	switch action {
 	case decide.Read:
 		return awsStep(readAfresh)
-	case decide.RecordSuccess:
+	case decide.ConcludeSuccess:
 		return localStep(concludeSuccess)
-	case decide.RecordFailure:
+	case decide.ConcludeFailure:
 		return awsStep(concludeFailure)
 	case decide.Forget:
 		return localStep(forgetOperation)
