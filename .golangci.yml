@@ -204,6 +204,9 @@ linters:
             - {pkg: github.com/cairn-operator/cairn/internal/testtool, desc: test support is never linked into cairn}
             - {pkg: github.com/cairn-operator/cairn/templates/internal/fixture, desc: test support is never linked into cairn}
             - {pkg: github.com/cairn-operator/cairn/e2e, desc: test support is never linked into cairn}
+            - {pkg: github.com/cairn-operator/cairn/reconciler/internal/kubetest, desc: test support is never linked into cairn}
+            - {pkg: github.com/cairn-operator/cairn/reconciler/internal/report/reporttest, desc: test support is never linked into cairn}
+            - {pkg: github.com/cairn-operator/cairn/internal/resolve/resolvetest, desc: test support is never linked into cairn}
 
 formatters:
   enable: [gofmt]

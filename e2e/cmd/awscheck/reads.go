@@ -71,7 +71,7 @@ func (r *readings) add(stack *types.Stack, stamp, operationID string, age time.D
 	case parameter != (outputOf(stack, "Stamp") == stamp), len(stack.LastOperations) > 0 && parameter != operation:
 		r.mixed++
 	case !parameter:
-		r.stale = r.stale + 1
+		r.stale++
 		r.lag = max(r.lag, age)
 	}
 	return parameter

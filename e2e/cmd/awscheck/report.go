@@ -59,7 +59,7 @@ func (f *finding) note(format string, args ...any) {
 func (f *finding) expect(ok bool, format string, args ...any) {
 	if !ok {
 		f.verdict = broken
-		format = format + " (not as assumed)"
+		format += " (not as assumed)"
 	}
 	f.note(format, args...)
 }

@@ -2,8 +2,6 @@ package resource
 
 import (
 	"context"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -44,19 +42,7 @@ type Controller struct {
 	Reporter report.Reporter
 	Metrics  *metrics.Metrics
 
-	mutex sync.Mutex
-	seats map[resolve.ID]*seat
-}
-
-// seat lets one pass at a time work on an object.
-type seat struct {
-	turn sync.Mutex
-	// missed is set by a pass that found the turn taken.
-	missed atomic.Bool
-
-	// These belong to the pass that has the turn.
-	memo     memo
-	nextPass *time.Timer
+	seats seats
 }
 
 // AddTo has a manager run the controller. It makes no pass until start has returned.
@@ -76,39 +62,38 @@ func (c *Controller) AddTo(mgr manager.Manager, start func(context.Context) erro
 
 // Reconcile makes one pass on a shared worker.
 func (c *Controller) Reconcile(ctx context.Context, id resolve.ID) (reconcile.Result, error) {
-	s := c.seat(id)
-	if !s.turn.TryLock() {
-		// The pass that is talking to AWS will queue the object again. Trying twice covers its ending in between.
-		s.missed.Store(true)
-		if !s.turn.TryLock() {
-			return reconcile.Result{}, nil
-		}
+	// If the seat is taken, the pass that has it queues the object again.
+	if s := c.seats.tryTake(id); s != nil {
+		defer c.leave(id, s)
+		c.pass(ctx, id, s, false)
 	}
-	defer s.turn.Unlock()
-	c.pass(ctx, id, s, false)
 	return reconcile.Result{}, nil
 }
 
 // schedule runs a pass in the lane of one AWS account and region, so that a slow one holds up no other.
 func (c *Controller) schedule(session *cfn.Session, id resolve.ID, background bool) {
 	session.Schedule(cfn.Job{ID: id.String(), Tenant: id.Namespace, Background: background, Run: func(ctx context.Context) {
-		s := c.seat(id)
-		s.turn.Lock()
-		defer func() {
-			s.turn.Unlock()
-			// A closed session ends the context, and the pass is then owed again under the Account's new one.
-			if s.missed.Swap(false) || ctx.Err() != nil {
-				c.Queue.Add(id)
-			}
-		}()
+		s := c.seats.take(id)
+		defer c.leave(id, s)
 		c.pass(ctx, id, s, true)
+		if ctx.Err() != nil {
+			// The session has closed, and the pass is owed again under the Account's new one.
+			c.Queue.Add(id)
+		}
 	}})
+}
+
+func (c *Controller) leave(id resolve.ID, s *seat) {
+	if missed := c.seats.leave(id, s); missed {
+		c.Queue.Add(id)
+	}
 }
 
 func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, inLane bool) {
 	object := c.World.Objects.Get(id)
 	if object == nil {
-		c.forget(id, s)
+		c.World.Forget(id)
+		s.clear()
 		return
 	}
 	reader := c.World.Begin(ctx, id)
@@ -128,41 +113,11 @@ func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, inLane bo
 	if ready := r.readyAfter; ready != nil {
 		c.Metrics.BecameReady(ready.first, ready.took)
 	}
-	c.setNextPass(id, s, r.nextPass)
+	s.stopTimer()
+	if !r.nextPass.IsZero() {
+		s.timer = time.AfterFunc(max(r.nextPass.Sub(c.Options.Clock.Now()), time.Millisecond), func() { c.Queue.Add(id) })
+	}
 	if r.wantsLane {
 		c.schedule(reader.Session(r.placement), id, !r.urgent)
-	}
-}
-
-// setNextPass replaces whatever the last pass asked for. A zero time asks for none.
-func (c *Controller) setNextPass(id resolve.ID, s *seat, when time.Time) {
-	if s.nextPass != nil {
-		s.nextPass.Stop()
-		s.nextPass = nil
-	}
-	if !when.IsZero() {
-		s.nextPass = time.AfterFunc(max(when.Sub(c.Options.Clock.Now()), time.Millisecond), func() { c.Queue.Add(id) })
-	}
-}
-
-func (c *Controller) seat(id resolve.ID) *seat {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.seats == nil {
-		c.seats = map[resolve.ID]*seat{}
-	}
-	if c.seats[id] == nil {
-		c.seats[id] = &seat{}
-	}
-	return c.seats[id]
-}
-
-func (c *Controller) forget(id resolve.ID, s *seat) {
-	c.setNextPass(id, s, time.Time{})
-	c.World.Forget(id)
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.seats[id] == s {
-		delete(c.seats, id)
 	}
 }

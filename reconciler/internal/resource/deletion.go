@@ -103,6 +103,8 @@ func cannotPlace(obstacles resolve.Obstacles) result {
 
 // whyInUse completes the sentence "the deletion waits ...", or returns "" if no other stack can be using this one.
 func whyInUse(p *pass) string {
+	// This comes first. Read last, it would miss a listing that ends after the referrers have been read.
+	unlisted := p.world.Unlisted()
 	if referrers := p.world.Referrers(p.id); len(referrers) > 0 {
 		if first, inCycle := decide.CycleBreaker(p.id, graph{p.world}); !inCycle || first != p.id {
 			return "for " + nameFew(referrers, p.id.Namespace) + " to stop referring to this object"
@@ -118,7 +120,7 @@ func whyInUse(p *pass) string {
 			return "until Cairn has looked at " + nameFew(restored, p.id.Namespace) + ", which may refer to this object"
 		}
 	}
-	return p.world.Unlisted().Explain("may refer to this one")
+	return unlisted.Explain("may refer to this one")
 }
 
 func nameFew(ids []resolve.ID, from string) string {

@@ -10,6 +10,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
 
 func TestDeletionFollowsThePolicy(t *testing.T) {
@@ -223,4 +224,26 @@ func TestAStackThatCannotBeGivenASaferPolicyIsNotDeleted(t *testing.T) {
 		require.Contains(b, s.ready().Message, "cannot be given the deletion policy Snapshot")
 		require.Equal(b, 1, b.calls("DeleteStack"))
 	})
+}
+
+// lateListing is a cluster in which a kind comes to be listed just after the referrers have been read.
+type lateListing struct {
+	surroundings
+	listed bool
+}
+
+func (c *lateListing) Referrers(resolve.ID) []resolve.ID {
+	c.listed = true
+	return nil
+}
+
+func (c *lateListing) Unlisted() store.Unlisted {
+	if c.listed {
+		return store.Unlisted{}
+	}
+	return store.Unlisted{Unreadable: []string{"SNSTopic"}}
+}
+
+func TestAListingThatEndsDuringAPassDoesNotMakeAStackLookUnused(t *testing.T) {
+	require.Contains(t, whyInUse(&pass{world: &lateListing{}, memo: &memo{}}), "cannot list SNSTopic")
 }

@@ -1,0 +1,44 @@
+package resource
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cairn-operator/cairn/internal/resolve"
+)
+
+var seated = resolve.ID{Kind: "SQSQueue", Namespace: "shop", Name: "orders"}
+
+func TestAWorkerThatIsTurnedAwayIsOwedOnePass(t *testing.T) {
+	var all seats
+	lane := all.take(seated)
+	lane.memo.uid = "first"
+	assert.Nil(t, all.tryTake(seated))
+	assert.True(t, all.leave(seated, lane))
+
+	worker := all.tryTake(seated)
+	require.Same(t, lane, worker, "the memo is handed on")
+	assert.False(t, all.leave(seated, worker))
+}
+
+func TestTheSeatOfAnObjectThatIsGoneStaysWhileAPassWaitsForIt(t *testing.T) {
+	var all seats
+	worker := all.tryTake(seated)
+	waited := make(chan *seat)
+	go func() { waited <- all.take(seated) }()
+	require.Eventually(t, func() bool {
+		all.mutex.Lock()
+		defer all.mutex.Unlock()
+		return worker.users == 2
+	}, time.Minute, time.Millisecond)
+	worker.clear()
+	all.leave(seated, worker)
+
+	lane := <-waited
+	assert.Nil(t, all.tryTake(seated), "the object was made again, and got a second pass beside the first")
+	all.leave(seated, lane)
+	assert.Empty(t, all.all)
+}
