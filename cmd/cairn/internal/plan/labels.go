@@ -9,6 +9,7 @@ import (
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/unrender"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
@@ -74,9 +75,40 @@ func (b *bound) relabel(text string) string {
 	return text
 }
 
+// hidePasswords puts a token in place of each password at a path, so that a change shows and the password does not. A
+// reference only says where one is, and stays.
+func (b *bound) hidePasswords(value any, path []string) any {
+	switch value := value.(type) {
+	case map[string]any:
+		for name, inner := range value {
+			if len(path) == 0 {
+				value[name] = b.hidePasswords(inner, nil)
+			} else if name == path[0] {
+				value[name] = b.hidePasswords(inner, path[1:])
+			}
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = b.hidePasswords(item, path)
+		}
+	case string:
+		parts, _ := reference.Parse(value)
+		if len(path) == 0 && (len(parts) != 1 || parts[0].Ref == nil) {
+			token := "x" + stored.Digest(value)
+			b.labels[token] = secret
+			return token
+		}
+	}
+	return value
+}
+
 // properties returns a resource's properties, under the names that a comparison uses.
 func (b *bound) properties(logicalID string, withoutStackTags bool) map[string]any {
 	properties := b.template.Properties(logicalID)
+	awsType, _ := b.template.Section("Resources", logicalID)["Type"].(string)
+	for _, path := range services.Of(awsType).Secrets.Passwords {
+		b.hidePasswords(properties, path)
+	}
 	t, isMain := catalog.ByType(b.MainType())
 	if !isMain || logicalID != stored.MainResource {
 		return properties

@@ -122,3 +122,20 @@ func TestAnUnknownValueIsNotHeldToItsParametersRules(t *testing.T) {
 func TestTheClusterNameIsReadFromAStacksName(t *testing.T) {
 	assert.Equal(t, "demo", clusterNameOf(clitest.Deploy(t, queue("")).All()))
 }
+
+func TestAPasswordWrittenInTheSpecIsNeverShown(t *testing.T) {
+	user := func(password string) string {
+		return `{apiVersion: elasticache.cairn.dev/v1alpha1, kind: ElastiCacheUser, metadata: {name: u},
+  spec: {properties: {engine: redis, userId: u, userName: u, passwords: ["` + password + `"]}}}`
+	}
+	live := user("hunter2-the-old-one")
+	for _, c := range []struct{ live, file, shows string }{
+		{"", live, "passwords: [\"(secret)\"]"},
+		{live, user("hunter2-the-new-one"), "passwords[0]: (secret) -> (secret)"},
+		{live, user("$(Secret/login/password)"), `(secret) -> "$(Secret/login/password)"`},
+	} {
+		text := planOf(t, clitest.Deploy(t, c.live), c.file).text(ui.Painter{})
+		assert.Contains(t, text, c.shows)
+		assert.NotContains(t, text, "hunter2")
+	}
+}
