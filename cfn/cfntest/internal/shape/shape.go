@@ -102,6 +102,18 @@ func (i Instance) Expand(pattern string) string {
 	})
 }
 
+// onBus puts an EventBridge rule's bus before its name, unless that is the default bus.
+func (i Instance) onBus(separator string) string {
+	bus := i.text("EventBusName")
+	if _, name, isARN := strings.Cut(bus, ":event-bus/"); isARN {
+		bus = name
+	}
+	if bus == "" || bus == "default" {
+		return i.Name
+	}
+	return bus + separator + i.Name
+}
+
 func (i Instance) variable(word string) (string, bool) {
 	switch word {
 	case "name":
@@ -132,6 +144,10 @@ func (i Instance) variable(word string) (string, bool) {
 		return strconv.Itoa(i.Revision), true
 	case "balancer":
 		return cmp.Or(map[string]string{"network": "net", "gateway": "gwy"}[i.text("Type")], "app"), true
+	case "busRule":
+		return i.onBus("|"), true
+	case "busPath":
+		return i.onBus("/"), true
 	case "uuid":
 		return UUID(i.Seed), true
 	case "hex":

@@ -34,3 +34,15 @@ func TestAttributesFollowTheConfiguration(t *testing.T) {
 		}
 	}
 }
+
+func TestARuleIsNamedWithItsBusUnlessThatIsTheDefault(t *testing.T) {
+	rule, _ := Of("AWS::Events::Rule")
+	for bus, want := range map[string][2]string{
+		"":     {"tick", "arn:aws:events:eu-west-1:1:rule/tick"},
+		"shop": {"shop|tick", "arn:aws:events:eu-west-1:1:rule/shop/tick"},
+	} {
+		i := Instance{Shape: rule, Name: "tick", Partition: "aws", Region: "eu-west-1", Account: "1"}
+		i.Properties = map[string]any{"EventBusName": bus}
+		assert.Equal(t, want, [2]string{i.Ref(), i.ARN()})
+	}
+}

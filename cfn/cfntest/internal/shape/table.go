@@ -27,6 +27,8 @@ var table = map[string]Shape{
 	"SNS::Subscription": {Ref: "$TopicArn:$uuid", Attributes: "Arn=$ref"},
 	"SNS::TopicPolicy":  {Attributes: "Id=$ref"},
 
+	"Events::Rule": {Name: "Name", MaxName: 64, Ref: "$busRule", ARN: "events:$here:rule/$busPath", Attributes: "Arn=$arn RuleName=$name"},
+
 	"DynamoDB::Table": {Name: "TableName", MaxName: 255, ARN: "dynamodb:$here:table/$name",
 		Attributes: "Arn=$arn StreamArn=$arn/stream/2026-01-01T00:00:00.000"},
 	"DynamoDB::GlobalTable": {Name: "TableName", MaxName: 255, ARN: "dynamodb:$here:table/$name",
