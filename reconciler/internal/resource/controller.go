@@ -65,7 +65,7 @@ func (c *Controller) Reconcile(ctx context.Context, id resolve.ID) (reconcile.Re
 	// If the seat is taken, the pass that has it queues the object again.
 	if s := c.seats.tryTake(id); s != nil {
 		defer c.leave(id, s)
-		c.pass(ctx, id, s, false)
+		c.pass(ctx, id, s, nil)
 	}
 	return reconcile.Result{}, nil
 }
@@ -73,9 +73,16 @@ func (c *Controller) Reconcile(ctx context.Context, id resolve.ID) (reconcile.Re
 // schedule runs a pass in the lane of one AWS account and region, so that a slow one holds up no other.
 func (c *Controller) schedule(session *cfn.Session, id resolve.ID, background bool) {
 	session.Schedule(cfn.Job{ID: id.String(), Tenant: id.Namespace, Background: background, Run: func(ctx context.Context) {
-		s := c.seats.take(id)
+		calls, stopCalls := context.WithCancel(ctx)
+		defer stopCalls()
+		s := c.seats.take(id, func() {
+			// In an outage a call may hang for minutes, and would keep status and the user's next edit waiting.
+			if isDown(session.Trouble()) {
+				stopCalls()
+			}
+		})
 		defer c.leave(id, s)
-		c.pass(ctx, id, s, true)
+		c.pass(ctx, id, s, &laneTurn{calls})
 		if ctx.Err() != nil {
 			// The session has closed, and the pass is owed again under the Account's new one.
 			c.Queue.Add(id)
@@ -89,7 +96,11 @@ func (c *Controller) leave(id resolve.ID, s *seat) {
 	}
 }
 
-func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, inLane bool) {
+// laneTurn is a pass's leave to call AWS, which lasts as long as its context.
+type laneTurn struct{ calls context.Context }
+
+// pass is on a shared worker if lane is nil.
+func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, lane *laneTurn) {
 	object := c.World.Objects.Get(id)
 	if object == nil {
 		c.World.Forget(id)
@@ -99,7 +110,8 @@ func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, inLane bo
 	reader := c.World.Begin(ctx, id)
 	defer reader.End()
 	r := &run{pass: newPass(c.Options, reader, &s.memo, object), kube: kube{c.World.Objects, c.Targets}}
-	if inLane {
+	if lane != nil {
+		r.calls = lane.calls
 		r.lane = func(placement *resolve.Placement) cloud { return reader.Session(placement) }
 	}
 	r.execute(ctx)

@@ -3,6 +3,7 @@ package resource
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -104,6 +105,10 @@ func noteReply(p *pass, err error) {
 	case cfn.Unavailable, cfn.BadCredentials:
 		p.memo.unanswered, p.memo.unansweredInputs = err, p.status.Operation.Inputs
 	default:
+	}
+	if errors.Is(err, context.Canceled) {
+		// The request was given up early, and may still be on its way.
+		lag *= 2
 	}
 	p.now = p.clock.Now()
 	p.memo.call.visibleBy = p.now.Add(p.scale.Of(lag))

@@ -47,11 +47,14 @@ func outageOf(p *pass) *awsError {
 	if p.view == nil {
 		return nil
 	}
-	if trouble := p.view.Trouble(); trouble != nil && cfn.ClassOf(trouble) != cfn.Throttled {
+	if trouble := p.view.Trouble(); isDown(trouble) {
 		return &awsError{readingTheStack, trouble}
 	}
 	return nil
 }
+
+// isDown is true of a view's trouble that going slower would not end.
+func isDown(trouble error) bool { return trouble != nil && cfn.ClassOf(trouble) != cfn.Throttled }
 
 // awsError is a call to AWS that failed, other than a write that AWS judged and refused.
 type awsError struct {

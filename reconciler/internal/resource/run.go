@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,6 +17,8 @@ type run struct {
 	kube kube
 	// lane gives the way to AWS. It is nil on a shared worker.
 	lane func(*resolve.Placement) cloud
+	// calls, if set, is the context of calls to AWS. It may end before the pass does.
+	calls context.Context
 
 	// wantsLane asks for the pass to be run again in the lane, and urgent for that to be ahead of background work.
 	wantsLane, urgent bool
@@ -57,7 +60,7 @@ func (r *run) follow(ctx context.Context, first result) (_ result, err error) {
 
 func (r *run) inLane(ctx context.Context, step awsStep, background bool, meanwhile result) (result, error) {
 	if r.lane != nil {
-		return step(ctx, r.pass, r.lane(r.placement))
+		return step(cmp.Or(r.calls, ctx), r.pass, r.lane(r.placement))
 	}
 	r.wantsLane = true
 	// Trying again what has failed gives way to other objects' first tries.

@@ -17,9 +17,10 @@ type seats struct {
 type seat struct {
 	turn sync.Mutex
 	// users counts the passes that have the turn or wait for it, and missed is set by one that would not wait.
-	// seats.mutex guards both.
-	users  int
-	missed bool
+	// interrupt, if set, is called by that one too. seats.mutex guards all three.
+	users     int
+	missed    bool
+	interrupt func()
 
 	// These belong to the pass that has the turn.
 	memo memo
@@ -27,28 +28,36 @@ type seat struct {
 	timer *time.Timer
 }
 
-// take waits for an object's seat.
-func (all *seats) take(id resolve.ID) *seat {
+// take waits for an object's seat. Until it is left, interrupt is called whenever a worker is turned away.
+func (all *seats) take(id resolve.ID, interrupt func()) *seat {
 	all.mutex.Lock()
 	s := all.find(id)
 	s.users++
 	all.mutex.Unlock()
 	s.turn.Lock()
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	s.interrupt = interrupt
 	return s
 }
 
 // tryTake returns nil if the seat is taken. Whoever leaves it next is then told.
 func (all *seats) tryTake(id resolve.ID) *seat {
 	all.mutex.Lock()
-	defer all.mutex.Unlock()
 	s := all.find(id)
-	if s.users > 0 {
-		s.missed = true
-		return nil
+	if s.users == 0 {
+		s.users++
+		s.turn.Lock()
+		all.mutex.Unlock()
+		return s
 	}
-	s.users++
-	s.turn.Lock()
-	return s
+	s.missed = true
+	interrupt := s.interrupt
+	all.mutex.Unlock()
+	if interrupt != nil {
+		interrupt()
+	}
+	return nil
 }
 
 func (all *seats) find(id resolve.ID) *seat {
@@ -70,6 +79,7 @@ func (all *seats) leave(id resolve.ID, s *seat) (missed bool) {
 		delete(all.all, id)
 	}
 	missed, s.missed = s.missed, false
+	s.interrupt = nil
 	s.turn.Unlock()
 	return missed
 }

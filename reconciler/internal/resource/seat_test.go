@@ -14,9 +14,11 @@ var seated = resolve.ID{Kind: "SQSQueue", Namespace: "shop", Name: "orders"}
 
 func TestAWorkerThatIsTurnedAwayIsOwedOnePass(t *testing.T) {
 	var all seats
-	lane := all.take(seated)
+	interrupts := 0
+	lane := all.take(seated, func() { interrupts++ })
 	lane.memo.uid = "first"
 	assert.Nil(t, all.tryTake(seated))
+	assert.Equal(t, 1, interrupts)
 	assert.True(t, all.leave(seated, lane))
 
 	worker := all.tryTake(seated)
@@ -28,7 +30,7 @@ func TestTheSeatOfAnObjectThatIsGoneStaysWhileAPassWaitsForIt(t *testing.T) {
 	var all seats
 	worker := all.tryTake(seated)
 	waited := make(chan *seat)
-	go func() { waited <- all.take(seated) }()
+	go func() { waited <- all.take(seated, nil) }()
 	require.Eventually(t, func() bool {
 		all.mutex.Lock()
 		defer all.mutex.Unlock()
