@@ -144,7 +144,8 @@ func (c *Controller) checkInstances(e *entry, next *templates.Blueprint, removed
 	if len(broken) == 0 {
 		return nil
 	}
-	return invalid("spec.template: this change would make %s invalid (%s). Change them first, or give a new parameter a Default",
+	return invalid("spec.template: this change would make %s invalid (%s). Change them first. "+
+		"A parameter that is new, or is to be removed, needs a Default",
 		few(broken), report.Cut(example.Error(), report.MaxCause))
 }
 

@@ -32,7 +32,8 @@ func (p *planner) breaksAnInstance(blueprint *bundle.Blueprint) string {
 			continue
 		}
 		if err := p.breaks(served, blueprint.Revision, instance); err != nil {
-			return fmt.Sprintf("this change would make %s/%s invalid (%v). Change that first, or give a new parameter a Default",
+			return fmt.Sprintf("this change would make %s/%s invalid (%v). Change that first. "+
+				"A parameter that is new, or is to be removed, needs a Default",
 				instance.Namespace, instance.Name, err)
 		}
 	}

@@ -131,7 +131,7 @@ func TestWhatTheFileDoesToTheCluster(t *testing.T) {
 		},
 		"a required parameter that no instance can be given first": {
 			blueprint("b", "") + widget(""), blueprint("b", "Size: {Type: Number}") + widget("size: 2"),
-			map[string]action{"b": failed, "w": failed}, "give a new parameter a Default",
+			map[string]action{"b": failed, "w": failed}, "needs a Default",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
