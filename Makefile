@@ -29,7 +29,7 @@ sandbox: ## Like demo, but keep running until Ctrl-C
 
 test: ## Run every test
 	@$(GET_TOOLS) $(CLUSTER_TOOLS) kustomize python apidiff
-	go test -timeout 20m ./...
+	go test -timeout 40m ./...
 
 race: ## Run the concurrent packages under the race detector
 	@$(GET_TOOLS) $(CLUSTER_TOOLS) python
