@@ -20,6 +20,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/reconciler/internal/store"
@@ -62,7 +63,7 @@ func newScene(t *testing.T) *scene {
 	s := &scene{t: t, sim: cfntest.New(cfntest.Options{}), afterRead: func() {}}
 	server := httptest.NewServer(s.sim)
 	t.Cleanup(server.Close)
-	config := aws.Config{BaseEndpoint: &server.URL, Credentials: credentials.NewStaticCredentialsProvider("test", "test", "")}
+	config := awsconfig.From(aws.Config{BaseEndpoint: &server.URL, Credentials: credentials.NewStaticCredentialsProvider("test", "test", "")})
 	pool, err := cfn.NewPool(t.Context(), cfn.Options{AWS: &config, MinPoll: time.Millisecond})
 	require.NoError(t, err)
 	t.Cleanup(pool.Wait)

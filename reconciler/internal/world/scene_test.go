@@ -25,6 +25,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/awsconfig"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/reconciler/internal/account"
 	"github.com/cairn-operator/cairn/reconciler/internal/blueprint"
@@ -205,7 +206,7 @@ func (s *scene) addAccount() {
 func (s *scene) connectAccount() {
 	server := httptest.NewServer(cfntest.New(cfntest.Options{}))
 	s.t.Cleanup(server.Close)
-	config := aws.Config{BaseEndpoint: &server.URL, Credentials: credentials.NewStaticCredentialsProvider("test", "test", "")}
+	config := awsconfig.From(aws.Config{BaseEndpoint: &server.URL, Credentials: credentials.NewStaticCredentialsProvider("test", "test", "")})
 	pool, err := cfn.NewPool(s.t.Context(), cfn.Options{AWS: &config})
 	require.NoError(s.t, err)
 	s.t.Cleanup(pool.Wait)
