@@ -117,7 +117,7 @@ func managerOptions(scheme *runtime.Scheme, options Options) manager.Options {
 	lease := max(options.scale().Of(15*time.Second), 6*time.Second)
 	return manager.Options{
 		Scheme: scheme,
-		Logger: options.Log,
+		Logger: managerLog(options.Log),
 		Cache:  cache.Options{DefaultTransform: stripBookkeeping},
 		Client: client.Options{FieldOwner: "cairn"},
 		// A program may run the operator more than once.
