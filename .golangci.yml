@@ -26,6 +26,10 @@ linters:
             - github.com/cairn-operator/cairn/api
           deny:
             - {pkg: github.com/cairn-operator/cairn/, desc: "api imports nothing else of ours"}
+        limits:
+          list-mode: strict
+          files: ["${base-path}/internal/limits/**"]
+          allow: [$gostd]
         stored:
           list-mode: lax
           files:
@@ -58,11 +62,12 @@ linters:
           allow:
             - github.com/cairn-operator/cairn/api
             - github.com/cairn-operator/cairn/templates
+            - github.com/cairn-operator/cairn/internal/limits
             - github.com/cairn-operator/cairn/internal/stored
             - github.com/cairn-operator/cairn/internal/services
             - github.com/cairn-operator/cairn/internal/testtool
           deny:
-            - {pkg: github.com/cairn-operator/cairn/, desc: "templates imports only api, stored and services"}
+            - {pkg: github.com/cairn-operator/cairn/, desc: "templates imports only api, limits, stored and services"}
             - {pkg: k8s.io/client-go, desc: templates does no I/O}
             - {pkg: sigs.k8s.io/controller-runtime, desc: templates does no I/O}
             - {pkg: github.com/aws/aws-sdk-go-v2, desc: templates does no I/O}
@@ -154,11 +159,12 @@ linters:
           allow:
             - github.com/cairn-operator/cairn/api
             - github.com/cairn-operator/cairn/templates
+            - github.com/cairn-operator/cairn/internal/limits
             - github.com/cairn-operator/cairn/internal/stored
             - github.com/cairn-operator/cairn/internal/services
             - github.com/cairn-operator/cairn/internal/resolve
           deny:
-            - {pkg: github.com/cairn-operator/cairn/, desc: "resolve imports only api, templates, stored and services"}
+            - {pkg: github.com/cairn-operator/cairn/, desc: "resolve imports only api, templates, limits, stored and services"}
             - {pkg: k8s.io/client-go, desc: resolve does no I/O}
             - {pkg: sigs.k8s.io/controller-runtime, desc: resolve does no I/O}
             - {pkg: github.com/aws/aws-sdk-go-v2, desc: resolve does no I/O}
@@ -192,6 +198,7 @@ linters:
             - "${base-path}/templates/**"
             - "${base-path}/cfn/**"
             - "${base-path}/reconciler/**"
+            - "${base-path}/internal/limits/**"
             - "${base-path}/internal/stored/**"
             - "${base-path}/internal/services/**"
             - "${base-path}/internal/resolve/*.go"
