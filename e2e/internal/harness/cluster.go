@@ -21,11 +21,15 @@ type Cluster struct {
 	// Dir holds logs, kubeconfigs and data until Stop.
 	Dir string
 
-	server    string
-	etcd      string
-	authority *authority
-	processes []*Process
+	server, etcd, etcdPeer string // URLs
+	apiServerArgs          []string
+	authority              *authority
+
+	etcdServer, apiServer, controllers *Process
+	processes                          []*Process
 }
+
+const etcdData = "etcd"
 
 // StartCluster starts an empty cluster. The arguments are added to kube-apiserver's.
 func StartCluster(ctx context.Context, apiServerArgs ...string) (*Cluster, error) {
@@ -35,8 +39,8 @@ func StartCluster(ctx context.Context, apiServerArgs ...string) (*Cluster, error
 		if err != nil {
 			return err
 		}
-		c = &Cluster{Dir: dir}
-		if err := c.start(ctx, apiServerArgs); err != nil {
+		c = &Cluster{Dir: dir, apiServerArgs: apiServerArgs}
+		if err := c.start(ctx); err != nil {
 			return errors.Join(err, c.Stop())
 		}
 		return nil
@@ -55,24 +59,26 @@ func (c *Cluster) Stop() error {
 	return os.RemoveAll(c.Dir)
 }
 
-func (c *Cluster) start(ctx context.Context, apiServerArgs []string) error {
+func (c *Cluster) start(ctx context.Context) error {
 	addresses, err := FreeAddresses(3)
 	if err != nil {
 		return err
 	}
-	etcd, peer := "http://"+addresses[0], "http://"+addresses[1]
-	c.etcd = etcd
-	c.server = "https://" + addresses[2]
+	c.etcd, c.etcdPeer, c.server = "http://"+addresses[0], "http://"+addresses[1], "https://"+addresses[2]
 	if c.authority, err = newAuthority(); err != nil {
 		return err
 	}
 	if c.Admin, err = c.NewUser("admin", "system:masters"); err != nil {
 		return err
 	}
-	if err := c.startEtcd(ctx, etcd, peer); err != nil {
+	return c.startControlPlane(ctx)
+}
+
+func (c *Cluster) startControlPlane(ctx context.Context) error {
+	if err := c.startEtcd(ctx); err != nil {
 		return err
 	}
-	if err := c.startAPIServer(ctx, etcd, apiServerArgs); err != nil {
+	if err := c.startAPIServer(ctx); err != nil {
 		return err
 	}
 	return c.startControllers(ctx)
@@ -86,26 +92,27 @@ func (c *Cluster) run(tool string, args ...string) (*Process, error) {
 	return p, err
 }
 
-func (c *Cluster) startEtcd(ctx context.Context, clientURL, peerURL string) error {
+func (c *Cluster) startEtcd(ctx context.Context) error {
 	p, err := c.run("etcd",
-		"--data-dir=etcd",
-		"--listen-client-urls="+clientURL, "--advertise-client-urls="+clientURL,
-		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL,
+		"--data-dir="+etcdData,
+		"--listen-client-urls="+c.etcd, "--advertise-client-urls="+c.etcd,
+		"--listen-peer-urls="+c.etcdPeer, "--initial-advertise-peer-urls="+c.etcdPeer, "--initial-cluster=default="+c.etcdPeer,
 		"--unsafe-no-fsync", "--quota-backend-bytes=8000000000",
 	)
 	if err != nil {
 		return err
 	}
-	return p.waitServing(ctx, http.DefaultClient, clientURL+"/health")
+	c.etcdServer = p
+	return p.waitServing(ctx, http.DefaultClient, c.etcd+"/health")
 }
 
-func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string, extraArgs []string) error {
+func (c *Cluster) startAPIServer(ctx context.Context) error {
 	cert, key := filepath.Join(c.Dir, "authority.crt"), filepath.Join(c.Dir, "authority.key")
 	if err := errors.Join(os.WriteFile(cert, c.authority.certPEM, 0o600), os.WriteFile(key, c.authority.keyPEM, 0o600)); err != nil {
 		return err
 	}
 	p, err := c.run("kube-apiserver", append([]string{
-		"--etcd-servers=" + etcdURL,
+		"--etcd-servers=" + c.etcd,
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + portOf(c.server),
 		"--tls-cert-file=" + cert, "--tls-private-key-file=" + key, "--client-ca-file=" + cert,
 		"--service-account-issuer=" + c.server, "--service-account-key-file=" + cert, "--service-account-signing-key-file=" + key,
@@ -114,10 +121,11 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string, extraArgs 
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
 		"--service-cluster-ip-range=10.0.0.0/16", "--endpoint-reconciler-type=none",
 		"--enable-priority-and-fairness=false", "--profiling=false",
-	}, extraArgs...)...)
+	}, c.apiServerArgs...)...)
 	if err != nil {
 		return err
 	}
+	c.apiServer = p
 	httpClient, err := rest.HTTPClientFor(c.Admin.Config)
 	if err != nil {
 		return err
@@ -135,6 +143,7 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.controllers = p
 	// The role `edit` is empty until the controllers are at work.
 	err = Poll(ctx, func(ctx context.Context) (bool, error) {
 		if err := p.crash(); err != nil {

@@ -60,11 +60,15 @@
 // The operator and the cluster:
 //
 //	Crash or restart the operator   e.Operator.Kill(), e.Operator.Stop(), e.Restart()
+//	Freeze it                       e.Operator.Pause(ctx), e.Operator.Resume()
+//	See it exit by itself           e.Operator.WaitExit(ctx)
 //	Read its log and metrics        e.Operator.Logs(), e.Metric(name, label, value)
 //	Run a second replica            e.StartOperator(e.Operator.Options)
 //	Refuse or delay its requests    Options{Proxy: true}, then e.RefuseRequests, e.HoldRequests, e.FreezeWatches, e.CountRequests
 //	Test with no operator           e := harness.NewBare(t), then e.InstallCRDs(...)
 //	Have a cluster of its own       Options{OwnCluster: true}
+//	Restart its API server          e.Cluster.RestartAPIServer(ctx), or StopAPIServer and StartAPIServer
+//	Take it back in time            e.Cluster.BackUpEtcd(ctx), e.Cluster.RestoreEtcd(ctx, backup)
 //
 // # Waits
 //

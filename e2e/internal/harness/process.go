@@ -36,7 +36,7 @@ type Process struct {
 	logPath string
 	exited  chan struct{}
 	err     error       // set before exited is closed
-	ended   atomic.Bool // by Kill or Stop
+	ended   atomic.Bool // by Kill or Stop, or as WaitExit expected
 }
 
 // StartProcess runs a program with exactly the given environment, and appends its output to logPath.
@@ -97,6 +97,15 @@ func (p *Process) Running() bool {
 	}
 }
 
+// WaitExit waits for the process to exit by itself, and returns its status. Env's waits then no longer count that as a crash.
+func (p *Process) WaitExit(ctx context.Context) (int, error) {
+	if err := Poll(ctx, func(context.Context) (bool, error) { return !p.Running(), nil }); err != nil {
+		return 0, fmt.Errorf("waiting for %s to exit: %w\n%s", filepath.Base(p.cmd.Path), err, p.LogTail())
+	}
+	p.ended.Store(true)
+	return p.cmd.ProcessState.ExitCode(), nil
+}
+
 // crash returns an error if the process has exited without being asked to.
 func (p *Process) crash() error {
 	if p.Running() || p.ended.Load() {
@@ -116,6 +125,7 @@ func (p *Process) Kill() {
 func (p *Process) Stop() error {
 	p.ended.Store(true)
 	_ = p.cmd.Process.Signal(syscall.SIGTERM) // fails only if it has exited
+	_ = p.Resume()                            // a paused process would never see the signal
 	select {
 	case <-p.exited:
 		return p.err
