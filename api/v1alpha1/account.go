@@ -82,7 +82,7 @@ type AccountSpec struct {
 	// How pods get the credentials of a role with assumedBy.serviceAccount.
 	// +optional
 	WorkloadIdentity *WorkloadIdentity `json:"workloadIdentity,omitempty"`
-	// Powers beyond the ordinary. All are off by default.
+	// The kinds that may use the Account, and powers beyond the ordinary, which are all off by default.
 	// +optional
 	Allow Allow `json:"allow,omitzero"`
 }
@@ -144,7 +144,7 @@ type RoleBroker struct {
 	RoleARN string `json:"roleARN"`
 }
 
-// Allow lists the powers that an Account gives beyond the ordinary.
+// Allow lists the powers that an Account gives beyond the ordinary, and the kinds that may use it.
 type Allow struct {
 	// Raw templates, and types that run other templates: nested stacks, stack sets, macros and custom resources.
 	// +optional
@@ -159,6 +159,11 @@ type Allow struct {
 	// +optional
 	// +kubebuilder:validation:items:MinLength=1
 	SecretPrefixes []string `json:"secretPrefixes,omitempty"`
+	// If set, only these may use the Account: kinds such as SQSQueue, Stack or a Blueprint's, services such as sqs/*, blueprints/*, default or *. An empty list allows none.
+	// +optional
+	// +kubebuilder:validation:MaxItems=2000
+	// +kubebuilder:validation:items:MaxLength=256
+	Kinds []string `json:"kinds,omitzero"`
 }
 
 // AccountStatus shows the AWS account that was reached.

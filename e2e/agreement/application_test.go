@@ -80,8 +80,9 @@ func documents() []*document {
 		},
 		{
 			kind: v1alpha1.KindAccount, name: "HOME",
-			body: "}, spec: {region: " + harness.Region + ", " + selector + ", allow: {adopt: true}, <regions> <tags> <defaults>}",
+			body: "}, spec: {region: " + harness.Region + ", " + selector + ", allow: {adopt: true, <kinds>}, <regions> <tags> <defaults>}",
 			knobs: []knob{
+				risky("kinds", "", "kinds: [sqs/*, SSMParameter, "+blueprintKind+"]", "kinds: [default]", "kinds: [default, blueprints/*]"),
 				safe("regions", "allowedRegions: [us-east-1],", ""),
 				safe("tags", "", "tags: {payer: p#},"),
 				safe("defaults", "", "defaults: {approval: Always},", "defaults: {approval: Never},"),

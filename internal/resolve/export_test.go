@@ -9,3 +9,6 @@ import (
 func PolicyOwnerRefusal(world World, object *v1alpha1.Resource) error {
 	return templates.CheckPolicyOwner(object, &neighbours{world: world, of: object})
 }
+
+// Selects reports whether one entry of allow.kinds covers an object.
+var Selects = selects

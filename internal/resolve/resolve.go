@@ -89,6 +89,7 @@ func (r *resolver) place() error {
 	if len(obstacles) == 0 || r.Preview {
 		r.Placement = placement
 		r.Input.Account = placement.Account.Spec
+		r.Obstacles.add(checkKindAllowed(placement.Account, r.Object))
 	}
 	return nil
 }

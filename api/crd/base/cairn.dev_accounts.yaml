@@ -61,12 +61,22 @@ spec:
             description: How to reach the AWS account, and who may use it.
             properties:
               allow:
-                description: Powers beyond the ordinary. All are off by default.
+                description: The kinds that may use the Account, and powers beyond
+                  the ordinary, which are all off by default.
                 properties:
                   adopt:
                     description: spec.adopt, which takes over resources and stacks
                       made elsewhere.
                     type: boolean
+                  kinds:
+                    description: 'If set, only these may use the Account: kinds such
+                      as SQSQueue, Stack or a Blueprint''s, services such as sqs/*,
+                      blueprints/*, default or *. An empty list allows none.'
+                    items:
+                      maxLength: 256
+                      type: string
+                    maxItems: 2000
+                    type: array
                   secretPrefixes:
                     description: Paths in SSM and Secrets Manager that references
                       may read, matched by whole segments. {namespace} is filled in.

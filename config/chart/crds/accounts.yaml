@@ -3,8 +3,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    cairn.dev/schema-hash: 932af7a12ac73bdbf6f518f8f522c795bcaabdc2603da732fb1206d24b2ae3b3
-    cairn.dev/schema-version: "1"
+    cairn.dev/schema-hash: bc4a78848c911255edb34a0c6aeee1f4e18f51292f3727c6f34e77ec2c859756
+    cairn.dev/schema-version: "2"
   labels:
     app.kubernetes.io/managed-by: cairn
   name: accounts.cairn.dev
@@ -64,12 +64,22 @@ spec:
             description: How to reach the AWS account, and who may use it.
             properties:
               allow:
-                description: Powers beyond the ordinary. All are off by default.
+                description: The kinds that may use the Account, and powers beyond
+                  the ordinary, which are all off by default.
                 properties:
                   adopt:
                     description: spec.adopt, which takes over resources and stacks
                       made elsewhere.
                     type: boolean
+                  kinds:
+                    description: 'If set, only these may use the Account: kinds such
+                      as SQSQueue, Stack or a Blueprint''s, services such as sqs/*,
+                      blueprints/*, default or *. An empty list allows none.'
+                    items:
+                      maxLength: 256
+                      type: string
+                    maxItems: 2000
+                    type: array
                   secretPrefixes:
                     description: Paths in SSM and Secrets Manager that references
                       may read, matched by whole segments. {namespace} is filled in.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -48,6 +49,8 @@ func (c *Controller) AddTo(mgr manager.Manager, reporter report.Reporter, scale 
 	edited := predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
 	return builder.ControllerManagedBy(mgr).
 		For(c.New(), builder.WithPredicates(edited)).
+		Watches(&v1alpha1.Blueprint{}, handler.EnqueueRequestsFromMapFunc(c.accountsNaming),
+			builder.WithPredicates(predicate.GenerationChangedPredicate{})).
 		WatchesRawSource(&c.Registry.queue).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).
 		Complete(&clusterscoped.Reconciler[*v1alpha1.Account]{
@@ -92,7 +95,7 @@ func (c *Controller) Sync(ctx context.Context, account *v1alpha1.Account) (clust
 		return clusterscoped.Result{Outcome: outcome}, ctx.Err()
 	}
 	account.Status.AccountID, account.Status.Partition = state.ID, state.Partition
-	return clusterscoped.Result{Outcome: outcome, Again: checkInterval}, nil
+	return clusterscoped.Result{Outcome: outcome, Again: checkInterval}, c.noteIdleKinds(ctx, account, outcome)
 }
 
 // users lists the objects that have a stack through an Account, and the AWS accounts that those stacks are in.
