@@ -40,6 +40,9 @@ type Options struct {
 	// since the one before. If it says no the view stops, and its next use loads it
 	// again. Nil keeps a view for as long as it has a session.
 	InUse func(accountID, region string) bool
+	// BeforeSend is called just before each request leaves, retries included. It may
+	// block, and its error keeps the request from being sent. It may be nil.
+	BeforeSend func(context.Context) error
 	// Observer receives measurements. It may be nil, or a ForgettingObserver.
 	Observer Observer
 	Clock    clock.WithTicker
@@ -112,7 +115,7 @@ func NewPool(ctx context.Context, opts Options) (*Pool, error) {
 	if opts.Clock == nil {
 		opts.Clock = clock.RealClock{}
 	}
-	cfg, err := loadConfig(ctx, opts.AWS, "")
+	cfg, err := loadConfig(ctx, opts, "")
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +177,7 @@ func (p *Pool) configIn(ctx context.Context, region string) (aws.Config, error) 
 		return p.config, nil
 	}
 	// The environment's web identity or profile has an STS client of its own, which needs a region.
-	return loadConfig(ctx, nil, region)
+	return loadConfig(ctx, p.opts, region)
 }
 
 func (p *Pool) spawn(work func()) {
@@ -190,9 +193,9 @@ func (p *Pool) beats(n float64) time.Duration {
 	return time.Duration(n * float64(p.opts.MinPoll))
 }
 
-func loadConfig(ctx context.Context, given *aws.Config, region string) (cfg aws.Config, err error) {
-	if given != nil {
-		cfg = awsconfig.From(*given)
+func loadConfig(ctx context.Context, opts Options, region string) (cfg aws.Config, err error) {
+	if opts.AWS != nil {
+		cfg = awsconfig.From(*opts.AWS)
 	} else {
 		cfg, err = awsconfig.Load(ctx, region)
 	}
@@ -201,5 +204,8 @@ func loadConfig(ctx context.Context, given *aws.Config, region string) (cfg aws.
 	}
 	cfg.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	cfg.RetryMaxAttempts = 0
+	if opts.BeforeSend != nil {
+		cfg.HTTPClient = fenced{opts.BeforeSend, cfg.HTTPClient}
+	}
 	return cfg, nil
 }

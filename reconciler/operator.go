@@ -49,7 +49,7 @@ type operator struct {
 	started chan struct{}
 }
 
-func newOperator(ctx context.Context, mgr manager.Manager, options Options) (*operator, error) {
+func newOperator(ctx context.Context, mgr manager.Manager, options Options, election election) (*operator, error) {
 	o := &operator{options: options, manager: mgr, queue: resource.NewQueue(), started: make(chan struct{})}
 	context.AfterFunc(ctx, o.queue.ShutDown)
 	board := wake.NewBoard(o.queue.Add)
@@ -61,12 +61,13 @@ func newOperator(ctx context.Context, mgr manager.Manager, options Options) (*op
 	if err := o.connect(ctx); err != nil {
 		return nil, fmt.Errorf("connecting to Kubernetes: %w", err)
 	}
+	election.announceTo(o.events)
 	o.metrics = metrics.New(o.world.Objects.Each, o.world.Accounts.Usable)
 	var err error
 	o.pool, err = cfn.NewPool(ctx, cfn.Options{
 		QPS: options.AWSQPS, StackPrefix: stored.StackPrefix, Resync: options.ResyncInterval,
 		MinPoll: options.scale().Of(time.Second), TimeScale: max(options.TimeScale, 0),
-		OnChange: o.world.StackChanged, InUse: o.world.StacksAreRead,
+		OnChange: o.world.StackChanged, InUse: o.world.StacksAreRead, BeforeSend: election.mayAct,
 		Observer: o.metrics, Log: options.Log.WithName("aws"), AWS: options.AWS,
 	})
 	return o, err

@@ -28,7 +28,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/reconciler/internal/lease"
 	"github.com/cairn-operator/cairn/reconciler/internal/pace"
 	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
@@ -83,19 +83,24 @@ func Run(ctx context.Context, restConfig *rest.Config, options Options) error {
 	if err := errors.Join(corev1.AddToScheme(scheme), apiextensionsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return err
 	}
-	mgr, err := manager.New(restConfig, managerOptions(scheme, options))
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	settings := managerOptions(scheme, options)
+	election, err := elect(restConfig, options, &settings, stop)
+	if err != nil {
+		return err
+	}
+	mgr, err := manager.New(restConfig, settings)
 	if err != nil {
 		return fmt.Errorf("connecting to Kubernetes: %w", err)
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	o, err := newOperator(ctx, mgr, options)
+	o, err := newOperator(ctx, mgr, options, election)
 	if err != nil {
 		return err
 	}
 	// AWS calls end with the leadership, before another replica can begin.
 	defer o.pool.Wait()
-	defer stop()
+	defer stop(nil)
 	if err := o.prepareCRDs(ctx); err != nil {
 		return err
 	}
@@ -109,29 +114,24 @@ func Run(ctx context.Context, restConfig *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
-	return mgr.Start(ctx)
+	err = mgr.Start(ctx)
+	if cause := context.Cause(ctx); errors.Is(cause, lease.ErrLost) {
+		return cause
+	}
+	return err
 }
 
 func managerOptions(scheme *runtime.Scheme, options Options) manager.Options {
-	// A lease is counted in whole seconds, and a busy test machine must still renew it in time.
-	lease := max(options.scale().Of(15*time.Second), 6*time.Second)
 	return manager.Options{
 		Scheme: scheme,
 		Logger: managerLog(options.Log),
 		Cache:  cache.Options{DefaultTransform: stripBookkeeping},
 		Client: client.Options{FieldOwner: "cairn"},
 		// A program may run the operator more than once.
-		Controller:                    config.Controller{SkipNameValidation: ptr.To(true)},
-		Metrics:                       metricsserver.Options{BindAddress: cmp.Or(options.MetricsAddress, "0")},
-		HealthProbeBindAddress:        options.HealthProbeAddress,
-		PprofBindAddress:              options.ProfileAddress,
-		LeaderElection:                options.LeaderElect,
-		LeaderElectionID:              "cairn-" + stored.ShortDigest(options.ClusterName)[:8],
-		LeaderElectionNamespace:       options.LeaderElectionNamespace,
-		LeaderElectionReleaseOnCancel: true,
-		LeaseDuration:                 &lease,
-		RenewDeadline:                 ptr.To(lease * 2 / 3),
-		RetryPeriod:                   ptr.To(lease * 2 / 15),
+		Controller:             config.Controller{SkipNameValidation: ptr.To(true)},
+		Metrics:                metricsserver.Options{BindAddress: cmp.Or(options.MetricsAddress, "0")},
+		HealthProbeBindAddress: options.HealthProbeAddress,
+		PprofBindAddress:       options.ProfileAddress,
 	}
 }
 
