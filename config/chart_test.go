@@ -3,12 +3,18 @@ package config
 import (
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/cairn-operator/cairn/internal/testtool"
 )
@@ -47,6 +53,7 @@ func TestBadValuesAreRefusedByName(t *testing.T) {
 		"namespaces={a,a}":          "namespaces",
 		"driftInterval=daily":       "driftInterval",
 		"replica=3":                 "replica",
+		"operatorPolicy.create=no":  "operatorPolicy",
 		"userRoles.create=true,userRoles.iamServices={aim}": `"aim" is not a service`,
 	} {
 		out, err := render(t, values)
@@ -98,4 +105,76 @@ configMapGenerator: [{name: cairn, namespace: cairn-system, behavior: merge, lit
 	}
 	assert.Regexp(t, `key: CLUSTER_NAME\s+name: cairn-\w+`, out, "the pod reads the generated ConfigMap")
 	assert.NotRegexp(t, `kind: (CustomResourceDefinition|Account)\n`, out, "deleting the base must not delete these")
+}
+
+func decode[T any](t *testing.T, manifests, kind string) (found []T) {
+	for document := range strings.SplitSeq(manifests, "\n---\n") {
+		var head metav1.TypeMeta
+		require.NoError(t, yaml.Unmarshal([]byte(document), &head))
+		if head.Kind == kind {
+			var object T
+			require.NoError(t, yaml.UnmarshalStrict([]byte(document), &object))
+			found = append(found, object)
+		}
+	}
+	return found
+}
+
+func TestOperatorPolicyIsOnUnlessTurnedOff(t *testing.T) {
+	const identity = "system:serviceaccount:default:cairn'"
+	// A null is what `helm upgrade --reuse-values` leaves of a new value.
+	for values, want := range map[string]bool{"replicas=1": true, "operatorPolicy=null": true, "operatorPolicy.create=false": false} {
+		out, err := render(t, values)
+		require.NoError(t, err, out)
+		assert.Equal(t, want, strings.Contains(out, identity), values)
+	}
+	out, err := run(t, "kustomize", "build", "kustomize")
+	require.NoError(t, err, out)
+	assert.Contains(t, out, "system:serviceaccount:cairn-system:cairn'")
+	assert.Contains(t, out, "kind: ValidatingAdmissionPolicyBinding")
+}
+
+func TestOperatorPolicyCoversEveryRightToWrite(t *testing.T) {
+	out, err := render(t, "replicas=1")
+	require.NoError(t, err, out)
+	policies := decode[admissionv1.ValidatingAdmissionPolicy](t, out, "ValidatingAdmissionPolicy")
+	require.Len(t, policies, 1)
+	covered := func(group, resource string, operation admissionv1.OperationType) bool {
+		return slices.ContainsFunc(policies[0].Spec.MatchConstraints.ResourceRules, func(r admissionv1.NamedRuleWithOperations) bool {
+			return slices.Contains(r.APIGroups, group) && slices.Contains(r.Operations, operation) &&
+				(slices.Contains(r.Resources, resource) || slices.Contains(r.Resources, "*") && !strings.Contains(resource, "/"))
+		})
+	}
+	operations := map[string]admissionv1.OperationType{
+		"create": admissionv1.Create, "update": admissionv1.Update, "patch": admissionv1.Update, "delete": admissionv1.Delete,
+	}
+	roles := append(decode[rbacv1.Role](t, out, "ClusterRole"), decode[rbacv1.Role](t, out, "Role")...)
+	require.Len(t, roles, 3)
+	for _, role := range roles {
+		for _, rule := range role.Rules {
+			for _, group := range rule.APIGroups {
+				for _, resource := range rule.Resources {
+					own := strings.HasSuffix(group, "cairn.dev") && (path.Base(resource) == "status" || path.Base(resource) == "finalizers")
+					for _, verb := range rule.Verbs {
+						reads := verb == "get" || verb == "list" || verb == "watch"
+						assert.True(t, reads || own || covered(group, resource, operations[verb]), "%s %s in %q", verb, resource, group)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestOnlyViewAndEditJoinKubernetesRoles(t *testing.T) {
+	out, err := render(t, "userRoles.create=true,userRoles.aggregate=true")
+	require.NoError(t, err, out)
+	joins := map[string]string{}
+	for _, role := range decode[rbacv1.ClusterRole](t, out, "ClusterRole") {
+		for label := range role.Labels {
+			if target, found := strings.CutPrefix(label, "rbac.authorization.k8s.io/aggregate-to-"); found {
+				joins[role.Name] = target
+			}
+		}
+	}
+	assert.Equal(t, map[string]string{"cairn-view": "view", "cairn-edit": "edit"}, joins)
 }

@@ -13,9 +13,11 @@ import (
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
 )
 
-func installChart(e *harness.Env, args ...string) {
+func installChart(e *harness.Env, args ...string) { installRelease(e, "cairn", args...) }
+
+func installRelease(e *harness.Env, release string, args ...string) {
 	e.Helm(append([]string{
-		"upgrade", "--install", "cairn", "../config/chart",
+		"upgrade", "--install", release, "../config/chart",
 		"--set=clusterName=" + harness.ClusterName + ",image.repository=cairn,image.tag=test,account.spec.region=" + harness.Region,
 	}, args...)...)
 }

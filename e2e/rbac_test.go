@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
 )
@@ -43,9 +44,12 @@ func TestOperatorCannotCreateOrDeleteWhatUsersOwn(t *testing.T) {
 		"delete customresourcedefinitions.apiextensions.k8s.io": false,
 		"create serviceaccounts/token":                          false,
 		"create pods":                                           false,
+		"create rolebindings.rbac.authorization.k8s.io":         false,
+		"create clusterroles.rbac.authorization.k8s.io":         false,
 		"update leases.coordination.k8s.io":                     false,
 	})
 	assertRights(t, operator, harness.SystemNamespace, map[string]bool{"update leases.coordination.k8s.io": true})
+	assertRights(t, operator, "", map[string]bool{"delete validatingadmissionpolicybindings.admissionregistration.k8s.io": false})
 }
 
 func TestNamespacedOperatorReachesNoOtherNamespace(t *testing.T) {
@@ -58,11 +62,12 @@ func TestNamespacedOperatorReachesNoOtherNamespace(t *testing.T) {
 			"list secrets": served, "watch sqsqueues.sqs.cairn.dev": served, "get stacks.cairn.dev": served,
 		})
 	}
+	assertRights(t, operator, "kube-system", map[string]bool{"get namespaces": true})
 }
 
 func TestUserRolesKeepIAMApartAndEveryARNReadable(t *testing.T) {
 	e := harness.NewBare(t)
-	for _, role := range []string{harness.RoleView, harness.RoleEdit, harness.RoleEditIAM} {
+	for _, role := range []string{harness.RoleView, harness.RoleEdit, harness.RoleEditIAM, harness.RoleEditInstances} {
 		t.Run(role, func(t *testing.T) {
 			user := e.For(t).AsTenant(role).User
 			assertRights(t, user, e.Namespace, map[string]bool{
@@ -73,6 +78,9 @@ func TestUserRolesKeepIAMApartAndEveryARNReadable(t *testing.T) {
 				"create iamroles.iam.cairn.dev":                        role == harness.RoleEditIAM,
 				"create stacks.cairn.dev":                              role == harness.RoleEditIAM,
 				"create cloudformationstacks.cloudformation.cairn.dev": role == harness.RoleEditIAM,
+				"get databases.blueprints.cairn.dev":                   true,
+				"create databases.blueprints.cairn.dev":                role == harness.RoleEditInstances,
+				"create blueprints.cairn.dev":                          false,
 				"patch sqsqueues.sqs.cairn.dev/status":                 false,
 				"update iamroles.iam.cairn.dev/status":                 false,
 				"patch accounts.cairn.dev":                             false,
@@ -80,4 +88,25 @@ func TestUserRolesKeepIAMApartAndEveryARNReadable(t *testing.T) {
 			assertRights(t, user, "default", map[string]bool{"get sqsqueues.sqs.cairn.dev": false})
 		})
 	}
+}
+
+func TestInstancesRoleWritesKindsMadeLaterButNotTheirStatus(t *testing.T) {
+	e := harness.New(t, harness.Options{Operator: harness.OperatorOptions{Kinds: "SQSQueue"}})
+	developer := e.AsTenant(harness.RoleEditInstances)
+	e.ServeBlueprint("Mailbox", harness.QueueTemplate("", ""), "")
+
+	assert.NotEmpty(t, developer.CreateReady("Mailbox", "inbox", "").Status.Outputs)
+	assert.ErrorContains(t, developer.TryApply(harness.Queue("raw", "")), "forbidden")
+
+	forge := func() error {
+		inbox := harness.Object(e.Namespace, "Mailbox", "inbox")
+		patch := mergePatch(t, `status: {stack: {name: another}}`)
+		return developer.User.Client.Status().Patch(t.Context(), inbox, patch, client.DryRunAll)
+	}
+	e.Eventually("the policy to take effect", func() bool { return forge() != nil })
+	assert.ErrorContains(t, forge(), "may write an instance's status")
+
+	developer.Patch("Mailbox", "inbox", "spec: {deletionPolicy: Delete}")
+	developer.WaitReady("Mailbox", "inbox")
+	developer.Remove("Mailbox", "inbox")
 }

@@ -49,10 +49,14 @@ serviceAccount:
   name: ""
   annotations: {}
 
+operatorPolicy:
+  # A ValidatingAdmissionPolicy that holds the operator's ServiceAccount to its job. See docs/security.md.
+  create: true
+
 userRoles:
-  # Creates the ClusterRoles cairn-view, cairn-edit and cairn-edit-iam, for you to bind.
+  # Creates the ClusterRoles cairn-view, cairn-edit, cairn-edit-iam, cairn-edit-instances and cairn-view-blueprints, for you to bind.
   create: false
-  # Adds the first two to Kubernetes' own view, edit and admin roles. cairn-edit-iam is never added.
+  # Adds the first two to Kubernetes' own view, edit and admin roles. The others are never added.
   aggregate: false
   # Services that hand out access or run templates. Only cairn-edit-iam may write their kinds, and Stack.
   iamServices: [iam, cloudformation, eks, identitystore, organizations, rolesanywhere, sso]

@@ -878,3 +878,493 @@ spec:
             matchLabels:
               app.kubernetes.io/name: cairn
               app.kubernetes.io/instance: "cairn"
+
+---
+# Source: cairn/templates/operator-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: cairn-operator
+  labels:
+    app.kubernetes.io/name: cairn
+    app.kubernetes.io/instance: "cairn"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [""]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: [configmaps, secrets, services, serviceaccounts]
+      - apiGroups: ["", events.k8s.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [events]
+      - apiGroups: [coordination.k8s.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [leases]
+      - apiGroups: [apiextensions.k8s.io]
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE]
+        resources: [customresourcedefinitions]
+      # "*" leaves out status, through which the API server lets nothing else change.
+      - apiGroups:
+          - cairn.dev
+          - blueprints.cairn.dev
+          - accessanalyzer.cairn.dev
+          - accountaccess.cairn.dev
+          - acmpca.cairn.dev
+          - agentregistry.cairn.dev
+          - aiops.cairn.dev
+          - amazonmq.cairn.dev
+          - amplify.cairn.dev
+          - amplifygen3.cairn.dev
+          - amplifyuibuilder.cairn.dev
+          - apigateway.cairn.dev
+          - apigatewayv2.cairn.dev
+          - apiportal.cairn.dev
+          - appconfig.cairn.dev
+          - appfabric.cairn.dev
+          - appflow.cairn.dev
+          - appintegrations.cairn.dev
+          - applicationautoscaling.cairn.dev
+          - applicationinsights.cairn.dev
+          - applicationsignals.cairn.dev
+          - appmesh.cairn.dev
+          - apprunner.cairn.dev
+          - appstream.cairn.dev
+          - appsync.cairn.dev
+          - apptest.cairn.dev
+          - aps.cairn.dev
+          - arcregionswitch.cairn.dev
+          - arczonalshift.cairn.dev
+          - athena.cairn.dev
+          - auditmanager.cairn.dev
+          - autoscaling.cairn.dev
+          - autoscalingplans.cairn.dev
+          - awsexternalanthropic.cairn.dev
+          - b2bi.cairn.dev
+          - backup.cairn.dev
+          - backupgateway.cairn.dev
+          - batch.cairn.dev
+          - bcm.cairn.dev
+          - bcmdataexports.cairn.dev
+          - bcmpricingcalculator.cairn.dev
+          - bedrock.cairn.dev
+          - bedrockagentcore.cairn.dev
+          - bedrockmantle.cairn.dev
+          - billing.cairn.dev
+          - billingconductor.cairn.dev
+          - braket.cairn.dev
+          - budgets.cairn.dev
+          - cases.cairn.dev
+          - cassandra.cairn.dev
+          - ce.cairn.dev
+          - certificatemanager.cairn.dev
+          - chatbot.cairn.dev
+          - chime.cairn.dev
+          - cleanrooms.cairn.dev
+          - cleanroomsml.cairn.dev
+          - cloud9.cairn.dev
+          - cloudformation.cairn.dev
+          - cloudfront.cairn.dev
+          - cloudhsm.cairn.dev
+          - cloudtrail.cairn.dev
+          - cloudwatch.cairn.dev
+          - codeartifact.cairn.dev
+          - codebuild.cairn.dev
+          - codecommit.cairn.dev
+          - codeconnections.cairn.dev
+          - codedeploy.cairn.dev
+          - codeguruprofiler.cairn.dev
+          - codegurureviewer.cairn.dev
+          - codepipeline.cairn.dev
+          - codestar.cairn.dev
+          - codestarconnections.cairn.dev
+          - codestarnotifications.cairn.dev
+          - cognito.cairn.dev
+          - comprehend.cairn.dev
+          - computeoptimizer.cairn.dev
+          - config.cairn.dev
+          - connect.cairn.dev
+          - connectcampaigns.cairn.dev
+          - connectcampaignsv2.cairn.dev
+          - controltower.cairn.dev
+          - credentialbroker.cairn.dev
+          - cur.cairn.dev
+          - customerprofiles.cairn.dev
+          - databrew.cairn.dev
+          - dataexchange.cairn.dev
+          - datapipeline.cairn.dev
+          - datasync.cairn.dev
+          - datazone.cairn.dev
+          - dax.cairn.dev
+          - deadline.cairn.dev
+          - detective.cairn.dev
+          - devicefarm.cairn.dev
+          - devopsagent.cairn.dev
+          - devopsguru.cairn.dev
+          - directconnect.cairn.dev
+          - directoryservice.cairn.dev
+          - dlm.cairn.dev
+          - dms.cairn.dev
+          - docdb.cairn.dev
+          - docdbelastic.cairn.dev
+          - drs.cairn.dev
+          - dsql.cairn.dev
+          - dynamodb.cairn.dev
+          - ec2.cairn.dev
+          - ecr.cairn.dev
+          - ecs.cairn.dev
+          - efs.cairn.dev
+          - eks.cairn.dev
+          - elasticache.cairn.dev
+          - elasticbeanstalk.cairn.dev
+          - elasticloadbalancing.cairn.dev
+          - elasticloadbalancingproxy.cairn.dev
+          - elasticloadbalancingv2.cairn.dev
+          - elasticsearch.cairn.dev
+          - elementalinference.cairn.dev
+          - emr.cairn.dev
+          - emrcontainers.cairn.dev
+          - emrserverless.cairn.dev
+          - entityresolution.cairn.dev
+          - events.cairn.dev
+          - eventschemas.cairn.dev
+          - eventsv2.cairn.dev
+          - evidently.cairn.dev
+          - evs.cairn.dev
+          - finspace.cairn.dev
+          - fis.cairn.dev
+          - fms.cairn.dev
+          - forecast.cairn.dev
+          - frauddetector.cairn.dev
+          - fsx.cairn.dev
+          - gamelift.cairn.dev
+          - gameliftstreams.cairn.dev
+          - globalaccelerator.cairn.dev
+          - glue.cairn.dev
+          - grafana.cairn.dev
+          - greengrass.cairn.dev
+          - greengrassv2.cairn.dev
+          - groundstation.cairn.dev
+          - guardduty.cairn.dev
+          - healthagent.cairn.dev
+          - healthimaging.cairn.dev
+          - healthlake.cairn.dev
+          - iam.cairn.dev
+          - identitystore.cairn.dev
+          - imagebuilder.cairn.dev
+          - inspector.cairn.dev
+          - inspectorv2.cairn.dev
+          - interconnect.cairn.dev
+          - internetmonitor.cairn.dev
+          - invoicing.cairn.dev
+          - iot.cairn.dev
+          - iotanalytics.cairn.dev
+          - iotcoredeviceadvisor.cairn.dev
+          - iotevents.cairn.dev
+          - iotfleethub.cairn.dev
+          - iotfleetwise.cairn.dev
+          - iotsecuretunneling.cairn.dev
+          - iotsitewise.cairn.dev
+          - iotthingsgraph.cairn.dev
+          - iottwinmaker.cairn.dev
+          - iotwireless.cairn.dev
+          - ivs.cairn.dev
+          - ivschat.cairn.dev
+          - kafkaconnect.cairn.dev
+          - kendra.cairn.dev
+          - kendraranking.cairn.dev
+          - kinesis.cairn.dev
+          - kinesisanalytics.cairn.dev
+          - kinesisanalyticsv2.cairn.dev
+          - kinesisfirehose.cairn.dev
+          - kinesisvideo.cairn.dev
+          - kms.cairn.dev
+          - lakeformation.cairn.dev
+          - lambda.cairn.dev
+          - launchwizard.cairn.dev
+          - lex.cairn.dev
+          - licensemanager.cairn.dev
+          - licensemanagerlinuxsubscriptions.cairn.dev
+          - licensemanagerusersubscriptions.cairn.dev
+          - lightsail.cairn.dev
+          - location.cairn.dev
+          - logs.cairn.dev
+          - lookoutequipment.cairn.dev
+          - lookoutmetrics.cairn.dev
+          - lookoutvision.cairn.dev
+          - m2.cairn.dev
+          - macie.cairn.dev
+          - managedblockchain.cairn.dev
+          - mediaconnect.cairn.dev
+          - mediaconvert.cairn.dev
+          - medialive.cairn.dev
+          - mediapackage.cairn.dev
+          - mediapackagev2.cairn.dev
+          - mediastore.cairn.dev
+          - mediatailor.cairn.dev
+          - memorydb.cairn.dev
+          - mgn.cairn.dev
+          - mpa.cairn.dev
+          - msk.cairn.dev
+          - mwaa.cairn.dev
+          - mwaaserverless.cairn.dev
+          - neptune.cairn.dev
+          - neptunegraph.cairn.dev
+          - networkfirewall.cairn.dev
+          - networkflowmonitor.cairn.dev
+          - networkmanager.cairn.dev
+          - networkmonitor.cairn.dev
+          - networksecuritymanager.cairn.dev
+          - nimblestudio.cairn.dev
+          - notifications.cairn.dev
+          - notificationscontacts.cairn.dev
+          - novaact.cairn.dev
+          - oam.cairn.dev
+          - observabilityadmin.cairn.dev
+          - odb.cairn.dev
+          - omics.cairn.dev
+          - opensearch.cairn.dev
+          - opensearchmemory.cairn.dev
+          - opensearchserverless.cairn.dev
+          - opensearchservice.cairn.dev
+          - opsworks.cairn.dev
+          - opsworkscm.cairn.dev
+          - organizations.cairn.dev
+          - osis.cairn.dev
+          - outposts.cairn.dev
+          - panorama.cairn.dev
+          - paymentcryptography.cairn.dev
+          - pcaconnectorad.cairn.dev
+          - pcaconnectorscep.cairn.dev
+          - pcs.cairn.dev
+          - personalize.cairn.dev
+          - pi.cairn.dev
+          - pinpoint.cairn.dev
+          - pinpointemail.cairn.dev
+          - pipes.cairn.dev
+          - polly.cairn.dev
+          - pricingplanmanager.cairn.dev
+          - proton.cairn.dev
+          - qbusiness.cairn.dev
+          - qldb.cairn.dev
+          - quicksight.cairn.dev
+          - ram.cairn.dev
+          - rbin.cairn.dev
+          - rds.cairn.dev
+          - redshift.cairn.dev
+          - redshiftserverless.cairn.dev
+          - refactorspaces.cairn.dev
+          - rekognition.cairn.dev
+          - resiliencehub.cairn.dev
+          - resiliencehubv2.cairn.dev
+          - resourceexplorer2.cairn.dev
+          - resourcegroups.cairn.dev
+          - robomaker.cairn.dev
+          - rolesanywhere.cairn.dev
+          - route53.cairn.dev
+          - route53globalresolver.cairn.dev
+          - route53profiles.cairn.dev
+          - route53recoverycontrol.cairn.dev
+          - route53recoveryreadiness.cairn.dev
+          - route53resolver.cairn.dev
+          - rtbfabric.cairn.dev
+          - rum.cairn.dev
+          - s3.cairn.dev
+          - s3express.cairn.dev
+          - s3files.cairn.dev
+          - s3objectlambda.cairn.dev
+          - s3outposts.cairn.dev
+          - s3tables.cairn.dev
+          - s3vectors.cairn.dev
+          - sagemaker.cairn.dev
+          - scheduler.cairn.dev
+          - scn.cairn.dev
+          - sdb.cairn.dev
+          - secretsmanager.cairn.dev
+          - securityagent.cairn.dev
+          - securityhub.cairn.dev
+          - securitylake.cairn.dev
+          - serverlessrepo.cairn.dev
+          - servicecatalog.cairn.dev
+          - servicecatalogappregistry.cairn.dev
+          - servicediscovery.cairn.dev
+          - ses.cairn.dev
+          - shield.cairn.dev
+          - signer.cairn.dev
+          - simspaceweaver.cairn.dev
+          - smsvoice.cairn.dev
+          - sns.cairn.dev
+          - sqs.cairn.dev
+          - ssm.cairn.dev
+          - ssmcontacts.cairn.dev
+          - ssmguiconnect.cairn.dev
+          - ssmincidents.cairn.dev
+          - ssmquicksetup.cairn.dev
+          - sso.cairn.dev
+          - stepfunctions.cairn.dev
+          - storagegateway.cairn.dev
+          - supportapp.cairn.dev
+          - supportauthz.cairn.dev
+          - synthetics.cairn.dev
+          - systemsmanagersap.cairn.dev
+          - textract.cairn.dev
+          - timestream.cairn.dev
+          - transcribe.cairn.dev
+          - transfer.cairn.dev
+          - translate.cairn.dev
+          - uxc.cairn.dev
+          - verifiedpermissions.cairn.dev
+          - voiceid.cairn.dev
+          - vpclattice.cairn.dev
+          - waf.cairn.dev
+          - wafregional.cairn.dev
+          - wafv2.cairn.dev
+          - wellarchitected.cairn.dev
+          - wickr.cairn.dev
+          - wisdom.cairn.dev
+          - workspaces.cairn.dev
+          - workspacesinstances.cairn.dev
+          - workspacesthinclient.cairn.dev
+          - workspacesweb.cairn.dev
+          - xray.cairn.dev
+        apiVersions: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: ["*"]
+  matchConditions:
+    - name: is-the-operator
+      expression: request.userInfo.username == 'system:serviceaccount:cairn-system:cairn'
+  variables:
+    - name: resource
+      expression: "request.resource.group.endsWith('cairn.dev') ? 'cairn' : request.resource.resource"
+    # The object as it was and as it will be. A creation or a deletion has only one.
+    - name: versions
+      expression: "[dyn(oldObject), dyn(object)].filter(o, o != null)"
+    - name: old
+      expression: "oldObject == null ? dyn({}) : dyn(oldObject).metadata"
+    - name: new
+      expression: "object == null ? variables.old : dyn(object).metadata"
+    - name: oldAnnotations
+      expression: variables.old.?annotations.orValue({})
+    - name: newAnnotations
+      expression: variables.new.?annotations.orValue({})
+    - name: changedAnnotations
+      expression: >-
+        variables.oldAnnotations == variables.newAnnotations ? [] :
+        variables.oldAnnotations.filter(key, !(key in variables.newAnnotations)) +
+        variables.newAnnotations.filter(key, variables.oldAnnotations[?key] != variables.newAnnotations[?key])
+    - name: sameLabels
+      expression: variables.old.?labels.orValue({}) == variables.new.?labels.orValue({})
+    - name: sameFinalizers
+      expression: variables.old.?finalizers.orValue([]) == variables.new.?finalizers.orValue([])
+    # An owner that does not exist has the garbage collector delete the object.
+    - name: sameOwners
+      expression: variables.old.?ownerReferences.orValue([]) == variables.new.?ownerReferences.orValue([])
+    - name: sameOwnersButTheController
+      expression: >-
+        variables.old.?ownerReferences.orValue([]).filter(owner, !owner.?controller.orValue(false)) ==
+        variables.new.?ownerReferences.orValue([]).filter(owner, !owner.?controller.orValue(false))
+    - name: cairnVersion
+      expression: r'^([a-z0-9]+\.)?cairn\.dev/'
+    - name: controlledByCairn
+      expression: >-
+        variables.new.?ownerReferences.orValue([]).exists(owner,
+          owner.?controller.orValue(false) && owner.apiVersion.matches(variables.cairnVersion))
+    # A restore from a backup may drop a target's controller, and keeps its marks.
+    - name: wasPublished
+      expression: >-
+        variables.old.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false))
+          ? variables.old.ownerReferences.exists(owner,
+              owner.?controller.orValue(false) && owner.apiVersion.matches(variables.cairnVersion))
+          : 'cairn.dev/published' in variables.old.?labels.orValue({}) && 'cairn.dev/owner' in variables.oldAnnotations
+    - name: isTarget
+      expression: >-
+        (oldObject == null || variables.wasPublished) && (object == null || variables.controlledByCairn &&
+          'cairn.dev/published' in variables.new.?labels.orValue({}) && 'cairn.dev/owner' in variables.newAnnotations)
+    - name: isGuards
+      expression: >-
+        variables.resource == 'configmaps' && variables.sameOwners &&
+        variables.versions.all(o, o.metadata.name == 'cairn-guards' && 'cairn.dev/guards' in o.metadata.?labels.orValue({}))
+  validations:
+    # The generation counts every change outside metadata and status, at no cost however large the spec.
+    - message: of a Cairn object, the operator may change only the status, its own finalizer and cairn.dev/retained-for
+      reason: Forbidden
+      expression: >-
+        variables.resource != 'cairn' ||
+        request.operation == 'UPDATE' && variables.old.generation == variables.new.generation &&
+        variables.sameLabels && variables.sameOwners &&
+        variables.changedAnnotations.all(key, key == 'cairn.dev/retained-for') &&
+        variables.old.?finalizers.orValue([]).filter(name, name != 'cairn.dev/finalizer') ==
+        variables.new.?finalizers.orValue([]).filter(name, name != 'cairn.dev/finalizer')
+    - message: the operator may write and delete only the ConfigMaps, Secrets and Services that it publishes
+      reason: Forbidden
+      expression: >-
+        !(variables.resource in ['configmaps', 'secrets', 'services']) ||
+        (variables.isTarget || variables.isGuards) && variables.sameFinalizers && variables.sameOwnersButTheController
+    - message: the operator may write only Opaque Secrets
+      reason: Forbidden
+      expression: variables.resource != 'secrets' || object == null || dyn(object).type == 'Opaque'
+    - message: the operator may write only ExternalName Services, with no selector and no externalIPs
+      reason: Forbidden
+      expression: >-
+        variables.resource != 'services' || object == null ||
+        dyn(object).spec.type == 'ExternalName' && !has(dyn(object).spec.selector) && !has(dyn(object).spec.externalIPs)
+    - message: the operator may create and delete only the ServiceAccounts that belong to a Cairn object
+      reason: Forbidden
+      expression: >-
+        variables.resource != 'serviceaccounts' || request.operation == 'UPDATE' ||
+        variables.controlledByCairn && 'cairn.dev/owner' in variables.newAnnotations &&
+        variables.sameFinalizers && variables.sameOwnersButTheController && (object == null || !has(dyn(object).secrets))
+    - message: of a ServiceAccount, the operator may change only the annotations that bind it to a role
+      reason: Forbidden
+      expression: >-
+        variables.resource != 'serviceaccounts' || request.operation != 'UPDATE' ||
+        variables.sameLabels && variables.sameOwners && variables.sameFinalizers &&
+        ['secrets', 'imagePullSecrets', 'automountServiceAccountToken'].all(field, dyn(object)[?field] == dyn(oldObject)[?field]) &&
+        variables.changedAnnotations.all(key,
+          key in ['cairn.dev/owner', 'cairn.dev/annotations', 'eks.amazonaws.com/role-arn', 'eks.amazonaws.com/audience']) &&
+        (size(variables.changedAnnotations) == 0 ||
+          variables.versions.exists(o, 'cairn.dev/owner' in o.metadata.?annotations.orValue({})))
+    # A scale subresource would be a way to write to a spec.
+    - message: the operator may write only CRDs in Cairn's groups, with no conversion webhook and no scale subresource
+      reason: Forbidden
+      expression: >-
+        variables.resource != 'customresourcedefinitions' ||
+        (dyn(object).spec.group + '/').matches(variables.cairnVersion) &&
+        dyn(object).spec.?conversion.?strategy.orValue('None') == 'None' &&
+        dyn(object).spec.versions.all(version, !version.?subresources.?scale.hasValue())
+    # Deleting a CRD deletes its objects, and an owner, or a label that some tool prunes by, could bring that about.
+    - message: of a CRD's metadata, the operator may change only its own label and annotations
+      reason: Forbidden
+      expression: >-
+        variables.resource != 'customresourcedefinitions' ||
+        variables.sameOwners && variables.sameFinalizers &&
+        variables.changedAnnotations.all(key, key.startsWith('cairn.dev/')) &&
+        variables.old.?labels.orValue({}).all(key, variables.old.labels[?key] == variables.new.?labels[?key]) &&
+        variables.new.?labels.orValue({}).all(key, key == 'app.kubernetes.io/managed-by' || key in variables.old.?labels.orValue({}))
+    - message: the operator may write only its own Lease
+      reason: Forbidden
+      expression: variables.resource != 'leases' || variables.new.name.matches('^cairn-[0-9a-f]{8}$') && variables.sameOwners
+    - message: the operator may record Events only about Cairn's objects, CRDs and its Lease
+      reason: Forbidden
+      expression: >-
+        variables.resource != 'events' ||
+        variables.versions.map(event, has(event.regarding) ? event.regarding : event.involvedObject).all(about,
+          about.?apiVersion.orValue('').matches(variables.cairnVersion) ||
+          about.?kind.orValue('') == 'CustomResourceDefinition' && about.name.endsWith('.cairn.dev') ||
+          about.?kind.orValue('') == 'Lease' && about.name.startsWith('cairn-'))
+---
+# Source: cairn/templates/operator-policy.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: cairn-operator
+  labels:
+    app.kubernetes.io/name: cairn
+    app.kubernetes.io/instance: "cairn"
+spec:
+  policyName: cairn-operator
+  validationActions: [Deny]

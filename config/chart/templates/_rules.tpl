@@ -58,9 +58,13 @@
 - apiGroups: [cairn.dev]
   resources: [stacks]
   verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [cairn-guards]
+  verbs: [get]
 {{- end }}
 
-{{/* Resources are named one by one: "*" would include status, where the operator records which stack is whose. */}}
+{{/* Name resources one by one where you can: "*" includes status, where the operator records which stack is whose. */}}
 {{- define "cairn.rules.write" -}}
 - apiGroups: [{{ .group }}]
   resources: {{ toJson .resources }}
