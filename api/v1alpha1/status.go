@@ -67,6 +67,9 @@ type StackStatus struct {
 	// The deletion policy that applies when the spec sets none.
 	// +optional
 	DefaultDeletionPolicy DeletionPolicy `json:"defaultDeletionPolicy,omitempty"`
+	// The Account's default approval, for admission policies, which cannot read the Account.
+	// +optional
+	DefaultApproval Approval `json:"defaultApproval,omitempty"`
 	// The objects that the deployed stack depends on. They wait as InUse while it does.
 	// +optional
 	References []ObjectReference `json:"references,omitempty"`

@@ -640,6 +640,14 @@ spec:
                   changeSet:
                     description: The change set that Cairn has open on the stack.
                     type: string
+                  defaultApproval:
+                    description: The Account's default approval, for admission policies,
+                      which cannot read the Account.
+                    enum:
+                    - OnReplace
+                    - Always
+                    - Never
+                    type: string
                   defaultDeletionPolicy:
                     description: The deletion policy that applies when the spec sets
                       none.

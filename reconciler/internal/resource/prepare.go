@@ -54,16 +54,22 @@ func prepare(p *pass) (result, error) {
 // place notes in status where the stack will be. Once there is one, the placement came from there.
 func place(p *pass, placement *resolve.Placement) {
 	p.placement, p.view = placement, p.world.View(placement)
-	if resolve.HasStack(p.object) {
-		return
+	if !resolve.HasStack(p.object) {
+		p.status.Stack = plannedStack(placement, p.status.Stack)
 	}
+	if account := placement.Account.Spec; account != nil {
+		p.status.Stack.DefaultApproval = account.Defaults.Approval
+	}
+}
+
+func plannedStack(placement *resolve.Placement, old *v1alpha1.StackStatus) *v1alpha1.StackStatus {
 	stack := &v1alpha1.StackStatus{
 		Name: placement.StackName, Account: placement.Account.Name, AccountID: placement.AccountID, Region: placement.Region,
 	}
-	if old := p.status.Stack; old != nil && old.Name == stack.Name && old.AccountID == stack.AccountID && old.Region == stack.Region {
+	if old != nil && old.Name == stack.Name && old.AccountID == stack.AccountID && old.Region == stack.Region {
 		stack.Reimport, stack.ChangeSet = old.Reimport, old.ChangeSet
 	}
-	p.status.Stack = stack
+	return stack
 }
 
 func desire(p *pass, deployment *templates.Deployment) {
