@@ -219,6 +219,8 @@ func TestPlannedARNSaysWhatIsMissing(t *testing.T) {
 		{"SQSQueue", "queueName: $(ConfigMap/c/name)", "literal spec.properties.queueName"},
 		{"IAMRole", "roleName: a, path: /cairn/$(ConfigMap/c/team)/", "literal spec.properties.path"},
 		{"RDSDBInstance", "dbInstanceIdentifier: Shop", "in lower case"},
+		{"S3Bucket", "bucketName: '*'", "bucketName with no * or ?"},
+		{"SQSQueue", "queueName: 'job?'", "queueName with no * or ?"},
 		{"EventsRule", "name: a, eventBusName: orders", "has no plannedArn"},
 		{"EventsConnection", "name: a", "has no plannedArn"},
 	} {

@@ -79,6 +79,9 @@ func PlannedARN(s *scope.Scope, place scope.Place) (string, error) {
 			return s.RolePath()
 		case name == "":
 			why = fmt.Errorf("plannedArn needs a literal spec.properties.%s in that object", field.Key)
+		case strings.ContainsAny(name, "*?"):
+			// No stack has to accept the name first, and in a policy it would match other resources.
+			why = fmt.Errorf("plannedArn needs that object's spec.properties.%s with no * or ?", field.Key)
 		case name != strings.ToLower(name) && lowersNames(template):
 			why = fmt.Errorf("plannedArn needs that object's spec.properties.%s in lower case, as AWS stores it", field.Key)
 		default:
