@@ -1,5 +1,5 @@
-# Keeps S3's Block Public Access on for every S3Bucket. With it on, S3 itself refuses a public bucket policy.
-# Stacks and Blueprints carry templates, which this cannot read: limit them with RBAC.
+# Keeps S3's Block Public Access on for every bucket and access point. With it on, S3 itself refuses a public policy.
+# It cannot see the templates of Stacks and Blueprints, a bucket's settings in AWS, or a policy that names another AWS account.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -8,17 +8,16 @@ spec:
   failurePolicy: Fail
   matchConstraints:
     resourceRules:
-      - apiGroups: [s3.cairn.dev]
+      - apiGroups: [s3.cairn.dev, s3express.cairn.dev]
         apiVersions: ["*"]
         operations: [CREATE, UPDATE]
-        resources: [s3buckets]
+        resources: [s3buckets, s3accesspoints, s3multiregionaccesspoints, s3expressaccesspoints]
   matchConditions:
     # An object that is older than this policy can still be retained or deleted.
     - name: properties-change
       expression: >-
         oldObject == null ||
-        dyn(object).?spec.?properties != dyn(oldObject).?spec.?properties ||
-        dyn(object).?spec.?overrides != dyn(oldObject).?spec.?overrides
+        ['properties', 'overrides', 'adopt'].exists(field, dyn(object).?spec[?field] != dyn(oldObject).?spec[?field])
   variables:
     - name: properties
       expression: dyn(object).?spec.?properties.orValue({})
@@ -31,12 +30,19 @@ spec:
         !has(variables.properties.publicAccessBlockConfiguration) ||
         ['blockPublicAcls', 'blockPublicPolicy', 'ignorePublicAcls', 'restrictPublicBuckets']
           .all(setting, variables.properties.publicAccessBlockConfiguration[?setting].orValue(false) == true)
+    # Only a new bucket is sure to have AWS's default.
+    - message: publicAccessBlockConfiguration is needed with spec.adopt, and cannot be removed once it is set
+      expression: >-
+        has(variables.properties.publicAccessBlockConfiguration) ||
+        !dyn(object).?spec.?adopt.hasValue() && (oldObject == null ||
+          !dyn(oldObject).?spec.?properties.?publicAccessBlockConfiguration.hasValue() &&
+          !dyn(oldObject).?spec.?overrides.?PublicAccessBlockConfiguration.hasValue())
     - message: set publicAccessBlockConfiguration in spec.properties, not in spec.overrides
-      expression: "!('PublicAccessBlockConfiguration' in variables.overrides)"
+      expression: variables.overrides.all(key, key.lowerAscii() != 'publicaccessblockconfiguration')
     - message: accessControl must be Private, BucketOwnerRead, BucketOwnerFullControl or LogDeliveryWrite
       expression: >-
-        [variables.properties.?accessControl.orValue('Private'), variables.overrides.?AccessControl.orValue('Private')]
-          .all(acl, acl in ['Private', 'BucketOwnerRead', 'BucketOwnerFullControl', 'LogDeliveryWrite'])
+        [variables.properties, variables.overrides].all(fields, fields.all(key, key.lowerAscii() != 'accesscontrol' ||
+          fields[key] in ['Private', 'BucketOwnerRead', 'BucketOwnerFullControl', 'LogDeliveryWrite']))
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
