@@ -1,11 +1,17 @@
-# Only someone who is bound to the ClusterRole cairn-approver, in the object's namespace or everywhere,
-# may approve a plan or weaken spec.approval. They also need the right to edit the object.
+# An approver is someone who is bound to the ClusterRole cairn-approver, in the object's namespace or everywhere. They also
+# need the right to edit the object. Only an approver may approve a plan or weaken spec.approval.
+#
+# An object is gated if its approval is Always, by its spec or by its Account's default. A deletion has no plan, and the next
+# manifest of the same name may say anything. So only an approver may delete a gated object, or change what deleting it does.
+#
+# Kubernetes' own controllers are not approvers. A namespace that holds gated objects stays Terminating, and a gated object
+# outlives its owner, until an approver deletes them. See docs/security.md.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: cairn-approver
 rules:
-  # No such resource is served. It exists only for the check below.
+  # No such resource is served. It exists only for the check below. A role with "*" in cairn.dev includes it.
   - apiGroups: [cairn.dev]
     resources: [plans]
     verbs: [approve]
@@ -20,8 +26,8 @@ spec:
     resourceRules:
       - apiGroups: ["*"]
         apiVersions: ["*"]
-        operations: [CREATE, UPDATE]
-        resources: ["*"]
+        operations: [CREATE, UPDATE, DELETE]
+        resources: ["*", "*/status"]
         scope: Namespaced
   matchConditions:
     - name: cairn-kinds
@@ -29,24 +35,73 @@ spec:
   variables:
     - name: approver
       expression: authorizer.group('cairn.dev').resource('plans').namespace(request.namespace).check('approve').allowed()
+    # The operator has this right under any name, and otherwise only administrators have.
+    - name: operator
+      expression: authorizer.group('cairn.dev').resource('accounts').subresource('status').check('update').allowed()
+    - name: old
+      expression: "oldObject == null ? dyn({}) : dyn(oldObject)"
+    - name: new
+      expression: "object == null ? variables.old : dyn(object)"
     - name: plan
-      expression: object.metadata.?annotations[?'cairn.dev/approve'].orValue('')
-    - name: oldPlan
-      expression: "oldObject == null ? '' : oldObject.metadata.?annotations[?'cairn.dev/approve'].orValue('')"
+      expression: variables.new.metadata.?annotations[?'cairn.dev/approve'].orValue('')
+    - name: marks
+      expression: variables.old.?metadata.?annotations[?'cairn.dev/retained-for'].orValue('')
     - name: approval
-      expression: object.?spec.?approval.orValue('')
+      expression: variables.new.?spec.?approval.orValue('')
     - name: oldApproval
-      expression: "oldObject == null ? '' : oldObject.?spec.?approval.orValue('')"
+      expression: variables.old.?spec.?approval.orValue('')
+    - name: hadFinalizer
+      expression: "'cairn.dev/finalizer' in variables.old.?metadata.?finalizers.orValue([])"
+    # With the finalizer and no status, as after a restore, an object may have a stack, and its Account's default is not known.
+    - name: gated
+      expression: >-
+        variables.oldApproval != '' ? variables.oldApproval == 'Always' :
+        variables.old.?status.?stack.hasValue() ? variables.old.status.stack.?defaultApproval.orValue('') == 'Always' :
+        variables.hadFinalizer
   validations:
     - message: only a cairn-approver may set the annotation cairn.dev/approve
       reason: Forbidden
-      expression: variables.plan in ['', variables.oldPlan] || variables.approver
+      expression: >-
+        variables.plan == '' || variables.plan == variables.old.?metadata.?annotations[?'cairn.dev/approve'].orValue('') ||
+        variables.approver
     # Unset means the Account's default, which may be anything. So only these changes are surely no weaker.
     - message: only a cairn-approver may change spec.approval, except to Always or away from Never
       reason: Forbidden
       expression: >-
         variables.approval == variables.oldApproval || variables.approval == 'Always' ||
         variables.oldApproval == 'Never' || variables.approver
+    - message: only a cairn-approver may delete an object whose approval is Always, or may be by its Account's default
+      reason: Forbidden
+      expression: request.operation != 'DELETE' || !variables.gated || has(variables.old.metadata.deletionTimestamp) || variables.approver
+    - message: while approval is Always, only a cairn-approver may change spec.deletionPolicy, except to Retain or away from Delete
+      reason: Forbidden
+      expression: >-
+        !variables.gated || variables.new.?spec.?deletionPolicy == variables.old.?spec.?deletionPolicy ||
+        variables.new.?spec.?deletionPolicy.orValue('') == 'Retain' || variables.old.?spec.?deletionPolicy.orValue('') == 'Delete' ||
+        variables.approver
+    - message: while approval is Always, only a cairn-approver may remove cairn.dev/finalizer or change cairn.dev/retained-for
+      reason: Forbidden
+      expression: >-
+        !variables.gated ||
+        (!variables.hadFinalizer || 'cairn.dev/finalizer' in variables.new.metadata.?finalizers.orValue([])) &&
+        (variables.marks == '' || variables.marks == variables.new.metadata.?annotations[?'cairn.dev/retained-for'].orValue('')) ||
+        variables.operator || variables.approver
+    # Where the garbage collector is an approver, an owner that does not exist would be a deletion.
+    - message: while approval is Always, only a cairn-approver may add an owner
+      reason: Forbidden
+      expression: >-
+        !variables.gated ||
+        variables.new.metadata.?ownerReferences.orValue([]).all(owner, owner in variables.old.metadata.?ownerReferences.orValue([])) ||
+        variables.approver
+    # What is adopted may have been gated under another name or in another cluster.
+    - message: only a cairn-approver may set spec.adopt, except on a new object whose spec.approval is Always
+      reason: Forbidden
+      expression: >-
+        !variables.new.?spec.?adopt.hasValue() || variables.new.?spec.?adopt == variables.old.?spec.?adopt ||
+        oldObject == null && variables.approval == 'Always' || variables.approver
+    - message: only the operator may write status, which holds the plan and the Account's default
+      reason: Forbidden
+      expression: request.?subResource.orValue('') != 'status' || variables.operator
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
