@@ -31,6 +31,7 @@ const ReasonSuspended = "Suspended"
 const (
 	ReasonAwaitingApproval = "AwaitingApproval"
 	ReasonInvalidSpec      = "InvalidSpec"
+	ReasonInvalidStatus    = "InvalidStatus"
 	ReasonReferenceCycle   = "ReferenceCycle"
 	ReasonNotAllowed       = "NotAllowed"
 	ReasonNotOwner         = "NotOwner"

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -83,7 +84,7 @@ func (b *Blueprint) holdsBack(instance *v1alpha1.Resource) bool {
 // Breaks returns why an instance that is valid under the latest revision would not be under the next, or nil. The
 // account is the instance's own, or nil if that is not known.
 func (b *Blueprint) Breaks(next *templates.Blueprint, instance *v1alpha1.Resource, cluster string, account *v1alpha1.AccountSpec) error {
-	if b.Latest == nil || instance.DeletionTimestamp != nil {
+	if b.Latest == nil || instance.DeletionTimestamp != nil || wire.Refusal(instance) != nil {
 		return nil
 	}
 	in := templates.Input{Object: instance, Cluster: cluster, Account: account}

@@ -126,6 +126,10 @@ func (n *neighbours) Get(named v1alpha1.ObjectReference) *v1alpha1.Resource {
 }
 
 func (n *neighbours) List(kind, namespace string) []*v1alpha1.Resource {
+	if state, _ := n.world.Kind(kind); state.Loading && n.err == nil {
+		// A rival may be among the objects that are still to come.
+		n.err = fmt.Errorf("the kind %s is %w", kind, ErrLoading)
+	}
 	var shared []*v1alpha1.Resource
 	for _, object := range n.world.Objects(kind, namespace) {
 		if templates.SharedWith(object, n.of.Namespace) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -11,6 +12,10 @@ import (
 const fieldTemplate = "spec.template"
 
 func (r *resolver) render() error {
+	if problem := wire.Refusal(r.Object); problem != nil {
+		r.Obstacles.add(invalid(problem.Field, "%s", problem.Message))
+		return nil
+	}
 	if IsInstance(r.Object) {
 		return r.renderInstance()
 	}

@@ -64,6 +64,8 @@ type Kind struct {
 	Installed bool
 	// FromBlueprint is true for a Blueprint's kind. A Blueprint keeps its name if the catalog later gains the same.
 	FromBlueprint bool
+	// Loading is true until the objects of an installed kind have been listed for the first time.
+	Loading bool
 	// Unreadable says why the objects of an installed kind cannot be listed, if they cannot.
 	Unreadable string
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/clusterscoped"
 	"github.com/cairn-operator/cairn/reconciler/internal/pace"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
@@ -86,7 +87,12 @@ func (c *Controller) Sync(ctx context.Context, account *v1alpha1.Account) (clust
 		account.Status.AccountID, account.Status.Partition = "", ""
 	}
 	state := newState(account)
-	outcome := c.connect(ctx, state, accountIDs)
+	var outcome *report.Outcome
+	if problem := wire.Refusal(account); problem != nil {
+		outcome = report.Stalled(v1alpha1.ReasonInvalidSpec, "%s", problem)
+	} else {
+		outcome = c.connect(ctx, state, accountIDs)
+	}
 	if state.Session == nil {
 		state.Problem = outcome.Message
 	}

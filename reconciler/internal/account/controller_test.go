@@ -3,6 +3,7 @@ package account
 import (
 	"errors"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,7 +22,9 @@ import (
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
 	"github.com/cairn-operator/cairn/internal/awsconfig"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/reconciler/internal/store"
 	"github.com/cairn-operator/cairn/reconciler/internal/wake"
@@ -275,4 +278,17 @@ func TestAListingThatEndsDuringTheCheckDoesNotFreeTheAccount(t *testing.T) {
 		s.addStack("orders", "prod")
 	}
 	assert.NotEmpty(t, s.InUse(s.account))
+}
+
+// A guard that was left out of the spec would otherwise be no guard.
+func TestAnAccountThatIsTooLargeToReadGivesNoSession(t *testing.T) {
+	s := newScene(t)
+	text := `{"metadata":{"name":"prod"},"spec":{"region":"eu-west-1","rolePath":"` + strings.Repeat("x", limits.SpecBytes) + `"}}`
+	account := &v1alpha1.Account{}
+	require.NoError(t, wire.Decode([]byte(text), account))
+	result, err := s.Sync(t.Context(), account)
+	require.NoError(t, err)
+	assert.Equal(t, v1alpha1.ReasonInvalidSpec, result.Outcome.Reason)
+	assert.Nil(t, s.Registry.Checked("prod").Session)
+	assert.Contains(t, s.Registry.Checked("prod").Problem, "spec.rolePath")
 }

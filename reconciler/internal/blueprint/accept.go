@@ -14,6 +14,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/crds"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/templates"
@@ -28,7 +29,9 @@ var errNotEstablished = errors.New("the CRD is not established yet")
 // accept makes the spec the latest revision, unless it is broken or would break an instance. Either way, the CRD ends
 // up with the latest revision's schema.
 func (c *Controller) accept(ctx context.Context, blueprint *v1alpha1.Blueprint, e *entry) (refusal *report.Outcome, err error) {
-	if stored.RevisionID(blueprint.Spec) != e.latestID() {
+	if problem := wire.Refusal(blueprint); problem != nil {
+		refusal = invalid("%s", problem)
+	} else if stored.RevisionID(blueprint.Spec) != e.latestID() {
 		if refusal, err = c.tryRevision(ctx, blueprint, e); err != nil {
 			return nil, err
 		}

@@ -1,8 +1,10 @@
 package blueprint
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,6 +17,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/crds"
 	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
@@ -333,4 +336,20 @@ func TestAnUnreadableRevisionIsNamedAndTheSpecTakesItsPlace(t *testing.T) {
 	s.restart()
 	assert.NotContains(t, s.sync().Message, "cannot be read")
 	s.assertAccepted()
+}
+
+func TestASpecThatCannotBeDecodedLeavesTheLastRevisionServed(t *testing.T) {
+	s := served(t, 1, delay)
+	revision := s.blueprint.Status.Revision
+	s.edit(delay, owner)
+	s.blueprint.Spec.MaxConcurrentUpdates = 7
+	stored, err := json.Marshal(s.blueprint)
+	require.NoError(t, err)
+	s.blueprint = &v1alpha1.Blueprint{}
+	require.NoError(t, wire.Decode([]byte(strings.Replace(string(stored), `Updates":7`, `Updates":7e20`, 1)), s.blueprint))
+
+	outcome := s.sync()
+	assert.Equal(t, v1alpha1.ReasonInvalidSpec, outcome.Reason)
+	assert.Regexp(t, "^spec.maxConcurrentUpdates: .* still served$", outcome.Message)
+	assert.Equal(t, revision, s.blueprint.Status.Revision)
 }

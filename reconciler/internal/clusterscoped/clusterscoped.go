@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/pace"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 )
@@ -124,6 +125,9 @@ func (r *Reconciler[T]) pass(ctx context.Context, object T) (again time.Duration
 	if inUse != "" {
 		result.Outcome = report.Working(v1alpha1.ReasonInUse, "the deletion waits %s", inUse)
 	}
+	if damage := wire.Damage(object); damage != nil {
+		result.Outcome, result.Again = report.Damaged(damage), r.Scale.Of(report.AfterDamage)
+	}
 	if err := r.save(ctx, object, next, result.Outcome); err != nil {
 		return 0, err
 	}
@@ -156,7 +160,7 @@ func (r *Reconciler[T]) setFinalizer(ctx context.Context, object T, change func(
 	if !change(object, v1alpha1.Finalizer) {
 		return nil
 	}
-	if err := r.Client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	if err := r.patch(ctx, before, object); err != nil {
 		object.SetFinalizers(before.GetFinalizers())
 		return fmt.Errorf("changing the finalizer: %w", err)
 	}
@@ -171,10 +175,10 @@ func (r *Reconciler[T]) save(ctx context.Context, before, object T, outcome *rep
 		*observedGeneration = object.GetGeneration()
 		outcome.Apply(conditions, object.GetGeneration())
 	}
-	if equality.Semantic.DeepEqual(before, object) {
+	if equality.Semantic.DeepEqual(before, object) && wire.Damage(before) == nil {
 		return nil
 	}
-	if err := r.Client.Status().Update(ctx, object); err != nil {
+	if err := r.updateStatus(ctx, object); err != nil {
 		return fmt.Errorf("saving the status: %w", err)
 	}
 	r.wroteOver(before, object)

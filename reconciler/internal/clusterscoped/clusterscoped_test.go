@@ -1,7 +1,9 @@
 package clusterscoped
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"testing"
 	"testing/synctest"
@@ -21,6 +23,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/reconciler/internal/report/reporttest"
 )
@@ -292,4 +295,23 @@ func TestABurstOfRequestsMakesOnePass(t *testing.T) {
 		synctest.Wait()
 		assert.Zero(t, work.Len())
 	})
+}
+
+func TestAStatusThatCannotBeReadIsWrittenOverEachTime(t *testing.T) {
+	s := newScene(t, v1alpha1.Finalizer)
+	s.pass()
+	for range 2 {
+		stored, err := json.Marshal(s.account())
+		require.NoError(t, err)
+		s.stale = s.New()
+		require.NoError(t, wire.Decode(bytes.Replace(stored, []byte(`"status":{`), []byte(`"status":{"partition":7,`), 1), s.stale))
+		s.reconciler.memos.Clear()
+		assert.Equal(t, report.AfterDamage, s.pass())
+		assert.NotEqual(t, s.stale.ResourceVersion, s.account().ResourceVersion)
+		assert.Equal(t, v1alpha1.ReasonInvalidStatus, s.ready().Reason)
+		assert.Contains(t, s.ready().Message, "status.partition")
+	}
+	s.stale = nil
+	s.pass()
+	assert.Equal(t, v1alpha1.ReasonAvailable, s.ready().Reason)
 }

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/catalog/naming"
 	"github.com/cairn-operator/cairn/api/crd"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -95,4 +96,17 @@ func shareName(a, b apiextensionsv1.CustomResourceDefinitionNames) bool {
 	return slices.ContainsFunc([]string{a.Plural, a.Singular, a.Kind, a.ListKind}, func(name string) bool {
 		return slices.Contains([]string{b.Plural, b.Singular, b.Kind, b.ListKind}, name)
 	})
+}
+
+// fitsInstances is false for a CRD in the Blueprints' group that someone else wrote, and that Cairn could never list or
+// write the status of, or that takes another kind's name. Serving it would hold up every deletion, or displace that kind.
+func fitsInstances(definition *apiextensionsv1.CustomResourceDefinition) bool {
+	kind := definition.Spec.Names.Kind
+	_, inCatalog := catalog.Find(kind)
+	_, fromCairn := definition.Annotations[crd.AnnotationSchemaHash]
+	if inCatalog && !fromCairn || slices.Contains([]string{v1alpha1.KindStack, v1alpha1.KindAccount, v1alpha1.KindBlueprint}, kind) {
+		return false
+	}
+	subresources, err := apihelpers.GetSubresourcesForVersion(definition, v1alpha1.Version)
+	return err == nil && subresources != nil && subresources.Status != nil && definition.Spec.Scope == apiextensionsv1.NamespaceScoped
 }

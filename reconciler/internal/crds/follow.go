@@ -145,7 +145,7 @@ func (f *Follower) blueprintKind(ctx context.Context, crdName string) (kind stri
 	f.keepTrying(ctx, &metav1.ObjectMeta{Name: crdName}, func(ctx context.Context, name string) (bool, error) {
 		definition, err := f.Client.Get(ctx, name)
 		// A CRD that is not established cannot be listed. If that changes, the watch brings it here again.
-		if IsEstablished(definition) && definition.Spec.Names.Kind != v1alpha1.KindStack {
+		if IsEstablished(definition) && fitsInstances(definition) {
 			kind = definition.Spec.Names.Kind
 		}
 		return true, err

@@ -9,10 +9,14 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/crd"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/reconciler/internal/kubetest"
@@ -149,4 +153,33 @@ func TestWorkThatKeepsFailingIsReportedAndSlowsDown(t *testing.T) {
 		assert.Equal(t, 6, sent.Errors)
 		assert.Len(t, sent.Events, 6)
 	})
+}
+
+func TestACRDThatCouldNotBeABlueprintsIsLeftAlone(t *testing.T) {
+	for name, change := range map[string]func(*definition){
+		"with no namespaces":  func(d *definition) { d.Spec.Scope = "Cluster" },
+		"of another version":  func(d *definition) { d.Spec.Versions[0].Name = "v1" },
+		"with no status":      func(d *definition) { d.Spec.Versions[0].Subresources = nil },
+		"named as a core one": func(d *definition) { d.Spec.Names.Kind = v1alpha1.KindAccount },
+		"named as AWS's":      func(d *definition) { d.Spec.Names.Kind, d.Annotations = queueKind, nil },
+	} {
+		s := newScene(t)
+		foreign := withoutProperties("Widget")
+		change(foreign)
+		s.server.Put(definitions, foreign)
+		assert.False(t, s.follow(nil).KindState(foreign.Spec.Names.Kind).Served, name)
+	}
+}
+
+func TestACRDThatCannotBeUpgradedStopsNoOtherKind(t *testing.T) {
+	s := newScene(t)
+	foreign := todaysQueues()
+	foreign.Spec.Scope, foreign.Annotations = "Cluster", nil
+	s.server.Put(definitions, foreign)
+	s.server.Refuse(http.MethodPut, definitions, apierrors.NewInvalid(schema.GroupKind{}, queueCRD, nil))
+	queues, _ := catalog.Find(queueKind)
+	topics, _ := catalog.Find("SNSTopic")
+	installed, err := s.Install(t.Context(), []catalog.Entry{queues, topics}, logr.Discard())
+	require.NoError(t, err)
+	assert.True(t, s.follow(installed).KindState("SNSTopic").Served)
 }

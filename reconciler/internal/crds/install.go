@@ -83,7 +83,12 @@ func (i *installation) installKind(ctx context.Context, kind string) error {
 			definition.Annotations[annotationNeverRead] = "true"
 		}
 	}
-	return i.install(ctx, definition)
+	err := i.install(ctx, definition)
+	if _, exists := i.live[definition.Name]; exists && apierrors.IsInvalid(err) {
+		i.log.Error(err, "Leaving a CRD that someone else wrote, and that cannot be made Cairn's. Delete it to have the kind", "kind", kind)
+		return nil
+	}
+	return err
 }
 
 func (i *installation) install(ctx context.Context, definition *apiextensionsv1.CustomResourceDefinition) error {

@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
@@ -16,6 +15,8 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
+	"github.com/cairn-operator/cairn/internal/wire/fetch"
 	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
 
@@ -36,25 +37,25 @@ const (
 // kind is what differs between ConfigMaps, Secrets and Services.
 type kind struct {
 	name, field string
-	empty, list func() runtime.Object
+	empty       func() runtime.Object
 	data        func(client.Object) map[string]string
 	setData     func(client.Object, map[string]string)
 }
 
 var kinds = map[string]kind{
-	ConfigMaps: kindOf("ConfigMap", "configMap", func() runtime.Object { return &corev1.ConfigMapList{} },
+	ConfigMaps: kindOf("ConfigMap", "configMap",
 		func(c *corev1.ConfigMap) map[string]string { return c.Data },
 		func(c *corev1.ConfigMap, data map[string]string) { c.Data = data }),
-	Secrets:  kindOf("Secret", "secret", func() runtime.Object { return &corev1.SecretList{} }, secretData, setSecretData),
-	Services: kindOf("Service", "service", func() runtime.Object { return &corev1.ServiceList{} }, serviceData, setServiceData),
+	Secrets:  kindOf("Secret", "secret", secretData, setSecretData),
+	Services: kindOf("Service", "service", serviceData, setServiceData),
 }
 
 func kindOf[T any, P interface {
 	*T
 	client.Object
-}](name, field string, list func() runtime.Object, data func(P) map[string]string, setData func(P, map[string]string)) kind {
+}](name, field string, data func(P) map[string]string, setData func(P, map[string]string)) kind {
 	return kind{
-		name: name, field: field, list: list,
+		name: name, field: field,
 		empty:   func() runtime.Object { return P(new(T)) },
 		data:    func(object client.Object) map[string]string { return data(object.(P)) },
 		setData: func(object client.Object, values map[string]string) { setData(object.(P), values) },
@@ -95,28 +96,24 @@ func setServiceData(service *corev1.Service, data map[string]string) {
 	}
 }
 
-// source watches only what Cairn has published.
-func source(core coreclient.CoreV1Interface, resource, namespace string) store.Source {
-	get := func(options metav1.ListOptions) *rest.Request {
-		options.LabelSelector = v1alpha1.LabelPublished
+// source watches only what Cairn has published. A listing holds only what shrink makes of each target.
+func source(core coreclient.CoreV1Interface, resource, namespace string, shrink func(client.Object) client.Object) store.Source {
+	get := func() *rest.Request {
 		request := core.RESTClient().Get().NamespaceIfScoped(namespace, namespace != "").Resource(resource)
-		return request.VersionedParams(&options, scheme.ParameterCodec)
+		return request.Param("labelSelector", v1alpha1.LabelPublished)
 	}
 	return store.Source{
 		Name: "published " + resource,
 		List: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			list := kinds[resource].list()
-			if err := get(options).Do(ctx).Into(list); err != nil {
-				return nil, err
-			}
-			return list, meta.EachListItem(list, func(item runtime.Object) error {
-				item.(client.Object).SetManagedFields(nil)
-				return nil
+			return fetch.List(ctx, get(), options, func(text []byte) (runtime.Object, error) {
+				object := kinds[resource].empty().(client.Object)
+				err := wire.Decode(text, object)
+				return shrink(object), err
 			})
 		},
 		Watch: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 			options.Watch = true
-			return get(options).Watch(ctx)
+			return get().VersionedParams(&options, scheme.ParameterCodec).Watch(ctx)
 		},
 	}
 }

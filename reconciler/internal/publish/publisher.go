@@ -13,8 +13,10 @@ import (
 	"strings"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -99,7 +101,22 @@ func listed(object client.Object, annotation string) []string {
 	return strings.FieldsFunc(object.GetAnnotations()[annotation], func(r rune) bool { return r == ',' })
 }
 
+// digested stands for a target in a listing. Anyone can label their own ConfigMaps as published, however many and large.
+type digested struct {
+	metav1.PartialObjectMetadata
+	entry entry
+}
+
+func (p *Publisher) shrink(resource string, object client.Object) client.Object {
+	short := &digested{entry: p.entryOf(resource, object)}
+	short.Namespace, short.Name = object.GetNamespace(), object.GetName()
+	return short
+}
+
 func (p *Publisher) entryOf(resource string, object client.Object) entry {
+	if short, is := object.(*digested); is {
+		return short.entry
+	}
 	pick := func(all map[string]string, annotation string) map[string]string {
 		picked := map[string]string{}
 		for _, key := range listed(object, annotation) {
@@ -110,12 +127,18 @@ func (p *Publisher) entryOf(resource string, object client.Object) entry {
 		return picked
 	}
 	owner, uid := ownerOf(object)
+	// The names may be parts of an annotation of any length.
+	owner.Kind, owner.Name = shortCopy(owner.Kind), shortCopy(owner.Name)
 	content := Content{
 		Labels:      pick(object.GetLabels(), annotationLabels),
 		Annotations: pick(object.GetAnnotations(), annotationWritten),
 		Data:        kinds[resource].data(object),
 	}
 	return entry{owner, p.digest(uid, content)}
+}
+
+func shortCopy(name string) string {
+	return strings.Clone(name[:min(len(name), validation.DNS1123SubdomainMaxLength+1)])
 }
 
 // set records a target, or forgets it if next is empty, and returns what was known before.
@@ -155,7 +178,14 @@ func (p *Publisher) Digest(target resolve.ID) string {
 func (p *Publisher) Follow(ctx context.Context, group *sync.WaitGroup) {
 	for resource := range kinds {
 		for _, namespace := range p.namespaces {
-			go store.Follow(ctx, source(p.core, resource, namespace), p.sink(resource, namespace, store.Listed(ctx, group)))
+			done := store.Listed(ctx, group)
+			targets := source(p.core, resource, namespace, func(object client.Object) client.Object { return p.shrink(resource, object) })
+			// A namespace that is deleted takes the operator's Role with it, and must not keep the others from being served.
+			go store.Follow(ctx, targets.AfterList(func(err error) {
+				if namespace != "" && apierrors.IsForbidden(err) {
+					done()
+				}
+			}), p.sink(resource, namespace, done))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -105,6 +106,15 @@ func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, lane *lan
 	if object == nil {
 		c.World.Forget(id)
 		s.clear()
+		return
+	}
+	object, err := c.World.Objects.Whole(ctx, object)
+	if err != nil {
+		if ctx.Err() == nil && !apierrors.IsNotFound(err) {
+			c.Reporter.Log.Error(err, "Reading an object failed and will be repeated", "object", id.String())
+			c.Reporter.Errors.Inc()
+		}
+		c.Queue.AddAfter(id, c.Options.Scale.Of(30*time.Second))
 		return
 	}
 	reader := c.World.Begin(ctx, id)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/publish"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/templates"
@@ -24,6 +25,10 @@ func publishAll(p *pass) (result, error) {
 // keepPublishing repairs the targets from the last good outputs, whatever else is wrong with the object.
 func keepPublishing(p *pass) (result, error) {
 	if p.published || p.facts.Deleting() || len(p.status.Outputs) == 0 || p.status.Stack == nil {
+		return done{}, nil
+	}
+	if wire.Refusal(p.object) != nil || wire.Damage(p.object) != nil {
+		// What could be read of the object may not be what its targets were written from.
 		return done{}, nil
 	}
 	job := &publishing{}

@@ -70,7 +70,7 @@ func (r *run) inLane(ctx context.Context, step awsStep, background bool, meanwhi
 
 // execute makes the whole pass. Every way out of it reports, saves, and leaves an object that is not Ready a next pass.
 func (r *run) execute(ctx context.Context) {
-	ending, err := r.follow(ctx, localStep(start))
+	ending, err := r.follow(ctx, inOrder{localStep(reportDamage), localStep(start)})
 	if _, isGone := ending.(gone); isGone || ctx.Err() != nil {
 		return
 	}

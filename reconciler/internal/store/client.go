@@ -5,15 +5,15 @@ import (
 	"encoding/json"
 	"net/http"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/wire"
+	"github.com/cairn-operator/cairn/internal/wire/fetch"
 )
 
 // FieldManager is the name under which Cairn writes.
@@ -23,11 +23,7 @@ const FieldManager = "cairn"
 type client struct{ rest rest.Interface }
 
 func newClient(config *rest.Config, httpClient *http.Client) (client, error) {
-	config = rest.CopyConfig(config)
-	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
-	config.ContentType = runtime.ContentTypeJSON
-	config.AcceptContentTypes = runtime.ContentTypeJSON
-	restClient, err := rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
+	restClient, err := fetch.NewClient(config, httpClient)
 	return client{restClient}, err
 }
 
@@ -36,28 +32,32 @@ func (c client) request(verb string, kind Kind, namespace string) *rest.Request 
 	return request.NamespaceIfScoped(namespace, namespace != "").Resource(kind.Plural)
 }
 
-func decode(result rest.Result, into any) error {
-	if err := result.Error(); err != nil {
-		return err
+func read(ctx context.Context, request *rest.Request) (*v1alpha1.Resource, error) {
+	object := &v1alpha1.Resource{}
+	if err := fetch.Do(ctx, request, object); err != nil {
+		return nil, err
 	}
-	body, _ := result.Raw()
-	return json.Unmarshal(body, into)
+	return slim(object), nil
+}
+
+func (c client) get(ctx context.Context, kind Kind, object *v1alpha1.Resource) (*v1alpha1.Resource, error) {
+	return read(ctx, c.request(http.MethodGet, kind, object.Namespace).Name(object.Name))
 }
 
 func (c client) write(ctx context.Context, request *rest.Request, body any) (*v1alpha1.Resource, error) {
 	data, err := json.Marshal(body)
+	if err == nil {
+		err = wire.CheckStatus(data)
+	}
 	if err != nil {
 		return nil, err
 	}
-	var saved wireObject
-	if err := decode(request.Param("fieldManager", FieldManager).Body(data).Do(ctx), &saved); err != nil {
-		return nil, err
-	}
-	return saved.slim(), nil
+	return read(ctx, request.Param("fieldManager", FieldManager).Body(data))
 }
 
 func (c client) updateStatus(ctx context.Context, kind Kind, object *v1alpha1.Resource) (*v1alpha1.Resource, error) {
 	body := v1alpha1.Resource{TypeMeta: object.TypeMeta, ObjectMeta: object.ObjectMeta, Status: object.Status}
+	body.Annotations = wire.Unmarked(body.Annotations)
 	request := c.request(http.MethodPut, kind, object.Namespace).Name(object.Name).SubResource("status")
 	return c.write(ctx, request.SetHeader("Content-Type", runtime.ContentTypeJSON), body)
 }
@@ -76,28 +76,14 @@ func (c client) patch(ctx context.Context, kind Kind, object *v1alpha1.Resource,
 	return c.write(ctx, request.SetHeader("Content-Type", string(types.MergePatchType)), map[string]MetadataPatch{"metadata": patch})
 }
 
-func (c client) source(kind Kind, namespace string) Source {
-	get := func(options metav1.ListOptions) *rest.Request {
-		request := c.request(http.MethodGet, kind, namespace)
-		return request.SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion)
-	}
+func (c client) source(kind Kind, namespace string, decode wire.DecodeFunc) Source {
 	return Source{
 		Name: kind.Name,
 		List: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			var page wireList
-			if err := decode(get(options).Do(ctx), &page); err != nil {
-				return nil, err
-			}
-			return page.slim(), nil
+			return fetch.List(ctx, c.request(http.MethodGet, kind, namespace), options, decode)
 		},
 		Watch: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.Watch = true
-			stream, err := get(options).Stream(ctx)
-			if err != nil {
-				return nil, err
-			}
-			reporter := apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")
-			return watch.NewStreamWatcher(newEventDecoder(stream), reporter), nil
+			return fetch.Watch(ctx, c.request(http.MethodGet, kind, namespace), options, decode)
 		},
 	}
 }

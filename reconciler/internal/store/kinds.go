@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,7 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
@@ -42,6 +40,8 @@ type served struct {
 	// untried holds the namespaces for which no listing has ended yet, and stale those not listed in this round.
 	untried, stale sets.Set[string]
 	listed         bool
+	// slow is true once the first listing has been waited for long enough.
+	slow bool
 	// failures holds, by namespace, why the last listing failed.
 	failures map[string]error
 }
@@ -58,6 +58,9 @@ type KindState struct {
 	Failure error
 }
 
+// firstListingPatience is how long one kind can hold up the others. It then counts as unreadable until it has been listed.
+const firstListingPatience = 10 * time.Second
+
 // Serve starts to follow a kind, unless the store already does.
 func (o *Objects) Serve(ctx context.Context, kind Kind) {
 	o.mutex.Lock()
@@ -71,6 +74,12 @@ func (o *Objects) Serve(ctx context.Context, kind Kind) {
 	s.lifetime, s.drop = context.WithCancel(ctx)
 	o.kinds[kind.Name] = s
 	o.startRound(s)
+	time.AfterFunc(firstListingPatience, func() {
+		o.update(s, func() []Change {
+			s.slow = s.untried.Len() > 0 && s.lifetime.Err() == nil
+			return nil
+		})
+	})
 }
 
 // Relist lists a kind again, because its schema has changed. The API server prunes and defaults an object as it is read,
@@ -132,41 +141,34 @@ func (o *Objects) startRound(s *served) {
 	s.round++
 	s.stale = sets.New(o.namespaces...)
 	for _, namespace := range o.namespaces {
-		go o.follow(ctx, o.client.source(s.Kind, namespace), origin{served: s, round: s.round}, namespace)
+		go o.follow(ctx, o.client.source(s.Kind, namespace, decodeToHold), origin{served: s, round: s.round}, namespace)
 	}
 }
 
 func (o *Objects) follow(ctx context.Context, source Source, from origin, namespace string) {
 	list := source.List
+	var known string
 	source.List = func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-		result, err := list(ctx, options)
-		if err != nil && ctx.Err() == nil && !apierrors.IsResourceExpired(err) {
+		if options.Continue == "" {
+			known = o.newestVersion(from.served, namespace)
+		}
+		return list(ctx, options)
+	}
+	source = source.AfterList(func(err error) {
+		if err != nil {
 			o.putFailure(from, namespace, err)
 		}
-		return result, err
-	}
-	if from.round > 1 {
-		source = relistingOnce(source)
-	}
+	})
 	Follow(ctx, source, Sink[*v1alpha1.Resource]{
 		Put:    func(object *v1alpha1.Resource) { o.put(from, object) },
 		Remove: func(object *v1alpha1.Resource) { o.remove(from, resolve.IDOf(object)) },
-		Reset:  func(objects []*v1alpha1.Resource) { o.putListing(from, namespace, objects) },
+		Reset: func(objects []*v1alpha1.Resource) {
+			if evidence := o.findRestored(from.served, known, objects); evidence != nil && o.OnRestore != nil {
+				o.OnRestore(evidence)
+			}
+			o.putListing(from, namespace, objects)
+		},
 	})
-}
-
-// relistingOnce lists again when the first watch ends. That watch may have reached the API server just ahead of the new
-// schema, and the server then closes it within seconds.
-func relistingOnce(source Source) Source {
-	var watches atomic.Int32
-	start := source.Watch
-	source.Watch = func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-		if watches.Add(1) == 2 {
-			return nil, apierrors.NewResourceExpired("the schema has changed")
-		}
-		return start(ctx, options)
-	}
-	return source
 }
 
 func (o *Objects) putFailure(from origin, namespace string, failure error) {
@@ -178,6 +180,7 @@ func (o *Objects) putFailure(from origin, namespace string, failure error) {
 
 func (s *served) listingEnded(namespace string, failure error) {
 	s.untried.Delete(namespace)
+	s.slow = s.slow && s.untried.Len() > 0
 	if failure != nil {
 		s.failures[namespace] = failure
 		return
@@ -189,11 +192,13 @@ func (s *served) listingEnded(namespace string, failure error) {
 }
 
 // summary is what readers are woken for. It leaves out a failure's text, which can differ at every try.
-type summary struct{ loading, listed, failing, forbidden bool }
+type summary struct{ loading, slow, listed, failing, forbidden bool }
 
 func (s *served) summary() summary {
 	failure := s.failure()
-	return summary{loading: s.untried.Len() > 0, listed: s.listed, failing: failure != nil, forbidden: apierrors.IsForbidden(failure)}
+	return summary{
+		loading: s.untried.Len() > 0, slow: s.slow, listed: s.listed, failing: failure != nil, forbidden: apierrors.IsForbidden(failure),
+	}
 }
 
 func (s *served) failure() error {
@@ -211,6 +216,21 @@ func (o *Objects) KindState(kind string) KindState {
 	if s == nil {
 		return KindState{}
 	}
+	return s.state()
+}
+
+// KindStates returns the state of every kind that the store follows.
+func (o *Objects) KindStates() []KindState {
+	o.mutex.RLock()
+	defer o.mutex.RUnlock()
+	states := make([]KindState, 0, len(o.kinds))
+	for _, s := range o.kinds {
+		states = append(states, s.state())
+	}
+	return states
+}
+
+func (s *served) state() KindState {
 	return KindState{Kind: s.Kind, Served: true, Loading: s.untried.Len() > 0, Listed: s.listed, Failure: s.failure()}
 }
 
@@ -225,9 +245,9 @@ func (o *Objects) Unlisted() Unlisted {
 	var unlisted Unlisted
 	for name, s := range o.kinds {
 		switch {
-		case len(s.failures) > 0 && !s.NeverRead:
+		case (len(s.failures) > 0 || s.slow) && !s.NeverRead:
 			unlisted.Unreadable = append(unlisted.Unreadable, name)
-		case s.untried.Len() > 0:
+		case s.untried.Len() > 0 && !s.slow:
 			unlisted.Loading = append(unlisted.Loading, name)
 		}
 	}

@@ -244,35 +244,53 @@ func TestARelistReadsAgainAndGoesOnWatching(t *testing.T) {
 	assert.JSONEq(t, `"second"`, string(receive(t, changes).New.Spec.Properties.Raw))
 }
 
-func TestOnlyTheFirstWatchAfterARelistIsFollowedByAListing(t *testing.T) {
-	for round, want := range map[int][]int{1: {1, 1, 1, 1}, 2: {1, 2, 2, 2}} {
-		synctest.Test(t, func(t *testing.T) {
-			h := newHandFed(t, queues, "")
-			listings, watches := make(chan struct{}, 9), make(chan watch.Interface)
-			source := Source{
-				List: func(context.Context, metav1.ListOptions) (runtime.Object, error) {
-					listings <- struct{}{}
-					return (&wireList{}).slim(), nil
-				},
-				Watch: func(ctx context.Context, _ metav1.ListOptions) (watch.Interface, error) {
-					w := watch.NewFake()
-					select {
-					case watches <- w:
-					case <-ctx.Done():
-					}
-					return w, nil
-				},
-			}
-			go h.follow(t.Context(), source, origin{h.round().served, round}, "")
-			var listed []int
-			for range want {
-				w := (<-watches).(*watch.FakeWatcher)
-				listed = append(listed, len(listings))
-				// A reflector takes a watch that brings nothing for a failure.
-				w.Add(reading(1, 1, ""))
-				w.Stop()
-			}
-			assert.Equal(t, want, listed, "round %d", round)
-		})
-	}
+func TestAKindWhoseListingHangsHoldsUpTheOthersOnlyForAWhile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHandFed(t, queues, "")
+		// This kind outlives its reflectors, which were never given a chance to run.
+		h.mutex.Lock()
+		h.kinds[queues.Name].lifetime = t.Context()
+		h.mutex.Unlock()
+		assert.Equal(t, Unlisted{Loading: []string{queues.Name}}, h.Unlisted())
+		time.Sleep(firstListingPatience)
+		synctest.Wait()
+		assert.Equal(t, Unlisted{Unreadable: []string{queues.Name}}, h.Unlisted())
+		assert.True(t, h.KindState(queues.Name).Loading, "an object that has not been listed yet must not count as missing")
+		assert.Equal(t, 1, h.kindsTold)
+
+		h.list("")
+		assert.Zero(t, h.Unlisted())
+	})
+}
+
+func TestAWatchIsResumedOnlyIfItRanItsFullTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		listings, watches := make(chan struct{}, 9), make(chan *watch.FakeWatcher)
+		source := Source{
+			List: func(context.Context, metav1.ListOptions) (runtime.Object, error) {
+				listings <- struct{}{}
+				return &v1alpha1.ResourceList{}, nil
+			},
+			Watch: func(ctx context.Context, _ metav1.ListOptions) (watch.Interface, error) {
+				w := watch.NewFake()
+				select {
+				case watches <- w:
+				case <-ctx.Done():
+				}
+				return w, nil
+			},
+		}
+		ignore := func(*v1alpha1.Resource) {}
+		go Follow(t.Context(), source, Sink[*v1alpha1.Resource]{Put: ignore, Remove: ignore, Reset: func([]*v1alpha1.Resource) {}})
+		var listed []int
+		// A reflector asks for a watch of 5 to 10 minutes.
+		for _, lasts := range []time.Duration{10 * time.Minute, time.Minute, 10 * time.Minute, 0} {
+			w := <-watches
+			listed = append(listed, len(listings))
+			w.Add(reading(1, 1, ""))
+			time.Sleep(lasts)
+			w.Stop()
+		}
+		assert.Equal(t, []int{1, 1, 2, 2}, listed)
+	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
 )
 
 // Change is one object's old and new state. Either may be nil.
@@ -28,6 +29,9 @@ type Change struct {
 // Objects holds the objects of every served kind. It sees its own writes at once, so a pass never acts on a status
 // older than one that it saved. The objects that it returns are shared: copy one before changing it.
 type Objects struct {
+	// OnRestore, if it is set before the first Serve, is told of a listing that shows the cluster to have gone back in time.
+	OnRestore func(evidence error)
+
 	client     client
 	namespaces []string
 	onChange   func(Change)
@@ -156,6 +160,12 @@ func merge(old, seen *v1alpha1.Resource, newerSchema bool) *v1alpha1.Resource {
 	}
 	sameGeneration := old.Generation == seen.Generation
 	switch {
+	case wire.Refusal(old) != nil || wire.Refusal(seen) != nil:
+		// A part of a spec is never put beside another reading's metadata, which would not say that it is a part.
+		if newer(seen, old) || newerSchema && !newer(old, seen) && !reflect.DeepEqual(old, seen) {
+			return seen
+		}
+		return old
 	case newer(seen, old):
 		if sameGeneration && !newerSchema {
 			seen.Spec = old.Spec
@@ -199,6 +209,14 @@ func (o *Objects) Get(id resolve.ID) *v1alpha1.Resource {
 	return nil
 }
 
+// Whole returns an object for its own pass. It asks the API server for one of which only a part is held.
+func (o *Objects) Whole(ctx context.Context, object *v1alpha1.Resource) (*v1alpha1.Resource, error) {
+	if !wire.IsAbridged(object) {
+		return object, nil
+	}
+	return o.exchange(object, func(kind Kind) (*v1alpha1.Resource, error) { return o.client.get(ctx, kind, object) })
+}
+
 // Referrers lists, in order, the objects whose stacks depend on this one.
 func (o *Objects) Referrers(id resolve.ID) []resolve.ID {
 	o.mutex.RLock()
@@ -235,15 +253,16 @@ func (o *Objects) Each(visit func(*v1alpha1.Resource)) {
 
 // UpdateStatus saves an object's status. It fails with a conflict if the object has changed since it was read.
 func (o *Objects) UpdateStatus(ctx context.Context, object *v1alpha1.Resource) (*v1alpha1.Resource, error) {
-	return o.write(object, func(kind Kind) (*v1alpha1.Resource, error) { return o.client.updateStatus(ctx, kind, object) })
+	return o.exchange(object, func(kind Kind) (*v1alpha1.Resource, error) { return o.client.updateStatus(ctx, kind, object) })
 }
 
 // Patch changes an object's metadata, on the same terms.
 func (o *Objects) Patch(ctx context.Context, object *v1alpha1.Resource, patch MetadataPatch) (*v1alpha1.Resource, error) {
-	return o.write(object, func(kind Kind) (*v1alpha1.Resource, error) { return o.client.patch(ctx, kind, object, patch) })
+	return o.exchange(object, func(kind Kind) (*v1alpha1.Resource, error) { return o.client.patch(ctx, kind, object, patch) })
 }
 
-func (o *Objects) write(object *v1alpha1.Resource, send func(Kind) (*v1alpha1.Resource, error)) (*v1alpha1.Resource, error) {
+// exchange sends a request about an object, and takes in the reply.
+func (o *Objects) exchange(object *v1alpha1.Resource, send func(Kind) (*v1alpha1.Resource, error)) (*v1alpha1.Resource, error) {
 	o.mutex.RLock()
 	s := o.kinds[object.Kind]
 	if s == nil {
@@ -256,6 +275,6 @@ func (o *Objects) write(object *v1alpha1.Resource, send func(Kind) (*v1alpha1.Re
 	if err != nil {
 		return nil, err
 	}
-	o.putReply(from, saved)
+	o.putReply(from, wire.Abridge(saved))
 	return saved, nil
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -11,7 +10,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
 )
 
 func TestAKindIsLoadedOnlyAfterItsLastPage(t *testing.T) {
@@ -46,7 +47,8 @@ func TestAKindThatCannotBeListedIsNamedUntilItCanBe(t *testing.T) {
 func TestOnlyWhatTheReconcilerReadsIsKept(t *testing.T) {
 	const full = `{"kind":"SQSQueue","metadata":{"namespace":"shop","name":"a","resourceVersion":"1","generation":3,"finalizers":["f"],` +
 		`"labels":{"l":"v"},"managedFields":[{"manager":"m"}],"ownerReferences":[{"name":"o"}],` +
-		`"annotations":{"kubectl.kubernetes.io/last-applied-configuration":"{}","cairn.dev/approve":"x"}},"spec":{"suspend":true}}`
+		`"annotations":{"kubectl.kubernetes.io/last-applied-configuration":"{}","note":"n",` +
+		`"cairn.dev/approve":"x"}},"spec":{"suspend":true}}`
 	want := &v1alpha1.Resource{}
 	want.Kind, want.Namespace, want.Name, want.ResourceVersion, want.Generation = "SQSQueue", "shop", "a", "1", 3
 	want.Finalizers, want.Annotations, want.Spec.Suspend = []string{"f"}, map[string]string{"cairn.dev/approve": "x"}, true
@@ -138,20 +140,56 @@ func TestDroppingAKindRemovesItsObjectsAndRefusesWrites(t *testing.T) {
 	assert.ErrorContains(t, err, "no longer served")
 }
 
-func TestAWatchEventIsReadWholeOrNotAtAll(t *testing.T) {
-	decode := func(text string) (any, error) {
-		_, object, err := newEventDecoder(io.NopCloser(strings.NewReader(text))).Decode()
-		return object, err
-	}
-	long := strings.Repeat("n", 1<<16)
-	object, err := decode(`{"type":"ADDED","object":` + queueJSON(long, 1) + "}\n")
-	require.NoError(t, err)
-	assert.Equal(t, long, object.(*v1alpha1.Resource).Name)
+func withMembers(object, members string) string {
+	return strings.TrimSuffix(object, "}") + "," + members + "}"
+}
 
-	_, err = decode("")
-	assert.ErrorIs(t, err, io.EOF)
-	_, err = decode(`{"type":"ADDED","obj`)
-	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
-	_, err = decode(`{"type":"ADDED","object":{"spec":{"suspend":"yes"}}}` + "\n")
-	assert.ErrorContains(t, err, "reading a watch event")
+func TestAnObjectThatCannotBeDecodedFailsNoListWatchOrWrite(t *testing.T) {
+	deep := `"spec":{"deletionPolicy":"Retain","overrides":{"X":` + strings.Repeat("[", 9996) + strings.Repeat("]", 9996) + `}}`
+	s := serveLoaded(t, withMembers(queueJSON("deep", 1, "key"), deep), queueJSON("key", 1))
+	assert.Equal(t, []resolve.ID{queueID("deep")}, s.objects.Referrers(queueID("key")))
+
+	s.send("MODIFIED", withMembers(queueJSON("deep", 2, "key"), deep))
+	refused := receive(t, s.changes).New
+	assert.Equal(t, "spec.overrides", wire.Refusal(refused).Field)
+	assert.Equal(t, v1alpha1.ResourceSpec{DeletionPolicy: v1alpha1.DeletionRetain}, refused.Spec)
+
+	s.replies <- reply{http.StatusOK, withMembers(queueJSON("deep", 3, "key"), deep)}
+	saved, err := s.objects.UpdateStatus(t.Context(), refused)
+	require.NoError(t, err)
+	assert.NotContains(t, receive(t, s.writes), "annotations")
+	assert.NotNil(t, wire.Refusal(saved))
+	assert.True(t, receive(t, s.changes).Own)
+
+	// The generation is the same, as it is when a schema has come to prune the value.
+	s.send("MODIFIED", withMembers(queueJSON("deep", 4, "key"), `"spec":{"suspend":true}`))
+	mended := receive(t, s.changes).New
+	assert.Nil(t, wire.Refusal(mended))
+	assert.Equal(t, v1alpha1.ResourceSpec{Suspend: true}, mended.Spec)
+}
+
+func TestALargeRefusedObjectIsWholeOnlyForItsOwnPass(t *testing.T) {
+	large := `{"kind":"SQSQueue","metadata":{"namespace":"shop","name":"a","uid":"a","resourceVersion":"1"},` +
+		`"spec":{"overrides":{"X":"` + strings.Repeat("x", 900_000) + `"}},` +
+		`"status":{"conditions":[{"type":"Stalled","reason":"InvalidSpec"}]}}`
+	s := serveLoaded(t, large)
+	held := s.objects.Get(queueID("a"))
+	assert.Nil(t, held.Spec.Overrides)
+
+	s.lists <- reply{http.StatusOK, large}
+	whole, err := s.objects.Whole(t.Context(), held)
+	require.NoError(t, err)
+	assert.Nil(t, wire.Refusal(whole))
+	assert.Greater(t, len(whole.Spec.Overrides.Raw), 900_000)
+	assert.Same(t, held, s.objects.Get(queueID("a")), "reading it must not wake it again")
+}
+
+func TestAStatusThatCouldNotBeReadBackIsNotWritten(t *testing.T) {
+	s := serveLoaded(t, queueJSON("a", 1))
+	object := s.objects.Get(queueID("a")).DeepCopy()
+	object.Status.Outputs = map[string]string{"long": strings.Repeat("x", limits.StatusBytes)}
+	s.replies <- reply{http.StatusOK, queueJSON("a", 2)}
+	_, err := s.objects.UpdateStatus(t.Context(), object)
+	assert.ErrorContains(t, err, "the limit is 524,288")
+	assert.Empty(t, s.writes)
 }

@@ -6,9 +6,12 @@ package store
 
 import (
 	"context"
+	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -16,6 +19,7 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/utils/clock"
+	"k8s.io/utils/ptr"
 )
 
 // Source lists and watches one resource. Its functions return objects of one Go type.
@@ -23,6 +27,19 @@ type Source struct {
 	Name  string
 	List  func(context.Context, metav1.ListOptions) (runtime.Object, error)
 	Watch func(context.Context, metav1.ListOptions) (watch.Interface, error)
+}
+
+// AfterList returns a source that tells of how each page of a list has ended. One that has only lost its place is left out.
+func (s Source) AfterList(tell func(error)) Source {
+	list := s.List
+	s.List = func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+		page, err := list(ctx, options)
+		if !errors.Is(ctx.Err(), context.Canceled) && !apierrors.IsResourceExpired(err) {
+			tell(err)
+		}
+		return page, err
+	}
+	return s
 }
 
 // NamesSource reports which objects change, and never lists them: it reads one, to learn where the watch should start.
@@ -60,16 +77,8 @@ type Sink[T runtime.Object] struct {
 
 // Follow feeds a sink until the context ends.
 func Follow[T runtime.Object](ctx context.Context, source Source, sink Sink[T]) {
-	lister := pagedLister{&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			// Only a consistent list is paged, and a new leader must not start from a stale one.
-			options.ResourceVersion, options.ResourceVersionMatch = "", ""
-			return source.List(ctx, options)
-		},
-		WatchFuncWithContext: source.Watch,
-	}}
 	options := cache.ReflectorOptions{Name: source.Name, TypeDescription: source.Name}
-	reflector := cache.NewReflectorWithOptions(lister, nil, sinkStore[T]{sink}, options)
+	reflector := cache.NewReflectorWithOptions(source.listerWatcher(), nil, sinkStore[T]{sink}, options)
 	reflector.WatchListPageSize = 250
 	// This is the reflector's own loop, except that being stopped is not logged as a failure.
 	backoff := wait.Backoff{Duration: 800 * time.Millisecond, Factor: 2, Jitter: 1, Steps: 6, Cap: 15 * time.Second}
@@ -79,6 +88,33 @@ func Follow[T runtime.Object](ctx context.Context, source Source, sink Sink[T]) 
 		}
 		return false, nil
 	})
+}
+
+// pageTimeout ends a request that hangs. The API server's own limit is a minute.
+const pageTimeout = 2 * time.Minute
+
+// listerWatcher resumes a watch only after one that ran its full time, and lists again after any other. Whatever cut that
+// short may have changed the past: etcd was restored, or a schema changed as the watch began.
+func (s Source) listerWatcher() cache.ListerWatcher {
+	var resumeFrom atomic.Pointer[time.Time]
+	return pagedLister{&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			resumeFrom.Store(nil)
+			// Only a consistent list is paged, and a new leader must not start from a stale one.
+			options.ResourceVersion, options.ResourceVersionMatch = "", ""
+			ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+			defer cancel()
+			return s.List(ctx, options)
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			term := time.Duration(ptr.Deref(options.TimeoutSeconds, 0)) * time.Second
+			// The API server's clock may run a little faster.
+			if due := resumeFrom.Swap(new(time.Now().Add(term - time.Second))); due != nil && time.Now().Before(*due) {
+				return nil, apierrors.NewResourceExpired("the last watch was cut short")
+			}
+			return s.Watch(ctx, options)
+		},
+	}}
 }
 
 // pagedLister turns streaming lists off, since they would bypass each Source's own List.

@@ -106,7 +106,7 @@ func (r *Reader) Data(source reference.Source, namespace, name string) (map[stri
 func (r *Reader) Kind(name string) (resolve.Kind, error) {
 	r.reads.Add(wake.Kind(name))
 	state := r.world.Objects.KindState(name)
-	kind := resolve.Kind{Installed: state.Served, FromBlueprint: state.Group == v1alpha1.BlueprintGroup}
+	kind := resolve.Kind{Installed: state.Served, FromBlueprint: state.Group == v1alpha1.BlueprintGroup, Loading: state.Loading}
 	// Through an outage of the API server, what was last seen will do.
 	if state.Failure != nil && (!state.Listed || apierrors.IsForbidden(state.Failure)) {
 		kind.Unreadable = state.Failure.Error()

@@ -1,0 +1,37 @@
+package store
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/wire"
+)
+
+// slim drops the metadata that the reconciler never reads. Writes leave it as the API server has it.
+func slim(object *v1alpha1.Resource) *v1alpha1.Resource {
+	all := object.Annotations
+	object.Labels, object.OwnerReferences, object.Annotations = nil, nil, nil
+	for key, value := range all {
+		if wire.IsOwnAnnotation(key) {
+			metav1.SetMetaDataAnnotation(&object.ObjectMeta, key, value)
+		}
+	}
+	return object
+}
+
+// decodeToHold makes of each object only what will be held, so that a listing takes no more memory than its result.
+func decodeToHold(text []byte) (runtime.Object, error) {
+	object := &v1alpha1.Resource{}
+	if err := wire.Decode(text, object); err != nil {
+		return nil, err
+	}
+	return wire.Abridge(slim(object)), nil
+}
+
+// StripBookkeeping drops the metadata that can be larger than the object itself.
+func StripBookkeeping(object metav1.Object) {
+	object.SetManagedFields(nil)
+	delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+}
