@@ -218,6 +218,8 @@ func TestBadFlagsAreRefusedWithNoTemplate(t *testing.T) {
 		"--role-path=/":                            "every role",
 		"--role-path=/cairn-system/x/":             "must not change",
 		"--secret-prefix=${AWS::Region}":           "give a path",
+		"--secret-prefix=/{namespace}":             "begin with fixed text",
+		"--secret-prefix=shared,{namespace}/db":    "begin with fixed text",
 		"--trust-principal=*":                      "ARN of a role",
 		"--oidc-issuer=http://issuer":              "https URL",
 		"--workload-service=iam":                   "keep workloads out",

@@ -49,7 +49,7 @@ Say who may assume the operator's role with --pod-identity, --oidc-issuer or --t
 	flags.StringVar(&o.rolePath, "role-path", v1alpha1.DefaultRolePath, "the IAM path of the roles, users and policies that Cairn makes")
 	flags.StringVar(&o.templateBucket, "template-bucket", "", "make a bucket of this name, for templates over 51,200 bytes")
 	flags.StringSliceVar(&o.secretPrefixes, "secret-prefix", nil,
-		"a path in SSM and Secrets Manager that references may read; may hold {namespace}")
+		"a path in SSM and Secrets Manager that references may read; may hold {namespace} after fixed text")
 	flags.StringSliceVar(&o.workloadServices, "workload-service", nil,
 		"another service that the boundary lets workloads use, by its IAM prefix, such as bedrock")
 	flags.StringArrayVar(&o.assumeRoles, "assume-role", nil, "the ARN of the operator's role in another account, which this one may assume")
@@ -143,6 +143,13 @@ func (o options) validateTogether() error {
 	for _, service := range o.workloadServices {
 		if beyondWorkloads[service] {
 			return ui.Usagef("--workload-service %s: the boundary exists to keep workloads out of that service", service)
+		}
+	}
+	for _, prefix := range o.secretPrefixes {
+		// IAM's wildcard also matches a slash, so only the text before it limits anything.
+		if strings.HasPrefix(strings.TrimPrefix(prefix, "/"), "{namespace}") {
+			return ui.Usagef("--secret-prefix %q: IAM cannot tell a namespace from any other name, so this would reach other "+
+				"people's secrets; begin with fixed text, as in /apps/{namespace}, or list the namespaces", prefix)
 		}
 	}
 	switch {
