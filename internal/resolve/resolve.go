@@ -128,7 +128,7 @@ func (r *resolver) bind() error {
 	values := templates.Values{
 		Place: r.Placement.Place, UnknownPlace: r.Placement.Unknown,
 		Lookup: r.Values.Text, Unknown: r.Values.IsUnknown,
-		Dependencies: r.Dependencies,
+		Dependencies: r.Dependencies, IsSecretOutput: r.isSecretOutput,
 	}
 	if seal, stackName := r.Seal, r.Placement.StackName; seal != nil {
 		values.Seal = func(secret string) string { return seal(stackName, secret) }

@@ -8,6 +8,9 @@ var awsSecretsManager = Service{
 	Sender: &Sender{Principal: "secretsmanager.amazonaws.com", ARNService: "secretsmanager"},
 	Rights: ServiceRights{Reads: actions("secretsmanager:DescribeSecret secretsmanager:GetResourcePolicy")},
 	Types: map[string]*Type{
+		"AWS::SecretsManager::ResourcePolicy": {Secrets: Secrets{Opens: "SecretId"}},
+		// It writes a host into the secret, to which the secret's readers then send the password.
+		"AWS::SecretsManager::SecretTargetAttachment": {Secrets: Secrets{Opens: "SecretId"}},
 		"AWS::SecretsManager::RotationSchedule": {
 			Default: true,
 			Outputs: []Output{fromProperty("secretId", "SecretId", "secretId")},
@@ -24,6 +27,7 @@ var awsSecretsManager = Service{
 				fromKey(EncryptionKey, property("KmsKeyId")),
 			},
 			Secrets: Secrets{
+				Stored:    true,
 				Whole:     true,
 				Passwords: [][]string{{"SecretString"}},
 				Made:      func(attribute string, _ Properties) bool { return attribute == "" || attribute == "Id" },

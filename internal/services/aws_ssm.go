@@ -6,10 +6,12 @@ var awsSSM = Service{
 	Name:   "SSM",
 	Rights: ServiceRights{Reads: actions("ssm:DescribeParameters ssm:ListTagsForResource")},
 	Types: map[string]*Type{
+		"AWS::SSM::ResourcePolicy": {Secrets: Secrets{Opens: "ResourceArn"}},
 		"AWS::SSM::Parameter": {
 			Default: true,
 			ARN:     ARN{Value: Chosen(parameterARN), Name: "Name"},
 			Outputs: []Output{fromRef("parameterName")},
+			Secrets: Secrets{Stored: true},
 			Access: Access{
 				Grant: &Grant{
 					Service:  "ssm",

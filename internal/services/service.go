@@ -83,6 +83,10 @@ type Secrets struct {
 	Sensitive map[string]Test
 	// Made reports whether an attribute, or Ref for "", is the ARN of a secret that the resource itself makes.
 	Made func(attribute string, p Properties) bool
+	// Stored is true for a secret or a parameter, which the Account's secretPrefixes govern by its name.
+	Stored bool
+	// Opens is the property that names a secret or a parameter whose value this resource can give away.
+	Opens string
 	// Whole is true if the resource is a secret, which outputs.secret holds whole and key by key.
 	Whole bool
 	Login *Login

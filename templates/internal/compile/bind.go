@@ -15,6 +15,7 @@ import (
 	"github.com/cairn-operator/cairn/templates/internal/protect"
 	"github.com/cairn-operator/cairn/templates/internal/raw"
 	"github.com/cairn-operator/cairn/templates/internal/scope"
+	"github.com/cairn-operator/cairn/templates/reference"
 )
 
 // Bound is a compiled template with its values.
@@ -23,8 +24,10 @@ type Bound struct {
 	// Parameters includes those that hold the record.
 	Parameters map[string]string
 	Secrets    []string
-	State      *evaluate.State
-	Place      scope.Place
+	// StoredSecrets are those that CloudFormation reads for itself.
+	StoredSecrets []reference.Reference
+	State         *evaluate.State
+	Place         scope.Place
 	// HasTokens is true if a parameter or the place is unknown.
 	HasTokens bool
 }
@@ -60,7 +63,8 @@ func (c *Compiled) Bind(values params.Values) (*Bound, error) {
 		b.Place = evaluate.UnknownPlace(values.Place)
 	}
 
-	b.State, err = evaluate.Stack(t.Decoded(), evaluate.Deployed{Parameters: given.Values, Tags: c.Tags}, given.Marks, b.Place)
+	sent := t.Decoded()
+	b.State, err = evaluate.Stack(sent, evaluate.Deployed{Parameters: given.Values, Tags: c.Tags}, given.Marks, b.Place)
 	if err != nil {
 		return nil, problem.Invalid(t.SpecField(), "%v", err)
 	}
@@ -69,7 +73,11 @@ func (c *Compiled) Bind(values params.Values) (*Bound, error) {
 		return nil, err
 	}
 	maps.Copy(b.Parameters, stored.WriteRecord(b.Record))
-	c.checkEvaluated(b, given, problems)
+	b.StoredSecrets = raw.CheckSecrets(raw.Bound{
+		Template: t, Sent: sent, Values: given, Place: b.Place, HasTokens: b.HasTokens, IsInstance: c.isInstance,
+		IsSecretOutput: values.IsSecretOutput,
+	}, problems)
+	c.checkStillProtected(b, problems)
 	if problems.Any() {
 		return nil, problems.Err()
 	}
@@ -88,16 +96,10 @@ func (c *Compiled) record(given params.Bound, dependencies []v1alpha1.ObjectRefe
 	}, given.Marks)
 }
 
-// checkEvaluated makes the checks that need the values in place.
-func (c *Compiled) checkEvaluated(b *Bound, given params.Bound, problems *problem.List) {
-	t := c.Draft
-	written := raw.Bound{Template: t, Values: given, Place: b.Place, HasTokens: b.HasTokens}
-	switch {
-	case c.isInstance:
-		raw.CheckInstance(written, problems)
-	case t.Document != nil:
-		raw.CheckStack(written, problems)
-	case !c.Protection.HoldsData && protect.Of(t.Main.Type, b.State.Resources[stored.MainResource].Properties).HoldsData:
+// checkStillProtected refuses a catalog kind that turns out to hold data once its values are in place.
+func (c *Compiled) checkStillProtected(b *Bound, problems *problem.List) {
+	main := c.Draft.Main
+	if main != nil && !c.Protection.HoldsData && protect.Of(main.Type, b.State.Resources[stored.MainResource].Properties).HoldsData {
 		problems.Refuse(scope.FieldProperties, "a reference to this resource's cluster or source is empty, "+
 			"which would make it a database of its own with no protection; give it a value or remove the property")
 	}

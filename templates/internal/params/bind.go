@@ -23,6 +23,8 @@ type Values struct {
 	Seal func(secret string) string
 	// Dependencies are recorded in the stack. They are no part of the fingerprints.
 	Dependencies []v1alpha1.ObjectReference
+	// IsSecretOutput, if set, is true for a reference to one of the secretOutputs of a Blueprint's instance.
+	IsSecretOutput func(reference.Reference) bool
 
 	// Unknown, if set, is true for a need whose value is not known. Lookup then returns a token, which must not be empty.
 	// Bind puts the token where the value would go, and checks neither it nor any text built from it. A condition
@@ -170,13 +172,15 @@ func (t *Table) checkJoined(values Values, problems *problem.List) {
 	for _, text := range t.joined {
 		joined, _ := t.scope.Fill(text.parts, values.Place, func(ref reference.Reference) (string, error) {
 			if ref.Dynamic() {
-				// Whoever can write that parameter chooses its value, so assume the worst.
-				return "resolve:", nil
+				// Whoever can write that parameter chooses its value.
+				return expr.AnyText, nil
 			}
 			return values.Lookup(scope.Need{Reference: t.scope.Local(ref)}), nil
 		})
 		if expr.HasResolve(joined) {
 			problems.Refuse(text.field, "once its references are filled in, %s", expr.ResolveAdvice)
+		} else if len(expr.Splices(joined)) > 0 {
+			problems.Refuse(text.field, expr.SpliceAdvice)
 		}
 	}
 }

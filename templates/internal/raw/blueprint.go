@@ -36,6 +36,11 @@ func SecretOutputs(bp *Blueprint) []string {
 	return bp.secretOutputs
 }
 
+// IsSecretOutput reports whether an instance's output, by its key in status, is the ARN of a secret that its stack made.
+func (bp *Blueprint) IsSecretOutput(key string) bool {
+	return slices.ContainsFunc(bp.secretOutputs, func(name string) bool { return catalog.LowerCamel(name) == key })
+}
+
 // ParseBlueprint checks a Blueprint's spec. A refusal is of type Problems.
 func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) {
 	problems := &problem.List{}

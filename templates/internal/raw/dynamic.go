@@ -1,137 +1,205 @@
 package raw
 
 import (
-	"maps"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
-	"github.com/cairn-operator/cairn/templates/internal/evaluate"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/params"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
 	"github.com/cairn-operator/cairn/templates/internal/scope"
+	"github.com/cairn-operator/cairn/templates/reference"
 )
 
-var dynamicTarget = regexp.MustCompile(`(?i)\{\{\s*resolve\s*:\s*[a-z-]*:?(\$\{[^}]*\}(?::|\}\})|[^:}]*)`)
+var (
+	// closedReference has no other inside it. openReference is what is left of one that is cut short.
+	closedReference = regexp.MustCompile(`(?i)(\{\{\s*resolve\s*:)([^{}]*)\}\}`)
+	openReference   = regexp.MustCompile(`(?i)(\{\{\s*resolve\s*:)([^{}]*)`)
+	// target takes apart a reference's body: the service, the name or ARN, and what picks a key of a secret.
+	target = regexp.MustCompile(`^([^:]*):?(arn(?::[^:]*){4}:secret:[^:]*|[^:]*)(:[^:]*(?::([^:]*))?)?`)
+)
 
-// Bound is a raw template with values for its parameters.
+// maxNesting is how many references deep one is followed. A deeper one counts as cut short.
+const maxNesting = 3
+
+// Bound is a template with values for its parameters.
 type Bound struct {
 	*draft.Template
+	// Sent is the template as AWS gets it.
+	Sent   map[string]any
 	Values params.Bound
 	Place  scope.Place
 	// HasTokens is true if a parameter or the place is unknown.
 	HasTokens bool
+	// IsInstance is true if an administrator wrote the template.
+	IsInstance bool
+	// IsSecretOutput is that of params.Values.
+	IsSecretOutput func(reference.Reference) bool
 }
 
-// CheckStack holds the dynamic references of a tenant's own template to the Account's prefixes. A secret that the stack
-// makes is its own.
-func CheckStack(b Bound, problems *problem.List) {
-	for _, text := range b.dynamicTexts(b.known(), problems) {
-		for _, match := range dynamicTarget.FindAllStringSubmatch(text, -1) {
-			name := match[1]
-			if name == "" || b.isOwnSecret(name) || b.HasTokens && evaluate.IsUnknown(name) || b.PrefixAllowed(name) {
-				continue
-			}
-			if len(b.Values.Secrets) > 0 {
-				name = "a dynamic reference's target" // The name may be made from a secret.
-			}
-			problems.Add(scope.OutsidePrefix(problem.Shorten(name, problem.MaxShownKey), scope.FieldTemplate))
+// CheckSecrets holds what a template reads from SSM and Secrets Manager, or opens to others, to the Account's prefixes.
+// Exempt are a secret that the stack or a referent made, and what a Blueprint's author wrote out in full. It returns
+// the secrets that CloudFormation will read, as far as their names are known.
+func CheckSecrets(b Bound, problems *problem.List) []reference.Reference {
+	if b.Main != nil && b.Params.DynamicCount == 0 && b.Facts().Secrets.Opens == "" {
+		return nil
+	}
+	c := &secretCheck{tracer: newTracer(b)}
+	for _, logicalID := range expr.SortedKeys(b.Resources) {
+		if r := b.Resources[logicalID]; !c.conditions.IsOff(r.Attributes["Condition"]) {
+			c.each(c.value([]any{r.Properties, r.Attributes}), c.checkText)
+			c.checkOpened(logicalID, r)
 		}
-	}
-	declared := expr.AsMap(b.Document["Parameters"])
-	for _, name := range expr.SortedKeys(declared) {
-		kind, _ := expr.Dig(declared[name], "Type").(string)
-		fallback, _ := expr.ScalarText(expr.Dig(declared[name], "Default"))
-		if isSSMType(kind) && b.Params.Get(name) == nil {
-			b.CheckPrefix(fallback, scope.FieldTemplate, problems)
-		}
-	}
-}
-
-// isOwnSecret takes the name in a dynamic reference, where ${Name} stands for what only CloudFormation knows.
-func (b Bound) isOwnSecret(name string) bool {
-	rest, opens := strings.CutPrefix(name, "${")
-	variable, _, closes := strings.Cut(rest, "}")
-	return opens && closes && makesSecret(b.Template, variable)
-}
-
-// CheckInstance finds a dynamic reference that a Blueprint's author did not write: one that is gone when the
-// instance's values lose their braces.
-func CheckInstance(b Bound, problems *problem.List) {
-	given := b.known()
-	harmless := map[string]string{}
-	for name, value := range given {
-		harmless[name] = strings.ReplaceAll(value, "{", "(")
-	}
-	count := func(parameters map[string]string) (found int) {
-		for _, text := range b.dynamicTexts(parameters, problems) {
-			found += expr.CountResolves(text)
-		}
-		return found
-	}
-	if !maps.Equal(harmless, given) && count(given) > count(harmless) {
-		problems.Refuse(scope.FieldProperties, "once the template has joined these values, %s", expr.ResolveAdvice)
-	}
-}
-
-// known returns the parameters with the bare flag in the place of each that holds a token.
-func (b Bound) known() map[string]string {
-	known := maps.Clone(b.Values.Values)
-	for _, name := range b.Values.Unknown {
-		known[name] = evaluate.UnknownFlag
-	}
-	return known
-}
-
-// dynamicTexts returns, sorted, the strings with a dynamic reference that CloudFormation would build from these
-// parameters. They may hold secrets.
-func (b Bound) dynamicTexts(parameters map[string]string, problems *problem.List) []string {
-	e := evaluate.InClear(b.Document, parameters, b.Place)
-	var texts []string
-	look := func(condition, value any) {
-		if e.IsOff(condition) {
-			return
-		}
-		expr.Walk(e.Value(value), func(part any) {
-			if text := joinedShape(part); expr.HasResolve(text) {
-				texts = append(texts, text)
-			}
-		})
-	}
-	for _, r := range b.Resources {
-		look(r.Attributes["Condition"], []any{r.Properties, r.Attributes})
 	}
 	for _, output := range expr.AsMap(b.Document["Outputs"]) {
-		look(expr.Dig(output, "Condition"), output)
-	}
-	if err := e.Err(); err != nil {
-		problems.Refuse(b.SpecField(), "%v", err)
-	}
-	slices.Sort(texts)
-	return texts
-}
-
-// joinedShape returns a string, or an Fn::Join with each unknown piece written as ${Name}.
-func joinedShape(value any) string {
-	function, argument, _ := expr.Call(value)
-	arguments, _ := argument.([]any)
-	if function != "Fn::Join" || len(arguments) != 2 {
-		text, _ := value.(string)
-		return text
-	}
-	separator, _ := arguments[0].(string)
-	items, _ := arguments[1].([]any)
-	pieces := make([]string, len(items))
-	for i, item := range items {
-		var known bool
-		if pieces[i], known = expr.ScalarText(item); !known {
-			pieces[i] = "${" + expr.PlainName(item) + "}"
+		if !c.conditions.IsOff(expr.Dig(output, "Condition")) {
+			c.each(c.value(output), c.checkText)
 		}
 	}
-	return strings.Join(pieces, separator)
+	c.each(c.loose, c.checkText)
+	if !b.IsInstance {
+		c.checkTypedDefaults()
+	}
+	if err := c.conditions.Err(); err != nil {
+		problems.Refuse(b.SpecField(), "%v", err)
+	} else if !c.afford(0) {
+		problems.Refuse(b.SpecField(), "the template's functions expand to more than 16 MiB")
+	}
+	// The order of maps must not show in status.
+	slices.SortFunc(c.found, func(x, y problem.Problem) int { return cmp.Compare(x.Error(), y.Error()) })
+	for _, found := range c.found {
+		problems.Add(found)
+	}
+	slices.SortFunc(c.read, func(x, y reference.Reference) int { return cmp.Compare(x.String(), y.String()) })
+	return slices.Compact(c.read)
+}
+
+type secretCheck struct {
+	*tracer
+	found problem.List
+	read  []reference.Reference
+}
+
+// isUsers is false for text that only a Blueprint's author had a hand in.
+func (c *secretCheck) isUsers(s form) bool { return !c.IsInstance || s.has(byUser) }
+
+// checkText takes the references in the order in which they could be resolved, from the inside out.
+func (c *secretCheck) checkText(s form) {
+	for depth := 0; expr.HasResolve(s.text) && c.afford(2*len(s.text)); depth++ {
+		matches := closedReference.FindAllStringSubmatchIndex(s.text, -1)
+		if matches == nil || depth >= maxNesting {
+			matches = openReference.FindAllStringSubmatchIndex(s.text, -1)
+		}
+		var pieces []form
+		end := 0
+		for _, match := range matches {
+			c.checkReference(s.slice(match[2], match[3]), s.slice(match[4], match[1]))
+			pieces = append(pieces, s.slice(end, match[0]), textBy(expr.AnyText, forms{s.slice(match[0], match[1])}.source()))
+			end = match[1]
+		}
+		s = concat(append(pieces, s.slice(end, len(s.text))))
+	}
+	if c.Main != nil {
+		// Its parameters have checked each string that they went into, and know its field.
+		return
+	}
+	for _, span := range expr.Splices(s.text) {
+		if splice := s.slice(span[0], span[1]); c.isUsers(splice) && !splice.has(token) {
+			c.found.Deny(c.SpecField(), expr.SpliceAdvice)
+		}
+	}
+}
+
+// checkReference takes {{resolve: and the rest.
+func (c *secretCheck) checkReference(opener, rest form) {
+	if c.IsInstance && opener.has(byUser) {
+		c.found.Refuse(c.SpecField(), "once the template has joined these values, %s", expr.ResolveAdvice)
+		return
+	}
+	match := target.FindStringSubmatchIndex(strings.TrimSuffix(rest.text, "}}"))
+	ref := reference.Reference{Source: reference.Source(strings.ToLower(strings.TrimSpace(rest.text[:match[3]])))}
+	id, end := rest.slice(match[4], match[5]), match[5]
+	if ref.Name = id.text; ref.Source == reference.SecretsManager {
+		end = match[1]
+		if match[8] >= 0 {
+			ref.Key = rest.text[match[8]:match[9]]
+		}
+	}
+	// The version is the user's to choose. The character that ends the name is not.
+	chosen := rest.slice(0, min(end+1, len(rest.text)))
+	if c.isUsers(chosen) && !c.checkID(id, c.SpecField()) {
+		return
+	}
+	if id.isKnown() && (ref.Source == reference.SecretsManager || ref.Source == reference.SSMSecure) {
+		c.read = append(c.read, ref)
+	}
+}
+
+// checkID takes the name or the ARN of a secret or a parameter.
+func (c *secretCheck) checkID(id form, field string) (allowed bool) {
+	isOwn := id.text != "" && !slices.ContainsFunc(id.origins, func(by origin) bool { return by != ownSecret })
+	name, accountID := scope.StoredName(id.text)
+	if isOwn || id.has(token) || c.Offline || c.PrefixAllowed(name) && (accountID == "" || accountID == c.Place.AccountID) {
+		return true
+	}
+	shown := strings.NewReplacer(expr.AnyText, "${...}", expr.AnyName, "${...}").Replace(problem.Shorten(id.text, 2*problem.MaxShownKey))
+	if len(c.Values.Secrets) > 0 || shown == "" {
+		shown = "a secret's name" // It may be made from a secret.
+	}
+	c.found.Add(scope.OutsidePrefix(shown, field))
+	return false
+}
+
+// checkOpened is for a resource that gives someone a secret's value without reading it.
+func (c *secretCheck) checkOpened(logicalID string, r *draft.Resource) {
+	property := services.Of(r.Type).Secrets.Opens
+	if property == "" {
+		return
+	}
+	named := r.Properties[property]
+	if _, _, computed := expr.Call(r.Properties); computed {
+		named = expr.Dig(c.conditions.Value(r.Properties), property)
+	}
+	c.each(c.value(named), func(id form) {
+		if c.isUsers(id) {
+			c.checkID(id, c.FieldOf(logicalID, property))
+		}
+	})
+}
+
+// checkTypedDefaults covers the parameters that CloudFormation looks up in SSM, where the spec gives no name.
+func (c *secretCheck) checkTypedDefaults() {
+	for name, declared := range expr.AsMap(c.Document["Parameters"]) {
+		kind, _ := expr.Dig(declared, "Type").(string)
+		fallback, _ := expr.ScalarText(expr.Dig(declared, "Default"))
+		if isSSMType(kind) && c.Params.Get(name) == nil {
+			c.CheckPrefix(fallback, scope.FieldTemplate, &c.found)
+		}
+	}
+}
+
+// refersToASecret is true for a parameter that is one whole reference to the ARN of a secret that the referent made.
+func (b Bound) refersToASecret(parameter string) bool {
+	p := b.Params.Get(parameter)
+	if p == nil || len(p.Parts) != 1 || p.Parts[0].Ref == nil || p.Parts[0].Ref.Source != reference.Object {
+		return false
+	}
+	ref := *p.Parts[0].Ref
+	if b.IsSecretOutput != nil && b.IsSecretOutput(ref) {
+		return true
+	}
+	awsType, inCatalog := catalog.ByKind(ref.Kind)
+	if !inCatalog || services.Of(awsType.Type).Secrets.Made == nil {
+		return false
+	}
+	// A database has this output only while AWS chooses its secret.
+	return ref.Key == services.MasterSecretARN ||
+		awsType.Type == services.TypeSecret && slices.Contains([]string{scope.OutputID, scope.OutputARN, "secretArn"}, ref.Key)
 }
 
 // makesSecret reports whether Resource or Resource.Attribute is the ARN of a secret that the template makes.
@@ -142,5 +210,10 @@ func makesSecret(t *draft.Template, name string) bool {
 		return false
 	}
 	made := services.Of(r.Type).Secrets.Made
-	return made != nil && made(attribute, r.Properties)
+	// A function may hide the property with which a resource names a secret that it did not make.
+	own := made != nil && made(attribute, r.Properties)
+	if own {
+		expr.Walk(r.Properties, func(part any) { own = own && expr.Dig(part, "SecretArn") == nil })
+	}
+	return own
 }

@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -8,18 +9,40 @@ import (
 	"github.com/cairn-operator/cairn/templates/internal/problem"
 )
 
+// secretsGateway is the path under which SSM serves every secret of Secrets Manager.
+const secretsGateway = "aws/reference/"
+
 // PrefixAllowed matches whole path segments, so that /shop does not open /shop-admin.
 func (s *Scope) PrefixAllowed(name string) bool {
-	name, _, _ = strings.Cut(name, ":")
-	path := strings.Trim(name, "/") + "/"
-	// An ARN can name any secret, and its first word would pass for a namespace called arn.
-	if name == "arn" || strings.Contains(path, "/../") {
-		return s.Offline
+	if s.Offline {
+		return true
 	}
-	return s.Offline || slices.ContainsFunc(s.Account.Allow.SecretPrefixes, func(prefix string) bool {
-		prefix = strings.Trim(strings.ReplaceAll(prefix, "{namespace}", s.Object.Namespace), "/")
-		return prefix == "" || strings.HasPrefix(path, prefix+"/")
+	name, _, _ = strings.Cut(name, ":")
+	segments := strings.Trim(name, "/") + "/"
+	// An ARN can name any secret, and its first word would pass for a namespace called arn.
+	if name == "arn" || strings.Contains(segments, "/../") {
+		return false
+	}
+	viaGateway := strings.HasPrefix(strings.ToLower(path.Clean(segments))+"/", secretsGateway)
+	return slices.ContainsFunc(s.Account.Allow.SecretPrefixes, func(prefix string) bool {
+		prefix = strings.Trim(prefix, "/") + "/"
+		// Neither a namespace called aws nor a prefix for AWS's public parameters opens the gateway.
+		opens := !viaGateway || strings.HasPrefix(prefix, secretsGateway)
+		return prefix == "/" || opens && strings.HasPrefix(segments, strings.ReplaceAll(prefix, "{namespace}", s.Object.Namespace))
 	})
+}
+
+// StoredName returns the name in the ARN of a secret or an SSM parameter, with its AWS account. Other text is a name
+// already. A secret's name keeps the six characters that AWS adds, since an ARN may also be written without them.
+func StoredName(id string) (name, accountID string) {
+	if fields := strings.SplitN(id, ":", 6); len(fields) == 6 && fields[0] == "arn" {
+		for _, resourceType := range []string{"secret:", "parameter/"} {
+			if name, found := strings.CutPrefix(fields[5], resourceType); found {
+				return name, fields[4]
+			}
+		}
+	}
+	return id, ""
 }
 
 // CheckPrefix denies a name in SSM or Secrets Manager that the Account does not allow.
