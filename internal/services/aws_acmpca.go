@@ -5,5 +5,6 @@ var awsACMPCA = Service{
 	Rights: ServiceRights{Prefixes: []string{"acm-pca"}},
 	Types: map[string]*Type{
 		"AWS::ACMPCA::CertificateAuthority": {Protection: Protection{HoldsData: true}},
+		"AWS::ACMPCA::Permission":           {Guard: Guard{Alters: []string{"CertificateAuthorityArn"}}},
 	},
 }

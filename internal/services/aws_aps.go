@@ -3,6 +3,7 @@ package services
 var awsAPS = Service{
 	Name: "APS",
 	Types: map[string]*Type{
-		"AWS::APS::Workspace": {Protection: Protection{HoldsData: true}},
+		"AWS::APS::Workspace":      {Protection: Protection{HoldsData: true}},
+		"AWS::APS::ResourcePolicy": {Guard: Guard{Alters: []string{"WorkspaceArn"}}},
 	},
 }

@@ -62,7 +62,10 @@ var awsEC2 = Service{
 			},
 			Rights: TypeRights{Own: actions("ec2:*VpcEndpoint* ec2:CreateTags ec2:DeleteTags")},
 		},
-		"AWS::EC2::VPCEndpointServicePermissions": {Default: true, Rights: TypeRights{Own: actions("ec2:*VpcEndpoint*")}},
+		"AWS::EC2::VPCEndpointServicePermissions": {
+			Default: true, Rights: TypeRights{Own: actions("ec2:*VpcEndpoint*")},
+			Guard: Guard{Alters: []string{"ServiceId"}},
+		},
 		"AWS::EC2::ClientVpnEndpoint": {
 			ARN: ARN{Value: Pattern(ec2Prefix + "client-vpn-endpoint/${Ref}"), Unplanned: true},
 		},
@@ -98,6 +101,7 @@ var awsEC2 = Service{
 		"AWS::EC2::VPCPeeringConnection": {
 			ARN: ARN{Value: Pattern(ec2Prefix + "vpc-peering-connection/${Ref}"), Unplanned: true},
 		},
+		"AWS::EC2::NetworkInterfacePermission": {Guard: Guard{Alters: []string{"NetworkInterfaceId"}}},
 	},
 }
 

@@ -25,6 +25,7 @@ var awsEvents = Service{
 		"AWS::Events::ApiDestination": {ARN: ARN{Unplanned: true}},
 		"AWS::Events::Archive":        {Protection: Protection{HoldsData: true}},
 		"AWS::Events::Connection":     {ARN: ARN{Unplanned: true}},
+		"AWS::Events::EventBusPolicy": {Guard: Guard{Alters: []string{"EventBusName"}}},
 	},
 }
 

@@ -24,5 +24,6 @@ var awsKinesis = Service{
 				},
 			},
 		},
+		"AWS::Kinesis::ResourcePolicy": {Guard: Guard{Alters: []string{"ResourceArn"}}},
 	},
 }

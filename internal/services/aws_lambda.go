@@ -28,9 +28,20 @@ var awsLambda = Service{
 				},
 			},
 		},
-		"AWS::Lambda::Permission":             {Default: true, Protection: Protection{ReplacedByDesign: true}},
-		"AWS::Lambda::LayerVersionPermission": {Protection: Protection{ReplacedByDesign: true}},
-		"AWS::Lambda::Url":                    {Outputs: []Output{fromAttribute("functionUrl", "FunctionUrl")}},
-		"AWS::Lambda::Version":                {ARN: ARN{Value: Ref{}, Unplanned: true}},
+		"AWS::Lambda::Permission": {
+			Default: true, Protection: Protection{ReplacedByDesign: true},
+			Guard: Guard{Alters: []string{"FunctionName"}},
+		},
+		"AWS::Lambda::LayerVersionPermission": {
+			Protection: Protection{ReplacedByDesign: true},
+			Guard:      Guard{Alters: []string{"LayerVersionArn"}},
+		},
+		"AWS::Lambda::Url": {
+			Outputs: []Output{fromAttribute("functionUrl", "FunctionUrl")},
+			Guard:   Guard{Alters: []string{"TargetFunctionArn"}},
+		},
+		"AWS::Lambda::Version":           {ARN: ARN{Value: Ref{}, Unplanned: true}},
+		"AWS::Lambda::EventInvokeConfig": {Guard: Guard{Alters: []string{"FunctionName"}}},
+		"AWS::Lambda::ResourcePolicy":    {Guard: Guard{Alters: []string{"ResourceArn"}}},
 	},
 }

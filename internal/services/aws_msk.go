@@ -26,6 +26,7 @@ var awsMSK = Service{
 			Outputs:    []Output{fromRef("clusterArn")},
 			Protection: Protection{HoldsData: true},
 		},
-		"AWS::MSK::Topic": {Protection: Protection{HoldsData: true}},
+		"AWS::MSK::Topic":         {Protection: Protection{HoldsData: true}},
+		"AWS::MSK::ClusterPolicy": {Guard: Guard{Alters: []string{"ClusterArn"}}},
 	},
 }

@@ -5,5 +5,6 @@ var awsQBusiness = Service{
 	Types: map[string]*Type{
 		"AWS::QBusiness::Application": {Protection: Protection{HoldsData: true}},
 		"AWS::QBusiness::Index":       {Protection: Protection{HoldsData: true}},
+		"AWS::QBusiness::Permission":  {Guard: Guard{Alters: []string{"ApplicationId"}}},
 	},
 }

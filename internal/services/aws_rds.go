@@ -89,6 +89,7 @@ var awsRDS = Service{
 		},
 		// A proxy reaches no database without one. Its Tags property is newer than the schemas that cfn-lint checks against.
 		"AWS::RDS::DBProxyTargetGroup": {
+			Guard:    Guard{Alters: []string{"DBProxyName"}},
 			Default:  true,
 			Pace:     5 * time.Minute,
 			Untagged: true,

@@ -38,7 +38,11 @@ var awsS3 = Service{
 				},
 			},
 		},
-		"AWS::S3::BucketPolicy": {Default: true},
+		"AWS::S3::BucketPolicy": {
+			Default: true,
+			Guard:   Guard{Alters: []string{"Bucket"}},
+		},
+		"AWS::S3::MultiRegionAccessPointPolicy": {Guard: Guard{Alters: []string{"MrapName"}}},
 	},
 }
 

@@ -4,5 +4,6 @@ var awsS3Express = Service{
 	Name: "S3Express",
 	Types: map[string]*Type{
 		"AWS::S3Express::DirectoryBucket": {Protection: Protection{HoldsData: true}},
+		"AWS::S3Express::BucketPolicy":    {Guard: Guard{Alters: []string{"Bucket"}}},
 	},
 }

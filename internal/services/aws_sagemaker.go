@@ -16,5 +16,6 @@ var awsSageMaker = Service{
 		"AWS::SageMaker::NotebookInstance":     {Protection: Protection{HoldsData: true}},
 		"AWS::SageMaker::Space":                {Protection: Protection{HoldsData: true}},
 		"AWS::SageMaker::UserProfile":          {Protection: Protection{HoldsData: true}},
+		"AWS::SageMaker::EndpointPolicy":       {Guard: Guard{Alters: []string{"EndpointArn"}}},
 	},
 }

@@ -8,10 +8,11 @@ var awsSecretsManager = Service{
 	Sender: &Sender{Principal: "secretsmanager.amazonaws.com", ARNService: "secretsmanager"},
 	Rights: ServiceRights{Reads: actions("secretsmanager:DescribeSecret secretsmanager:GetResourcePolicy")},
 	Types: map[string]*Type{
-		"AWS::SecretsManager::ResourcePolicy": {Secrets: Secrets{Opens: "SecretId"}},
+		"AWS::SecretsManager::ResourcePolicy": {Secrets: Secrets{Opens: "SecretId"}, Guard: Guard{Alters: []string{"SecretId"}}},
 		// It writes a host into the secret, to which the secret's readers then send the password.
-		"AWS::SecretsManager::SecretTargetAttachment": {Secrets: Secrets{Opens: "SecretId"}},
+		"AWS::SecretsManager::SecretTargetAttachment": {Secrets: Secrets{Opens: "SecretId"}, Guard: Guard{Alters: []string{"SecretId"}}},
 		"AWS::SecretsManager::RotationSchedule": {
+			Guard:   Guard{Alters: []string{"SecretId"}},
 			Default: true,
 			Outputs: []Output{fromProperty("secretId", "SecretId", "secretId")},
 			// RotateSecret needs its caller to be able to invoke the function.

@@ -4,6 +4,7 @@ var awsSMSVOICE = Service{
 	Name:   "SMSVOICE",
 	Rights: ServiceRights{Prefixes: []string{"sms-voice"}},
 	Types: map[string]*Type{
-		"AWS::SMSVOICE::OptOutList": {Protection: Protection{HoldsData: true}},
+		"AWS::SMSVOICE::OptOutList":     {Protection: Protection{HoldsData: true}},
+		"AWS::SMSVOICE::ResourcePolicy": {Guard: Guard{Alters: []string{"ResourceArn"}}},
 	},
 }

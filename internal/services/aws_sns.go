@@ -47,11 +47,13 @@ var awsSNS = Service{
 			},
 		},
 		"AWS::SNS::TopicPolicy": {
+			Guard:   Guard{Alters: []string{"Topics"}},
 			Default: true,
 			Outputs: []Output{policyTargets(Join{",", property("Topics")}, "Topics")},
 			Access:  Access{PolicyOf: &PolicyOf{Type: "AWS::SNS::Topic", Property: "Topics"}},
 		},
 		"AWS::SNS::TopicInlinePolicy": {
+			Guard:   Guard{Alters: []string{"TopicArn"}},
 			Outputs: []Output{policyTargets(property("TopicArn"), "TopicArn")},
 			Access:  Access{PolicyOf: &PolicyOf{Type: "AWS::SNS::Topic", Property: "TopicArn"}},
 		},

@@ -38,11 +38,13 @@ var awsSQS = Service{
 			},
 		},
 		"AWS::SQS::QueuePolicy": {
+			Guard:   Guard{Alters: []string{"Queues"}},
 			Default: true,
 			Outputs: []Output{policyTargets(Join{",", property("Queues")}, "Queues")},
 			Access:  Access{PolicyOf: &PolicyOf{Type: "AWS::SQS::Queue", Property: "Queues"}},
 		},
 		"AWS::SQS::QueueInlinePolicy": {
+			Guard:   Guard{Alters: []string{"Queue"}},
 			Outputs: []Output{policyTargets(property("Queue"), "Queue")},
 			Access:  Access{PolicyOf: &PolicyOf{Type: "AWS::SQS::Queue", Property: "Queue"}},
 		},

@@ -6,7 +6,7 @@ var awsSSM = Service{
 	Name:   "SSM",
 	Rights: ServiceRights{Reads: actions("ssm:DescribeParameters ssm:ListTagsForResource")},
 	Types: map[string]*Type{
-		"AWS::SSM::ResourcePolicy": {Secrets: Secrets{Opens: "ResourceArn"}},
+		"AWS::SSM::ResourcePolicy": {Secrets: Secrets{Opens: "ResourceArn"}, Guard: Guard{Alters: []string{"ResourceArn"}}},
 		"AWS::SSM::Parameter": {
 			Default: true,
 			ARN:     ARN{Value: Chosen(parameterARN), Name: "Name"},

@@ -122,6 +122,7 @@ func GuardOf(awsType string) Guard {
 			if strings.HasPrefix(name+"::", strings.ToLower(known)+"::") {
 				guard.Unbounded = guard.Unbounded || t.Guard.Unbounded
 				guard.RunsTemplates = guard.RunsTemplates || t.Guard.RunsTemplates
+				guard.Alters = t.Guard.Alters
 			}
 		}
 	}

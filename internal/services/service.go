@@ -121,6 +121,10 @@ type Guard struct {
 	Exempt bool
 	// Bounded frees one IAM type from its service's guard, by holding it inside the Account's boundary.
 	Bounded *Bounded
+
+	// Alters lists the properties that name a resource whose policy or settings this type writes. They may not refer to
+	// another namespace's object.
+	Alters []string
 }
 
 // Bounded says how an IAM type is held inside the Account's boundary.

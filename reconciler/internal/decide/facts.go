@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/stored"
 )
 
@@ -204,7 +205,7 @@ func (f Facts) InSync() bool {
 
 // DeletionPolicy returns what deleting the object does. It needs only the object, never its template.
 func DeletionPolicy(object *v1alpha1.Resource) v1alpha1.DeletionPolicy {
-	if object.Annotations[v1alpha1.AnnotationRetainedFor] != "" {
+	if len(resolve.RetainedFor(object)) > 0 {
 		return v1alpha1.DeletionRetain
 	}
 	return cmp.Or(object.Spec.DeletionPolicy, stackStatus(object).DefaultDeletionPolicy, v1alpha1.DeletionRetain)

@@ -105,9 +105,13 @@ func cannotPlace(obstacles resolve.Obstacles) result {
 func whyInUse(p *pass) string {
 	// This comes first. Read last, it would miss a listing that ends after the referrers have been read.
 	unlisted := p.world.Unlisted()
-	if referrers := p.world.Referrers(p.id); len(referrers) > 0 {
+	if referrers := holders(p.world, p.id, p.object); len(referrers) > 0 {
 		if first, inCycle := decide.CycleBreaker(p.id, graph{p.world}); !inCycle || first != p.id {
-			return "for " + nameFew(referrers, p.id.Namespace) + " to stop referring to this object"
+			why := "for " + nameFew(referrers, p.id.Namespace) + " to stop referring to this object"
+			if slices.ContainsFunc(referrers, func(id resolve.ID) bool { return id.Namespace != p.id.Namespace }) {
+				why += ". To go on without those elsewhere, take their namespace out of spec.sharedWith"
+			}
+			return why
 		}
 	}
 	if p.memo.found {
@@ -121,6 +125,13 @@ func whyInUse(p *pass) string {
 		}
 	}
 	return unlisted.Explain("may refer to this one")
+}
+
+// holders lists the referrers that keep an object from deletion. A stack goes on naming what is no longer shared with it.
+func holders(world surroundings, id resolve.ID, object *v1alpha1.Resource) []resolve.ID {
+	return slices.DeleteFunc(world.Referrers(id), func(referrer resolve.ID) bool {
+		return object != nil && !templates.SharedWith(object, referrer.Namespace)
+	})
 }
 
 func nameFew(ids []resolve.ID, from string) string {
@@ -141,6 +152,8 @@ func (g graph) Get(id resolve.ID) *v1alpha1.Resource {
 	object, _ := g.Object(id)
 	return object
 }
+
+func (g graph) Referrers(id resolve.ID) []resolve.ID { return holders(g.surroundings, id, g.Get(id)) }
 
 func reportInUse(p *pass) (result, error) {
 	why := whyInUse(p)

@@ -13,9 +13,6 @@ import (
 	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
 
-// maxRetainedFor bounds the annotation retained-for. Past it, one entry stands for all the rest and is never removed.
-const maxRetainedFor = 20
-
 // markDependencies tells what a retained stack depends on that it must be retained too.
 func markDependencies(ctx context.Context, p *pass, k kube) (result, error) {
 	return done{}, setMarks(ctx, p, k, resolve.References(p.object), true)
@@ -31,7 +28,7 @@ func unmarkDependencies(ctx context.Context, p *pass, k kube) (result, error) {
 			return next, err
 		}
 		own := p.id.String()
-		marked = p.world.Search(func(object *v1alpha1.Resource) bool { return slices.Contains(marksOf(object), own) })
+		marked = p.world.Search(func(object *v1alpha1.Resource) bool { return slices.Contains(resolve.Marks(object), own) })
 	}
 	if err := setMarks(ctx, p, k, marked, false); err != nil {
 		return nil, err
@@ -49,8 +46,11 @@ func setMarks(ctx context.Context, p *pass, k kube, ids []resolve.ID, marked boo
 		if object == nil || id == p.id {
 			continue
 		}
-		before := marksOf(object)
-		after := withMark(before, p.id.String(), marked)
+		before := resolve.Marks(object)
+		after := slices.DeleteFunc(slices.Clone(before), func(mark string) bool { return mark == p.id.String() })
+		if marked {
+			after = resolve.WithMark(object, p.id)
+		}
 		if slices.Equal(before, after) {
 			continue
 		}
@@ -63,22 +63,4 @@ func setMarks(ctx context.Context, p *pass, k kube, ids []resolve.ID, marked boo
 		}
 	}
 	return nil
-}
-
-func marksOf(object *v1alpha1.Resource) []string {
-	return strings.FieldsFunc(object.Annotations[v1alpha1.AnnotationRetainedFor], func(r rune) bool { return r == ',' })
-}
-
-// withMark returns the marks with one added or removed.
-func withMark(marks []string, mark string, present bool) []string {
-	if !present {
-		return slices.DeleteFunc(slices.Clone(marks), func(other string) bool { return other == mark })
-	}
-	if len(marks) >= maxRetainedFor && !slices.Contains(marks, mark) {
-		mark = "others"
-	}
-	if slices.Contains(marks, mark) {
-		return marks
-	}
-	return append(slices.Clone(marks), mark)
 }

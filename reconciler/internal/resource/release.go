@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 )
@@ -45,8 +46,8 @@ func announceRetained(p *pass) (result, error) {
 	known := p.status.Stack
 	message := fmt.Sprintf("the stack %s stays in AWS account %s, %s; applying the same manifest again re-attaches it",
 		known.Name, known.AccountID, known.Region)
-	if dependents := p.object.Annotations[v1alpha1.AnnotationRetainedFor]; dependents != "" {
-		message += ". It is kept for the retained stacks of " + dependents
+	if dependents := resolve.RetainedFor(p.object); len(dependents) > 0 {
+		message += ". It is kept for the retained stacks of " + report.Few(dependents)
 	}
 	p.announce(report.Event{Reason: eventRetained, Message: message})
 	// A namespace that is being deleted takes no more Events, so the Account gets one too.

@@ -22,7 +22,7 @@ func (ps Principals) Check(values params.Values, problems *problem.List) {
 	}
 }
 
-// checkAttachment allows a property to name only principals that Cairn made, which therefore carry the boundary.
+// checkAttachment allows a property to name only the namespace's own principals. Cairn made them, so they carry the boundary.
 func (g guard) checkAttachment(property, principalType string) {
 	field := g.FieldOf(g.logicalID, property)
 	kind := services.KindOf(principalType)
@@ -33,7 +33,7 @@ func (g guard) checkAttachment(property, principalType string) {
 				eachBranch(item, visit)
 			}
 		} else if !isAbsent(value) && !g.isOwnPrincipal(value, principalType, kind, field) {
-			g.problems.Deny(field, "must name only what Cairn made, each as one whole reference, $(%s/NAME/id), "+
+			g.problems.Deny(field, "must name only what Cairn made for this namespace, each as one whole reference, $(%s/NAME/id), "+
 				"or a Ref within the template; for any other, %s", kind, askUnbounded)
 		}
 		return value
@@ -57,7 +57,7 @@ func (g guard) isOwnPrincipal(value any, principalType, kind, field string) bool
 		return false
 	}
 	ref := *p.Parts[0].Ref
-	if ref.Source != reference.Object || ref.Kind != kind || ref.Key != scope.OutputID || ref.Split {
+	if ref.Source != reference.Object || ref.Kind != kind || ref.Key != scope.OutputID || ref.Split || g.isForeign(ref) {
 		return false
 	}
 	account := scope.OutputOf(ref.Target(), scope.OutputAccountID, field)

@@ -27,6 +27,9 @@ func Guard(t *draft.Template, problems *problem.List) Principals {
 	for _, logicalID := range expr.SortedKeys(t.Resources) {
 		g := guard{writer: writer{t, problems}, logicalID: logicalID, r: t.Resources[logicalID], principals: &principals}
 		rule := services.GuardOf(g.r.Type)
+		for _, property := range rule.Alters {
+			g.refuseAltering(property)
+		}
 		switch {
 		case !t.Offline:
 			g.check(rule)

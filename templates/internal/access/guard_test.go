@@ -142,7 +142,7 @@ func TestAPolicyAttachesOnlyToARoleThatCairnMade(t *testing.T) {
 			`properties: {policyName: p, policyDocument: {}, roleName: $(IAMRole/r/id)}, overrides: {RoleName: "`+role+`"}`)
 	}
 	iamDeploy(t, policy("$(IAMRole/r/id)"), nil)
-	iamDeploy(t, policy("$(platform/IAMRole/r/id)"), nil)
+	iamDeploy(t, policy("$(shop/IAMRole/r/id)"), nil)
 	for _, role := range []string{"admin", "$(ConfigMap/r/id)", "$(Thing/r/id)", "$(IAMRole/r/region)", "$(IAMRole/r/id)-admin",
 		"$(SQSQueue/r/id)", "$(cairn:namespace)"} {
 		t.Run(role, func(t *testing.T) { iamNeedsUnbounded(t, policy(role)) })

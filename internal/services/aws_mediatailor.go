@@ -1,0 +1,8 @@
+package services
+
+var awsMediaTailor = Service{
+	Name: "MediaTailor",
+	Types: map[string]*Type{
+		"AWS::MediaTailor::ChannelPolicy": {Guard: Guard{Alters: []string{"ChannelName"}}},
+	},
+}
