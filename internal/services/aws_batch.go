@@ -7,6 +7,7 @@ var awsBatch = Service{
 	Rights: ServiceRights{Reads: actions("batch:Describe* batch:ListTagsForResource"), Linked: []string{"batch"}},
 	Types: map[string]*Type{
 		"AWS::Batch::ComputeEnvironment": {
+			Guard:   Guard{Enters: []string{"EksConfiguration", "EksClusterArn"}},
 			Default: true,
 			Pace:    time.Minute,
 			Outputs: []Output{fromRef("computeEnvironmentArn")},

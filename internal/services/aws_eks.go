@@ -2,6 +2,11 @@ package services
 
 import "time"
 
+// TypeCluster is the type of a Kubernetes cluster.
+const TypeCluster = "AWS::EKS::Cluster"
+
+var byClusterName = []string{"ClusterName"}
+
 var awsEKS = Service{
 	Name: "EKS",
 	Rights: ServiceRights{
@@ -24,8 +29,12 @@ var awsEKS = Service{
 			},
 			Protection: Protection{HoldsData: true},
 		},
-		"AWS::EKS::FargateProfile": {Default: true, Pace: 3 * time.Minute},
+		"AWS::EKS::FargateProfile": {
+			Default: true, Pace: 3 * time.Minute,
+			Guard: Guard{Enters: byClusterName},
+		},
 		"AWS::EKS::Nodegroup": {
+			Guard:   Guard{Enters: byClusterName},
 			Default: true,
 			Pace:    3 * time.Minute,
 			Outputs: []Output{fromAttribute("nodegroupName", "NodegroupName")},
@@ -33,5 +42,9 @@ var awsEKS = Service{
 		// This and an identity provider would make a tenant an administrator of a cluster, and so of its Accounts.
 		"AWS::EKS::AccessEntry":            {Guard: Guard{Unbounded: true}},
 		"AWS::EKS::IdentityProviderConfig": {Guard: Guard{Unbounded: true}},
+		"AWS::EKS::Addon":                  {Guard: Guard{Enters: byClusterName}},
+		"AWS::EKS::Capability":             {Guard: Guard{Enters: byClusterName}},
+		"AWS::EKS::CertificateAuthority":   {Guard: Guard{Enters: byClusterName}},
+		"AWS::EKS::PodIdentityAssociation": {Guard: Guard{Enters: byClusterName, BindsPods: true}},
 	},
 }

@@ -1,12 +1,14 @@
 package services
 
+// TypeRole is the type of a role.
+const TypeRole = "AWS::IAM::Role"
+
 const (
 	iamPrefix = "arn:${Partition}:iam::${Account}:"
-	typeRole  = "AWS::IAM::Role"
 	typeUser  = "AWS::IAM::User"
 )
 
-var policyAttachments = map[string]string{"Roles": typeRole, "Users": typeUser}
+var policyAttachments = map[string]string{"Roles": TypeRole, "Users": typeUser}
 
 var awsIAM = Service{
 	Name:  "IAM",
@@ -14,7 +16,7 @@ var awsIAM = Service{
 	Types: map[string]*Type{
 		"AWS::IAM::InstanceProfile": {
 			Default: true,
-			Guard:   Guard{Bounded: &Bounded{Path: true, Attaches: map[string]string{"Roles": typeRole}}},
+			Guard:   Guard{Bounded: &Bounded{Path: true, Attaches: map[string]string{"Roles": TypeRole}}},
 			ARN:     ARN{Planned: iamPrefix + "instance-profile${Path}${InstanceProfileName}"},
 			Outputs: []Output{fromRef("instanceProfileName")},
 			Rights: TypeRights{
@@ -52,7 +54,7 @@ var awsIAM = Service{
 		},
 		"AWS::IAM::RolePolicy": {
 			Default: true,
-			Guard:   Guard{Bounded: &Bounded{Attaches: map[string]string{"RoleName": typeRole}}},
+			Guard:   Guard{Bounded: &Bounded{Attaches: map[string]string{"RoleName": TypeRole}}},
 			Access:  Access{HoldsGrants: InPolicyDocument},
 			Rights: TypeRights{
 				Bounded: actions("iam:DeleteRolePolicy iam:PutRolePolicy"),

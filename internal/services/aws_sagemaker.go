@@ -17,5 +17,7 @@ var awsSageMaker = Service{
 		"AWS::SageMaker::Space":                {Protection: Protection{HoldsData: true}},
 		"AWS::SageMaker::UserProfile":          {Protection: Protection{HoldsData: true}},
 		"AWS::SageMaker::EndpointPolicy":       {Guard: Guard{Alters: []string{"EndpointArn"}}},
+		"AWS::SageMaker::Cluster":              {Guard: Guard{Enters: []string{"Orchestrator", "Eks", "ClusterArn"}}},
+		"AWS::SageMaker::Project":              {Guard: Guard{RunsTemplates: true}},
 	},
 }

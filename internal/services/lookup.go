@@ -120,9 +120,10 @@ func GuardOf(awsType string) Guard {
 		guard = service.Guard
 		for known, t := range service.Types {
 			if strings.HasPrefix(name+"::", strings.ToLower(known)+"::") {
-				guard.Unbounded = guard.Unbounded || t.Guard.Unbounded
-				guard.RunsTemplates = guard.RunsTemplates || t.Guard.RunsTemplates
-				guard.Alters = t.Guard.Alters
+				guard = t.Guard
+				guard.Exempt, guard.Bounded = false, nil
+				guard.Unbounded = guard.Unbounded || service.Guard.Unbounded
+				guard.RunsTemplates = guard.RunsTemplates || service.Guard.RunsTemplates
 			}
 		}
 	}

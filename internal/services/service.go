@@ -122,9 +122,23 @@ type Guard struct {
 	// Bounded frees one IAM type from its service's guard, by holding it inside the Account's boundary.
 	Bounded *Bounded
 
+	// RunsTemplatesIf is set if only some configurations run templates. Those need allow.stacks.
+	RunsTemplatesIf *Sign
+	// Enters is the path of the property that names an EKS cluster which the type puts nodes, software or rights into.
+	// Any cluster but the namespace's own needs allow.unboundedIAM: it may be the one that holds the Accounts.
+	Enters []string
+	// BindsPods is true if the type gives a role to a ServiceAccount. In the Account's cluster it may do as assumedBy does.
+	BindsPods bool
 	// Alters lists the properties that name a resource whose policy or settings this type writes. They may not refer to
 	// another namespace's object.
 	Alters []string
+}
+
+// Sign is a key, at any depth of a resource's properties, that shows what the resource does.
+type Sign struct {
+	Key string
+	// Values, if set, are the only ones that count. So does a value that is not written out.
+	Values []string
 }
 
 // Bounded says how an IAM type is held inside the Account's boundary.

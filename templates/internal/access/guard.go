@@ -68,6 +68,10 @@ func (g guard) check(rule services.Guard) {
 		g.problems.Deny(g.field(), "%s runs templates or code that Cairn cannot check; %s", g.r.Type, askStacks)
 	case !allowed.UnboundedIAM && rule.Unbounded:
 		g.problems.Deny(g.field(), "%s gives access that no permissions boundary limits; %s", g.r.Type, askUnbounded)
+	case !allowed.Stacks && rule.RunsTemplatesIf != nil:
+		g.checkSign(rule.RunsTemplatesIf)
+	case !allowed.UnboundedIAM && rule.Enters != nil:
+		g.checkCluster(rule)
 	}
 }
 
