@@ -19,6 +19,9 @@ import (
 	"github.com/cairn-operator/cairn/templates"
 )
 
+// defaultServiceAccount is Kubernetes' own, and outlives a role even if Cairn was first to create it in a new namespace.
+const defaultServiceAccount = "default"
+
 // Binding asks for a ServiceAccount that may assume a role.
 type Binding struct {
 	templates.ServiceAccount
@@ -34,9 +37,10 @@ func (p *Publisher) Bind(ctx context.Context, role *v1alpha1.Resource, binding B
 	live, err := accounts.Get(ctx, binding.Name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
-		created := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{
-			Name: binding.Name, Annotations: annotations, OwnerReferences: []metav1.OwnerReference{ownerReference(role)},
-		}}
+		created := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: binding.Name, Annotations: annotations}}
+		if binding.Name != defaultServiceAccount {
+			created.OwnerReferences = []metav1.OwnerReference{ownerReference(role)}
+		}
 		_, err = accounts.Create(ctx, created, metav1.CreateOptions{FieldManager: store.FieldManager})
 	case err == nil:
 		if err := binding.checkFree(live, role); err != nil {

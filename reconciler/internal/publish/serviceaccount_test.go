@@ -53,6 +53,17 @@ func TestAServiceAccountThatCairnMadeGoesWithItsRole(t *testing.T) {
 	}
 }
 
+func TestTheDefaultServiceAccountOutlivesItsRole(t *testing.T) {
+	s, binding := newScene(t), bindingTo("arn")
+	binding.Name = "default"
+	require.NoError(t, s.Bind(t.Context(), role, binding))
+	require.NoError(t, s.Unbind(t.Context(), role, "default"))
+	left := &corev1.ServiceAccount{}
+	require.True(t, s.server.Get(keyOf(ServiceAccounts, "default"), left))
+	assert.Empty(t, left.OwnerReferences)
+	assert.Empty(t, left.Annotations)
+}
+
 func TestAChartsServiceAccountGetsOnlyAnnotationsAndIsGivenBack(t *testing.T) {
 	s := newScene(t)
 	charts := map[string]string{"meta.helm.sh/release-name": "shop"}

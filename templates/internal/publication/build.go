@@ -76,6 +76,7 @@ func (b builder) target(spec v1alpha1.Target, field string) *Target {
 	for _, fault := range faults {
 		b.problems.Refuse(fault.Field, "%s", fault.ErrorBody())
 	}
+	b.refuseReserved(field, name, spec.Labels, spec.Annotations)
 	return &Target{Name: name, Labels: spec.Labels, Annotations: spec.Annotations, data: map[string][]reference.Part{}}
 }
 
@@ -146,5 +147,6 @@ func (b builder) service(name string) *Service {
 		b.problems.Refuse(fieldService, "this %s has no endpoint: it has none of the outputs %s", b.Object.Kind, strings.Join(hosts, ", "))
 	}
 	b.refuseAll(fieldService+".name", validation.IsDNS1035Label(service.Name))
+	b.refuseReserved(fieldService, service.Name, nil, nil)
 	return service
 }
