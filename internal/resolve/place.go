@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/yaml"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/stored"
@@ -59,6 +62,9 @@ func locate(world World, request Request) (*Placement, Obstacles, error) {
 		return nil, nil, err
 	}
 	name := AccountName(object, namespace)
+	if misnamed := checkAccountName(name, object); misnamed != nil {
+		return placementIn(&Account{}, object, request.Cluster), Obstacles{*misnamed}, nil
+	}
 	account, err := world.Account(name)
 	if err != nil && !errors.Is(err, ErrUnknown) {
 		return nil, nil, err
@@ -126,10 +132,26 @@ func (a *Account) defaultRegion() string {
 	return a.Spec.Region
 }
 
+// checkAccountName comes first, since messages put the name into a manifest for an administrator to apply.
+func checkAccountName(name string, object *v1alpha1.Resource) *Obstacle {
+	const refusal = "no Account can have the name %.80q; use lower-case letters, digits, dashes and dots"
+	switch {
+	case len(validation.IsDNS1123Subdomain(name)) == 0:
+		return nil
+	case name == object.Spec.Account:
+		return invalid("spec.account", refusal, name)
+	default:
+		return obstacle(v1alpha1.ReasonWaitingForAccount, "", "the namespace's annotation "+v1alpha1.AnnotationAccount+": "+refusal, name).
+			because(NoAccount)
+	}
+}
+
 func missingAccount(name string) *Obstacle {
-	return obstacle(v1alpha1.ReasonWaitingForAccount, "", "there is no Account %[1]s; an administrator can apply "+
-		"{apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: %[1]s}, spec: {region: REGION, namespaceSelector: {}}}", name).
-		because(NoAccount)
+	// A name such as 123 or no needs quotes. A string always encodes.
+	written, _ := yaml.Marshal(name)
+	return obstacle(v1alpha1.ReasonWaitingForAccount, "", "there is no Account %s; an administrator can apply "+
+		"{apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: %s}, spec: {region: REGION, namespaceSelector: {}}}",
+		name, bytes.TrimSpace(written)).because(NoAccount)
 }
 
 func checkNamespace(account *Account, namespace *metav1.ObjectMeta) *Obstacle {

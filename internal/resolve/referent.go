@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -17,6 +18,9 @@ import (
 // Across namespaces, a missing object and an unshared one read the same.
 func (r *resolver) referent(named v1alpha1.ObjectReference, field string) (*v1alpha1.Resource, *Obstacle, error) {
 	id := Qualified(named, r.Object)
+	if misnamed := checkName(named, field); misnamed != nil {
+		return nil, misnamed, nil
+	}
 	if obstacle, err := r.checkKind(id.Kind, field); obstacle != nil || err != nil {
 		return nil, obstacle, err
 	}
@@ -33,6 +37,20 @@ func (r *resolver) referent(named v1alpha1.ObjectReference, field string) (*v1al
 			"if there is one, its owner can add %s to its spec.sharedWith", id, r.Object.Namespace).because(NotShared), nil
 	default:
 		return nil, waiting(field, "waiting for %s/%s, which does not exist", id.Kind, id.Name), nil
+	}
+}
+
+// checkName refuses what no object can be called, so that the messages which name a referent hold no other text.
+func checkName(named v1alpha1.ObjectReference, field string) *Obstacle {
+	switch {
+	case len(validation.IsCIdentifier(named.Kind)) > 0:
+		return invalid(field, "%.80q is not the name of a kind; write one such as SQSQueue", named.Kind)
+	case len(validation.IsDNS1123Subdomain(named.Name)) > 0:
+		return invalid(field, "no object can have the name %.80q; use its name in Kubernetes", named.Name)
+	case named.Namespace != "" && len(validation.IsDNS1123Label(named.Namespace)) > 0:
+		return invalid(field, "no namespace can have the name %.80q; correct it, or leave it out for this one", named.Namespace)
+	default:
+		return nil
 	}
 }
 
