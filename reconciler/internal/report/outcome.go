@@ -55,7 +55,7 @@ func (o *Outcome) IsStalled() bool { return o != nil && o.Condition == v1alpha1.
 func (o *Outcome) Apply(conditions *[]metav1.Condition, generation int64) {
 	for _, name := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionReconciling, v1alpha1.ConditionStalled} {
 		condition := metav1.Condition{
-			Type: name, Status: metav1.ConditionTrue, Reason: o.Reason, Message: Cut(o.Message, MaxMessage), ObservedGeneration: generation,
+			Type: name, Status: metav1.ConditionTrue, Reason: o.Reason, Message: shown(o.Message, MaxMessage), ObservedGeneration: generation,
 		}
 		switch name {
 		case o.Condition:

@@ -26,8 +26,8 @@ func (r Reporter) Announce(about *corev1.ObjectReference, event Event) {
 	} else if about.Namespace != "" {
 		level = 1
 	}
-	r.Log.V(level).Info(Cut(event.Message, MaxMessage), "object", nameOf(about), "reason", event.Reason)
-	r.Events.Event(about, kind, event.Reason, Cut(event.Message, maxEvent))
+	r.Log.V(level).Info(shown(event.Message, MaxMessage), "object", nameOf(about), "reason", event.Reason)
+	r.Events.Event(about, kind, event.Reason, shown(event.Message, maxEvent))
 }
 
 // Failed logs and counts an error of Cairn's own, and records an Event for it.
@@ -38,7 +38,7 @@ func (r Reporter) Failed(about *corev1.ObjectReference, err error) {
 	}
 	log.Error(err, "Pass failed and will be repeated")
 	r.Errors.Inc()
-	r.Events.Event(about, corev1.EventTypeWarning, v1alpha1.ReasonInternalError, Cut(failureMessage(err), maxEvent))
+	r.Events.Event(about, corev1.EventTypeWarning, v1alpha1.ReasonInternalError, shown(failureMessage(err), maxEvent))
 }
 
 func nameOf(about *corev1.ObjectReference) string {

@@ -3,6 +3,9 @@ package report
 import (
 	"fmt"
 	"strings"
+
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/printable"
 )
 
 // The most bytes in a condition's message, in a cause that one quotes, and in an Event's message.
@@ -20,11 +23,43 @@ func Cut(message string, limit int) string {
 	return strings.ToValidUTF8(message[:limit], "") + "..."
 }
 
+// shown is how every message leaves the operator. Escaping comes first, since it makes text longer.
+func shown(message string, limit int) string { return Cut(printable.Line(message), limit) }
+
+// EscapeStatus escapes the controls in all that a status says to people. Outputs and IDs are data, and stay exact.
+func EscapeStatus(status *v1alpha1.ResourceStatus) {
+	escape := func(texts ...*string) {
+		for _, text := range texts {
+			*text = printable.Line(*text)
+		}
+	}
+	for i := range status.Conditions {
+		escape(&status.Conditions[i].Message)
+	}
+	for i := range status.LeftBehind {
+		escape(&status.LeftBehind[i].Reason)
+	}
+	if status.Failure != nil {
+		escape(&status.Failure.Message)
+	}
+	if status.Plan == nil {
+		return
+	}
+	for i := range status.Plan.Changes {
+		change := &status.Plan.Changes[i]
+		escape(&change.Note)
+		for j := range change.Properties {
+			property := &change.Properties[j]
+			escape(&property.Name, &property.Before, &property.After)
+		}
+	}
+}
+
 // Few joins names for a message, and counts those past the fifth.
 func Few(names []string) string {
-	const shown = 5
-	if len(names) <= shown {
+	const most = 5
+	if len(names) <= most {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

@@ -39,6 +39,7 @@ func Main(ctx context.Context, version string, argv []string, streams Streams) i
 	case "kubectl-cairn":
 		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl cairn"}
 	}
+	streams.Out, streams.Err = ui.NewOutput(streams.Out), ui.NewOutput(streams.Err)
 	root.SetArgs(args)
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)

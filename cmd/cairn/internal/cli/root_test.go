@@ -107,7 +107,7 @@ func TestRenderPrintsALineForEachProblemAndNoTemplate(t *testing.T) {
 	assert.Equal(t, ui.ExitFailure, code)
 	assert.Empty(t, stdout)
 	assert.Equal(t, "error: <stdin>:3: SQSQueue/bad: spec.properties.delaySeconds: must be at least 0, not -1\n"+
-		"error: <stdin>:3: SQSQueue/bad: spec.xxxxxxx: unknown field\n", stderr)
+		"error: <stdin>:3: SQSQueue/bad: spec.x\\u001b[2Jxxxxxx: unknown field\n", stderr)
 }
 
 func TestAnInterruptExits130InSilence(t *testing.T) {

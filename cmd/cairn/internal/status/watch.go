@@ -60,7 +60,7 @@ func (f *flags) update(w io.Writer, previous, g *graph, gaps []string, last bool
 		if !last {
 			screen = fit(screen, ui.Height(w))
 		}
-		_, err = io.WriteString(w, "\x1b[H\x1b[2J"+screen+"\n")
+		err = ui.Redraw(w, screen+"\n")
 	case previous == nil, f.format == ui.JSON && len(transitions(previous, g)) > 0:
 		err = f.write(w, g)
 	default:

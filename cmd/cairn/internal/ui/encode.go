@@ -9,25 +9,20 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/cairn-operator/cairn/internal/printable"
 )
 
 // WriteJSON writes indented JSON. Control characters that JSON would let through are escaped too.
 func WriteJSON(w io.Writer, value any) error {
-	var text, safe strings.Builder
+	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	for _, r := range text.String() {
-		if r != '\n' && isControl(r) {
-			fmt.Fprintf(&safe, `\u%04x`, r)
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	_, err := io.WriteString(w, safe.String())
+	_, err := io.WriteString(w, printable.Lines(text.String()))
 	return err
 }
 
@@ -106,7 +101,7 @@ var (
 )
 
 func styleOf(text string) yaml.Style {
-	unusual := strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && isControl(r) || r == '\u2028' || r == '\u2029' })
+	unusual := strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && printable.IsControl(r) })
 	if unusual || mayBeTyped.MatchString(text) {
 		return yaml.DoubleQuotedStyle
 	}

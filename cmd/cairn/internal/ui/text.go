@@ -6,28 +6,17 @@ import (
 	"os"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/cairn-operator/cairn/internal/printable"
 )
 
-var escapeSequence = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)`)
+// colourCode matches what a Painter adds to text.
+var colourCode = regexp.MustCompile(`\x1b\[(0|2|3[1-3])m`)
 
-// Clean makes untrusted text safe to print: one line, with no control characters.
-func Clean(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n' || r == '\t' || r == '\u2028' || r == '\u2029':
-			return ' '
-		case isControl(r):
-			return -1
-		default:
-			return r
-		}
-	}, escapeSequence.ReplaceAllString(text, ""))
-}
-
-func isControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+// Clean makes untrusted text one line, with its control characters escaped.
+func Clean(text string) string { return printable.Line(text) }
 
 // Warnf writes one line about something that does not stop the command.
 func Warnf(w io.Writer, format string, args ...any) {
@@ -45,13 +34,13 @@ func Count(n int, noun string) string {
 
 // IsTerminal reports whether a stream is a terminal.
 func IsTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
+	file, ok := beneath(stream).(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // Height returns the number of lines in a terminal, and 0 for any other stream.
 func Height(stream any) int {
-	if file, ok := stream.(*os.File); ok {
+	if file, ok := beneath(stream).(*os.File); ok {
 		if _, height, err := term.GetSize(int(file.Fd())); err == nil {
 			return height
 		}
@@ -90,7 +79,7 @@ func (p Painter) Paint(colour Colour, text string) string {
 
 // Table lines up columns. Cells may be painted. The last cell of a row is not padded and sets no width.
 func Table(rows [][]string) string {
-	width := func(cell string) int { return len([]rune(escapeSequence.ReplaceAllString(cell, ""))) }
+	width := func(cell string) int { return len([]rune(colourCode.ReplaceAllString(cell, ""))) }
 	widths := map[int]int{}
 	for _, row := range rows {
 		for i := range len(row) - 1 {

@@ -14,12 +14,12 @@ import (
 )
 
 func TestCleanLeavesNothingThatATerminalObeys(t *testing.T) {
-	assert.Equal(t, "red title two lines naïve 2J", Clean("\x1b[31mred\x1b[0m \x1b]0;evil\x07title\r two\nlines\a na\u202eïve \u009b2J"))
+	assert.Equal(t, `\u001b[31mred two lines na\u202eïve \u009b2J`, Clean("\x1b[31mred two\nlines na\u202eïve \u009b2J"))
 }
 
 func TestColourNeedsATerminal(t *testing.T) {
 	assert.Equal(t, "text", PainterFor(&bytes.Buffer{}).Paint(Red, "text"))
-	assert.Equal(t, "\x1b[31mtext\x1b[0m", Painter{On: true}.Paint(Red, "te\x1b[2Jxt"))
+	assert.Equal(t, "\x1b[31mte\\u001b[2Jxt\x1b[0m", Painter{On: true}.Paint(Red, "te\x1b[2Jxt"))
 }
 
 func TestJSONEscapesControlCharactersAndKeepsTheirMeaning(t *testing.T) {
