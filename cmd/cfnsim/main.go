@@ -1,11 +1,15 @@
 // Command cfnsim serves the CloudFormation simulator, with every type of the catalog.
 // It prints its URL on one line, and runs until it is interrupted. Its state is in memory.
 //
-// A JSON API controls it:
+// A JSON API controls it, and `make sandbox` serves the same. Bad input gets status 400 and {"error": "..."}.
 //
 //	GET    /_cfnsim/calls       {"counts": {"CreateStack": 1}, "writes": 1}; ?log=true adds "log"
 //	DELETE /_cfnsim/calls       resets them
 //	GET    /_cfnsim/stacks      the stacks that are not deleted
+//	GET    /_cfnsim/resources   the resources that exist, with their live properties
+//	POST   /_cfnsim/drift       {"id": "jobs", "properties": {"DelaySeconds": 5}} sets top-level properties, and null removes one;
+//	                            {"id": "jobs", "delete": true} deletes the resource. id is an ID, name or ARN; "type" narrows it
+//	POST   /_cfnsim/rotate      {"id": "ARN"}, or a name and a "region", gives a secret a new "password": random, unless you set one
 //	POST   /_cfnsim/faults      adds a cfntest.Fault, such as {"action": "CreateStack", "code": "AccessDenied"} or {"stale": "2s"}
 //	DELETE /_cfnsim/faults      removes the faults added in that way
 //	GET    /_cfnsim/clock       {"now": "..."}
@@ -26,6 +30,7 @@ import (
 	"time"
 
 	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/simcontrol"
 	"github.com/cairn-operator/cairn/internal/simtypes"
 )
 
@@ -71,7 +76,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if _, err := fmt.Fprintf(stdout, "http://%s\n", listener.Addr()); err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	server := &http.Server{Handler: withControl(cfntest.New(options)), ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: simcontrol.Handler(cfntest.New(options)), ReadHeaderTimeout: 10 * time.Second}
 	ended := make(chan error, 1)
 	go func() { ended <- server.Serve(listener) }()
 	select {

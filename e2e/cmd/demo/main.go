@@ -94,8 +94,21 @@ func printAccess(cluster *harness.Cluster, cloud *harness.Cloud, binary string) 
 	for _, variable := range append(cloud.Env(), "AWS_REGION="+harness.Region) {
 		fmt.Println("export", variable)
 	}
+	if cloud.Sim != nil {
+		fmt.Print(controlHelp)
+	}
 	fmt.Printf("\nLogs are in %s\n", cluster.Dir)
 	return nil
 }
+
+const controlHelp = `
+# To change a resource behind Cairn's back, delete one, or rotate a secret ("go doc ./cmd/cfnsim" has more):
+#   curl $AWS_ENDPOINT_URL/_cfnsim/resources
+#   curl $AWS_ENDPOINT_URL/_cfnsim/drift -d '{"id": "ID", "properties": {"VisibilityTimeout": 5}}'
+#   curl $AWS_ENDPOINT_URL/_cfnsim/drift -d '{"id": "ID", "delete": true}'
+#   curl $AWS_ENDPOINT_URL/_cfnsim/rotate -d '{"id": "ARN"}'
+# Then have Cairn look now:
+#   kubectl annotate KIND/NAME --overwrite cairn.dev/reconcile-at=$RANDOM
+`
 
 func step(text string) { fmt.Printf("\n# %s\n", text) }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cairn-operator/cairn/cfn/cfntest"
 	"github.com/cairn-operator/cairn/internal/awsconfig"
+	"github.com/cairn-operator/cairn/internal/simcontrol"
 	"github.com/cairn-operator/cairn/internal/simtypes"
 )
 
@@ -31,14 +32,15 @@ type Cloud struct {
 	stop func() error
 }
 
-// StartSimulator serves a simulator from this process. By default it knows the catalog's types, and its region is Region.
+// StartSimulator serves a simulator and its control API from this process.
+// By default it knows the catalog's types, and its region is Region.
 func StartSimulator(options cfntest.Options) *Cloud {
 	options.Region = cmp.Or(options.Region, Region)
 	if options.Types == nil {
 		options.Types = simtypes.Lookup
 	}
 	sim := cfntest.New(options)
-	server := httptest.NewServer(sim)
+	server := httptest.NewServer(simcontrol.Handler(sim))
 	return &Cloud{URL: server.URL, Sim: sim, stop: func() error {
 		// Close alone would wait for calls that a fault has left hanging.
 		server.CloseClientConnections()

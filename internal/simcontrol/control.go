@@ -1,8 +1,12 @@
-package main
+// Package simcontrol is the JSON API that controls a simulator, in cfnsim and in the sandbox. `go doc ./cmd/cfnsim` lists it.
+package simcontrol
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -11,6 +15,9 @@ import (
 	"github.com/cairn-operator/cairn/cfn/cfntest"
 )
 
+// Prefix begins the path of every call.
+const Prefix = "/_cfnsim/"
+
 type control struct {
 	sim *cfntest.Server
 
@@ -18,19 +25,22 @@ type control struct {
 	removers []func()
 }
 
-// withControl serves the control API beside the simulator.
-func withControl(sim *cfntest.Server) http.Handler {
+// Handler serves the control API beside the simulator.
+func Handler(sim *cfntest.Server) http.Handler {
 	c := &control{sim: sim}
 	mux := http.NewServeMux()
 	mux.Handle("GET /_cfnsim/calls", endpoint(c.calls))
 	mux.Handle("DELETE /_cfnsim/calls", endpoint(c.resetCalls))
 	mux.Handle("GET /_cfnsim/stacks", endpoint(c.stacks))
+	mux.Handle("GET /_cfnsim/resources", endpoint(c.resources))
+	mux.Handle("POST /_cfnsim/drift", endpoint(c.drift))
+	mux.Handle("POST /_cfnsim/rotate", endpoint(c.rotate))
 	mux.Handle("POST /_cfnsim/faults", endpoint(c.addFault))
 	mux.Handle("DELETE /_cfnsim/faults", endpoint(c.removeFaults))
 	mux.Handle("GET /_cfnsim/clock", endpoint(c.now))
 	mux.Handle("POST /_cfnsim/clock", endpoint(c.advance))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, "/_cfnsim/") {
+		if strings.HasPrefix(r.URL.Path, Prefix) {
 			mux.ServeHTTP(w, r)
 		} else {
 			sim.ServeHTTP(w, r)
@@ -54,7 +64,15 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func decode(r *http.Request, into any) error {
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
-	return decoder.Decode(into)
+	decoder.UseNumber()
+	err := decoder.Decode(into)
+	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the body"), wrong.Value)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || err == nil && decoder.More() {
+		return errors.New("the body must be one JSON object")
+	}
+	return err
 }
 
 // duration is written as Go writes one, such as "90s".
