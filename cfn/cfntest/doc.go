@@ -58,7 +58,7 @@
 // # Checking the result
 //
 //   - [Server.Stack] and [Server.Stacks]: status, tags, parameters, outputs, template, change sets and completion time.
-//   - [Server.Resource], [Server.Resources] and [Server.Secret]: what really exists.
+//   - [Server.Resource], [Server.Resources] and [Server.Secret]: what really exists. [Server.Applied]: what a stack asked for.
 //   - [Server.Journal]: what was created, replaced, deleted, retained and snapshotted.
 //   - [Server.Calls], [Server.Counts], [Server.Writes] and [Server.ResetCalls]: what was asked.
 //   - [Server.Visible]: all that a reader of CloudFormation could see, to search for a leaked secret.

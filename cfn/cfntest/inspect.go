@@ -91,6 +91,18 @@ func (s *Server) Stack(nameOrID string) (Stack, bool) {
 	return Stack{}, false
 }
 
+// Applied returns the properties that a stack last gave one of its resources, or nil if it has no such resource.
+// Unlike [Resource].Properties, they do not show drift.
+func (s *Server) Applied(nameOrID, logicalID string) map[string]any {
+	defer s.enter()()
+	st := s.findAnywhere(nameOrID)
+	if st == nil || !st.members[logicalID].exists(false) {
+		return nil
+	}
+	properties, _ := plain(st.members[logicalID].applied) // They were read from JSON.
+	return properties
+}
+
 // DeleteStack starts a deletion as someone else would, with no call in the log.
 func (s *Server) DeleteStack(nameOrID string) error {
 	defer s.enter()()

@@ -68,7 +68,7 @@ func startMoto(ctx context.Context) (*Cloud, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := startTool(dir, "moto_server", "--host=127.0.0.1", "--port="+portOf(addresses[0]))
+	p, err := startTool(dir, nil, "moto_server", "--host=127.0.0.1", "--port="+portOf(addresses[0]))
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}

@@ -22,7 +22,7 @@ type Cluster struct {
 	Dir string
 
 	server, etcd, etcdPeer string // URLs
-	apiServerArgs          []string
+	options                ClusterOptions
 	authority              *authority
 
 	etcdServer, apiServer, controllers *Process
@@ -31,15 +31,23 @@ type Cluster struct {
 
 const etcdData = "etcd"
 
+// ClusterOptions adds to kube-apiserver's arguments, and to the environment of the control plane.
+type ClusterOptions struct{ APIServerArgs, Env []string }
+
 // StartCluster starts an empty cluster. The arguments are added to kube-apiserver's.
 func StartCluster(ctx context.Context, apiServerArgs ...string) (*Cluster, error) {
+	return StartClusterWith(ctx, ClusterOptions{APIServerArgs: apiServerArgs})
+}
+
+// StartClusterWith starts an empty cluster.
+func StartClusterWith(ctx context.Context, options ClusterOptions) (*Cluster, error) {
 	var c *Cluster
 	err := retryOnTakenPort(func() error {
 		dir, err := os.MkdirTemp("", "cairn-cluster-")
 		if err != nil {
 			return err
 		}
-		c = &Cluster{Dir: dir, apiServerArgs: apiServerArgs}
+		c = &Cluster{Dir: dir, options: options}
 		if err := c.start(ctx); err != nil {
 			return errors.Join(err, c.Stop())
 		}
@@ -85,7 +93,7 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 }
 
 func (c *Cluster) run(tool string, args ...string) (*Process, error) {
-	p, err := startTool(c.Dir, tool, args...)
+	p, err := startTool(c.Dir, c.options.Env, tool, args...)
 	if err == nil {
 		c.processes = append(c.processes, p)
 	}
@@ -121,7 +129,7 @@ func (c *Cluster) startAPIServer(ctx context.Context) error {
 		"--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
 		"--service-cluster-ip-range=10.0.0.0/16", "--endpoint-reconciler-type=none",
 		"--enable-priority-and-fairness=false", "--profiling=false",
-	}, c.apiServerArgs...)...)
+	}, c.options.APIServerArgs...)...)
 	if err != nil {
 		return err
 	}

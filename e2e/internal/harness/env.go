@@ -74,8 +74,14 @@ func NewBare(t testing.TB) *Env {
 	t.Helper()
 	shared.once.Do(func() { shared.cluster, shared.err = StartCluster(context.Background()) })
 	require.NoError(t, shared.err)
-	t.Cleanup(func() { require.NoError(t, shared.cluster.removeCairnObjects(context.Background())) })
-	return (&Env{Cluster: shared.cluster, User: shared.cluster.Admin, t: t}).NewNamespace()
+	t.Cleanup(func() { require.NoError(t, shared.cluster.removeCairnObjects(context.Background(), true)) })
+	return shared.cluster.NewEnv(t)
+}
+
+// NewEnv gives a test a namespace in a cluster that its caller will clear or stop.
+func (c *Cluster) NewEnv(t testing.TB) *Env {
+	t.Helper()
+	return (&Env{Cluster: c, User: c.Admin, t: t}).NewNamespace()
 }
 
 // NewCluster is NewBare in a cluster of the test's own.
@@ -84,7 +90,7 @@ func NewCluster(t testing.TB) *Env {
 	cluster, err := StartCluster(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, cluster.Stop()) })
-	return (&Env{Cluster: cluster, User: cluster.Admin, t: t}).NewNamespace()
+	return cluster.NewEnv(t)
 }
 
 // New gives a test a namespace, a cloud, a running operator and a Ready Account.

@@ -74,8 +74,10 @@ func Message(resource *v1alpha1.Resource) string {
 	return ""
 }
 
-// removeCairnObjects leaves nothing for the next test's operator to act on. No operator may be running.
-func (c *Cluster) removeCairnObjects(ctx context.Context) error {
+// RemoveObjects leaves nothing for the next test's operator to act on. No operator may be running. The CRDs stay.
+func (c *Cluster) RemoveObjects(ctx context.Context) error { return c.removeCairnObjects(ctx, false) }
+
+func (c *Cluster) removeCairnObjects(ctx context.Context, blueprintCRDs bool) error {
 	var crds apiextensionsv1.CustomResourceDefinitionList
 	if err := c.Admin.Client.List(ctx, &crds); err != nil {
 		return err
@@ -85,7 +87,7 @@ func (c *Cluster) removeCairnObjects(ctx context.Context) error {
 		if err := c.removeAll(ctx, crd); err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
 			return fmt.Errorf("removing %s: %w", crd.Name, err)
 		}
-		if crd.Spec.Group == v1alpha1.BlueprintGroup {
+		if blueprintCRDs && crd.Spec.Group == v1alpha1.BlueprintGroup {
 			if err := c.removeAndWait(ctx, crd); err != nil {
 				return fmt.Errorf("removing the CRD %s: %w", crd.Name, err)
 			}

@@ -71,12 +71,12 @@ func StartProcess(logPath string, env []string, program string, args ...string) 
 	return p, nil
 }
 
-func startTool(dir, name string, args ...string) (*Process, error) {
+func startTool(dir string, env []string, name string, args ...string) (*Process, error) {
 	program, err := testtool.Find(name)
 	if err != nil {
 		return nil, err
 	}
-	return StartProcess(filepath.Join(dir, name+".log"), baseEnv(dir), program, args...)
+	return StartProcess(filepath.Join(dir, name+".log"), append(baseEnv(dir), env...), program, args...)
 }
 
 // baseEnv hides the caller's kubeconfig, proxies and AWS settings from a child.

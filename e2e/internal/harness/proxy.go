@@ -210,14 +210,23 @@ func (e *Env) startProxy(user *User) *User {
 		server.Close()
 	})
 
-	proxied := *user
-	proxied.Kubeconfig, err = e.Cluster.newFile("kubeconfig-*")
+	proxied, err := e.Cluster.Through(user, server.URL)
 	require.NoError(e.t, err)
+	return proxied
+}
+
+// Through returns the same user, with a kubeconfig that leads to a proxy. The proxy must add the user's credentials.
+func (c *Cluster) Through(user *User, proxyURL string) (*User, error) {
+	path, err := c.newFile("kubeconfig-*")
+	if err != nil {
+		return nil, err
+	}
+	proxied := *user
+	proxied.Kubeconfig = path
 	const name = "proxy"
-	require.NoError(e.t, clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: server.URL}},
+	return &proxied, clientcmd.WriteToFile(clientcmdapi.Config{
+		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: proxyURL}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name}},
 		CurrentContext: name,
-	}, proxied.Kubeconfig))
-	return &proxied
+	}, path)
 }
