@@ -80,6 +80,7 @@ func TestValuesTurnOnWhatTheyName(t *testing.T) {
 		"account.spec.allow.adopt=true":                              "adopt: true",
 		"serviceMonitor.create=true":                                 "kind: ServiceMonitor",
 		"userRoles.create=true,userRoles.blueprints={databases}":     `resources: ["databases"]`,
+		"userRoles.create=true":                                      "--publish-guards",
 		"userRoles.create=true,userRoles.aggregate=true":             "aggregate-to-edit:",
 	} {
 		out, err := render(t, values)

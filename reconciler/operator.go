@@ -22,6 +22,7 @@ import (
 	"github.com/cairn-operator/cairn/reconciler/internal/account"
 	"github.com/cairn-operator/cairn/reconciler/internal/blueprint"
 	"github.com/cairn-operator/cairn/reconciler/internal/crds"
+	"github.com/cairn-operator/cairn/reconciler/internal/guardmap"
 	"github.com/cairn-operator/cairn/reconciler/internal/metrics"
 	"github.com/cairn-operator/cairn/reconciler/internal/publish"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
@@ -123,7 +124,12 @@ func (o *operator) addControllers() error {
 	blueprints := &blueprint.Controller{
 		Cluster: o.options.ClusterName, Registry: w.Blueprints, Objects: w.Objects, CRDs: o.crds, Accounts: w.Accounts,
 	}
+	guardMaps := &guardmap.Controller{
+		Cluster: o.options.ClusterName, Publish: o.options.PublishGuards, Namespaces: o.options.namespaces(),
+		Cache: w.Cache, ConfigMaps: w.Core, Reporter: o.reporter("account"), Scale: scale,
+	}
 	return errors.Join(
+		guardMaps.AddTo(o.manager, o.names),
 		resources.AddTo(o.manager, o.startWatches),
 		accounts.AddTo(o.manager, o.reporter("account"), scale, o.started),
 		blueprints.AddTo(o.manager, o.reporter("blueprint"), scale, o.started),

@@ -42,6 +42,8 @@ type Options struct {
 	InstallCRDs bool
 	// Namespaces limits the operator to these. Empty means all.
 	Namespaces []string
+	// PublishGuards keeps a ConfigMap in each namespace, through which "cairn plan" sees the Accounts that it may use.
+	PublishGuards bool
 
 	// AWS replaces the configuration from the environment.
 	AWS *aws.Config

@@ -62,6 +62,8 @@ userRoles:
   iamServices: [iam, cloudformation, eks, identitystore, organizations, rolesanywhere, sso]
   # The plural names of the Blueprint kinds that cairn-edit may write.
   blueprints: []
+  # With create, keeps the ConfigMap cairn-guards in each namespace, so that cairn plan sees its Accounts' guards.
+  publishGuards: true
 
 replicas: 2
 podDisruptionBudget:

@@ -34,6 +34,9 @@ spec:
             {{- with .Values.namespaces }}
             - --namespaces={{ join "," . }}
             {{- end }}
+            {{- if and .Values.userRoles.create .Values.userRoles.publishGuards }}
+            - --publish-guards
+            {{- end }}
             - --aws-qps={{ .Values.awsQPS }}
             - --drift-interval={{ .Values.driftInterval }}
             - --resync-interval={{ .Values.resyncInterval }}

@@ -49,6 +49,8 @@ func Command() *cobra.Command {
 	set.StringVar(&f.kinds, "kinds", "default", "the CRDs to install: kinds, sqs/*, default or *, with commas between")
 	set.BoolVar(&f.InstallCRDs, "install-crds", true, "install and upgrade the CRDs of --kinds at start")
 	set.StringSliceVar(&f.Namespaces, "namespaces", nil, "serve only these namespaces (default: all)")
+	set.BoolVar(&f.PublishGuards, "publish-guards", false,
+		"keep a ConfigMap in each namespace, through which cairn plan sees the Accounts that it may use")
 	set.Float64Var(&f.AWSQPS, "aws-qps", 4, "the most CloudFormation calls a second in each AWS account and region; 0 lifts the limit")
 	set.DurationVar(&f.DriftInterval, "drift-interval", 10*time.Hour,
 		"the mean time between drift checks of a stack; 0 checks only on request")
