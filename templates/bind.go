@@ -57,6 +57,13 @@ func (d *Deployment) Compare(deployed Deployed) (*Comparison, error) {
 	return compare.Stacks(deployed, d.desired())
 }
 
+// CompareWith is Compare for a stack that runs an earlier deployment.
+func (d *Deployment) CompareWith(earlier *Deployment) (*Comparison, error) {
+	desired := d.desired()
+	desired.Earlier = earlier.compiled.Draft
+	return compare.Stacks(earlier.AsDeployed(), desired)
+}
+
 // StackPolicy denies replacing a guarded resource and removing one that holds data, except as the approved changes ask.
 func (d *Deployment) StackPolicy(approved ...v1alpha1.Change) string {
 	return compare.StackPolicy(d.desired(), approved)
@@ -65,6 +72,7 @@ func (d *Deployment) StackPolicy(approved ...v1alpha1.Change) string {
 func (d *Deployment) desired() compare.Desired {
 	return compare.Desired{
 		Template:   d.compiled.Draft,
+		Body:       d.Template,
 		State:      d.bound.State,
 		Parameters: d.Parameters,
 		Marks:      stored.MarksOf(d.Record),

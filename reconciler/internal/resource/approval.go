@@ -3,9 +3,11 @@ package resource
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 )
@@ -17,7 +19,11 @@ func awaitApproval(p *pass) (result, error) {
 		return stalled(v1alpha1.ReasonStackMissing, "the stack was deleted outside Cairn. If its resource survived, "+
 			"import it with spec.adopt.identifier. To make a new, empty one: %s", command), nil
 	}
-	return stalled(v1alpha1.ReasonAwaitingApproval, "waiting for approval to %s. See status.plan, then: %s", describePlan(plan), command), nil
+	where := "See status.plan"
+	if slices.ContainsFunc(plan.Changes, diff.IsCut) {
+		where = "status.plan leaves part of it out; see all with cairn approve --full"
+	}
+	return stalled(v1alpha1.ReasonAwaitingApproval, "waiting for approval to %s. %s, then: %s", describePlan(plan), where, command), nil
 }
 
 func approveCommand(id resolve.ID, plan *v1alpha1.Plan) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
 	"github.com/cairn-operator/cairn/templates"
@@ -78,15 +79,24 @@ func propose(p *pass, purpose v1alpha1.PlanPurpose, comparison *templates.Compar
 		}
 	}
 	risk := templates.Risk{Destructive: comparison.Destructive() || remakesData, LosesData: comparison.LosesData() || remakesData}
-	offer(p, purpose, changes)
+	offer(p, purpose, diff.Fit(changes))
 	p.status.Plan.Automatic = !decide.NeedsApproval(p.facts, risk)
 }
 
 // offer puts a plan in status. One that is already there keeps its id if it lists the same changes.
 func offer(p *pass, purpose v1alpha1.PlanPurpose, changes []v1alpha1.Change) {
-	if plan := p.facts.Plan(); plan == nil || plan.Purpose != purpose || !equality.Semantic.DeepEqual(plan.Changes, changes) {
+	if plan := p.facts.Plan(); plan == nil || plan.Purpose != purpose || !slices.EqualFunc(plan.Changes, changes, sameChange) {
 		p.status.Plan = decide.NewPlan(p.facts, purpose, changes)
 	}
+}
+
+// sameChange passes over the values. The plan's basis fixes them, and an earlier release may have worded them differently.
+func sameChange(a, b v1alpha1.Change) bool {
+	sameProperties := slices.EqualFunc(a.Properties, b.Properties, func(x, y v1alpha1.PropertyChange) bool {
+		return x.Name == y.Name && x.Replaces == y.Replaces
+	})
+	a.Properties, b.Properties = nil, nil
+	return sameProperties && equality.Semantic.DeepEqual(a, b)
 }
 
 // deniedReplacements lists what the stack policy stopped an update from replacing, although neither source had said

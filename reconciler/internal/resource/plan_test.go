@@ -1,6 +1,8 @@
 package resource
 
 import (
+	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -8,6 +10,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/stored"
 )
 
@@ -101,4 +104,39 @@ func TestMergeChangeSet(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestALargePlanIsBoundedAndSaysSo(t *testing.T) {
+	onBench(t, func(b *bench) {
+		s := b.queue("approval: Always").untilReady()
+		s.edit("{approval: Always, properties: {visibilityTimeout: 90, redrivePolicy: {a: [" + strings.Repeat("x,", 3000) + "y]}}}")
+		s.until(v1alpha1.ReasonAwaitingApproval)
+		encoded, err := json.Marshal(s.status().Plan)
+		require.NoError(b, err)
+		require.Less(b, len(encoded), diff.MaxStored+1000)
+		require.Contains(b, s.status().Plan.Changes[0].Properties, v1alpha1.PropertyChange{Name: "visibilityTimeout", After: "90"})
+		require.Contains(b, s.ready().Message, "cairn approve --full")
+	})
+}
+
+func TestARevertsPlanKeepsItsIDIfOnlyItsValuesAreWordedDifferently(t *testing.T) {
+	onBench(t, func(b *bench) {
+		s := b.queue("{approval: Always, drift: Revert, " + slowQueue + "}").untilReady()
+		s.editOutsideCairn()
+		s.checkForDrift()
+		plan := s.status().Plan
+		require.Equal(b, "90", plan.Changes[0].Properties[0].After)
+
+		// The first release listed only the names.
+		p := s.onWorker().pass
+		listed := plan.DeepCopy().Changes
+		p.status.Plan.ID = "plan-recorded"
+		p.status.Plan.Changes[0].Properties[0] = v1alpha1.PropertyChange{Name: "visibilityTimeout"}
+		offer(p, v1alpha1.PlanRevertDrift, listed)
+		require.Equal(b, "plan-recorded", p.status.Plan.ID)
+
+		listed[0].Properties[0].Name = "delaySeconds"
+		offer(p, v1alpha1.PlanRevertDrift, listed)
+		require.NotEqual(b, "plan-recorded", p.status.Plan.ID)
+	})
 }

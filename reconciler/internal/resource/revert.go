@@ -39,6 +39,7 @@ func proposeRevert(_ context.Context, p *pass, _ cloud, set *cfn.ChangeSet) (res
 		return nil, err
 	}
 	mergeChangeSet(comparison, set)
+	comparison.AsRevert()
 	remade := slices.ContainsFunc(comparison.Changes, func(change v1alpha1.Change) bool { return change.Action == v1alpha1.ActionAdd })
 	propose(p, v1alpha1.PlanRevertDrift, comparison, remade && p.deployment.HoldsData)
 	if !p.facts.Approved() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
@@ -20,42 +21,62 @@ import (
 
 // Desired is the side of a comparison that Cairn would deploy.
 type Desired struct {
-	Template   *draft.Template
+	Template *draft.Template
+	// Body is the template as it is sent.
+	Body       string
 	State      *evaluate.State
 	Parameters map[string]string
 	Marks      stored.Marks
 	Place      scope.Place
 	// HoldsData is true if any of its resources does.
 	HoldsData bool
+	// Earlier, if it is known, is the template that the deployed stack was made from. It names that side's secrets.
+	Earlier *draft.Template
 }
 
 // Comparison is what an update would change, by the catalog and by whatever Merge has added.
 type Comparison struct {
+	// Changes leaves nothing out, and so may be too large for an object's status.
 	Changes []v1alpha1.Change
 	// holdsData marks the deployed resources that do, by logical ID.
-	holdsData map[string]bool
-	before    *evaluate.State
-	after     Desired
+	holdsData     map[string]bool
+	desired       Desired
+	before, after *side
+	lister        diff.Lister
 }
 
 // Stacks lists what would change in a deployed stack. An update that AWS is known to refuse is of type Problems.
 func Stacks(deployed evaluate.Deployed, desired Desired) (*Comparison, error) {
-	before, err := deployedState(deployed, desired)
+	after, err := desiredSide(desired)
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{before: before, after: desired, holdsData: map[string]bool{}}
-	for _, logicalID := range expr.SortedSet(append(expr.SortedKeys(before.Resources), expr.SortedKeys(desired.State.Resources)...)) {
+	before, err := deployedSide(deployed, desired, after)
+	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{desired: desired, before: before, after: after, holdsData: map[string]bool{}}
+	for _, logicalID := range keysOf(before.Resources, after.Resources) {
 		if err := c.add(logicalID); err != nil {
 			return nil, err
 		}
 	}
+	c.addStack()
 	c.settle()
 	return c, nil
 }
 
-// deployedState takes from the desired side each value that AWS does not read back, if its mark is the same.
-func deployedState(deployed evaluate.Deployed, desired Desired) (*evaluate.State, error) {
+func desiredSide(desired Desired) (*side, error) {
+	document, err := expr.DecodeObject([]byte(desired.Body))
+	if err != nil {
+		return nil, fmt.Errorf("reading the rendered template: %w", err)
+	}
+	frame := evaluate.FrameOf(document, desired.Parameters, desired.Marks, desired.Place)
+	return newSide(desired.State, frame, func(parameter, _ string) string { return sourceIn(desired.Template, parameter) }), nil
+}
+
+// deployedSide takes from the desired side each value that AWS does not read back, if its mark is the same.
+func deployedSide(deployed evaluate.Deployed, desired Desired, after *side) (*side, error) {
 	marks := stored.MarksOf(stored.ReadRecord(deployed.Parameters))
 	deployed.Parameters = maps.Clone(deployed.Parameters)
 	for name, value := range desired.Parameters {
@@ -71,33 +92,48 @@ func deployedState(deployed evaluate.Deployed, desired Desired) (*evaluate.State
 	if err != nil {
 		return nil, fmt.Errorf("reading the deployed stack: %w", err)
 	}
-	return state, nil
+	frame := evaluate.FrameOf(document, deployed.Parameters, marks, desired.Place)
+	return newSide(state, frame, func(parameter, secret string) string {
+		// Cairn names a parameter after its reference. One that an author named may have come from another Secret.
+		switch label := after.labels[secret]; {
+		case label != "":
+			return label
+		case desired.Earlier != nil:
+			return sourceIn(desired.Earlier, parameter)
+		case desired.Template.Document == nil:
+			return sourceIn(desired.Template, parameter)
+		default:
+			return diff.Secret
+		}
+	}), nil
 }
 
 // add compares one resource.
 func (c *Comparison) add(logicalID string) error {
-	t := c.after.Template
+	t := c.desired.Template
 	old, existed := c.before.Resources[logicalID]
-	next, exists := c.after.State.Resources[logicalID]
+	next, exists := c.after.Resources[logicalID]
 	c.holdsData[logicalID] = existed && !t.IsCompanion(logicalID) && protect.Of(old.Type, old.Properties).HoldsData
 	change := v1alpha1.Change{Resource: logicalID, Type: cmp.Or(next.Type, old.Type)}
 	switch {
 	case !existed:
 		change.Action = v1alpha1.ActionAdd
+		change.Properties = c.contents(logicalID, change.Action)
 	case !exists:
 		change.Action = v1alpha1.ActionRemove
+		change.Properties = c.contents(logicalID, change.Action)
 	default:
 		if check := services.Of(next.Type).Protection.CheckUpdate; check != nil {
 			if err := check(evaluate.ForRules(old), evaluate.ForRules(next)); err != nil {
 				return problem.Invalid(t.SpecField(), "%v", err)
 			}
 		}
-		change.Properties = c.differences(old, next)
+		change.Properties = c.differences(logicalID)
 		change.Action = actionFor(change.Properties)
 		if change.Action == "" {
 			return nil
 		}
-		if t.Main != nil && c.holdsData[logicalID] && !c.after.HoldsData && change.Action != v1alpha1.ActionModify {
+		if t.Main != nil && c.holdsData[logicalID] && !c.desired.HoldsData && change.Action != v1alpha1.ActionModify {
 			// CloudFormation applies the new resource's policy to the old one, and the new one can have no snapshot.
 			return problem.Invalid(scope.FieldProperties, "this would replace a resource that holds data with a member, "+
 				"replica or cache that holds none, and AWS would keep nothing of the old one; make a new object, and delete this one")
@@ -129,7 +165,7 @@ func (c *Comparison) settle() {
 		change := &c.Changes[i]
 		switch change.Action {
 		case v1alpha1.ActionReplace, v1alpha1.ActionMayReplace:
-			change.OldResource = fateOf(c.after.State.Resources[change.Resource].Replace)
+			change.OldResource = fateOf(c.after.Resources[change.Resource].Replace)
 		case v1alpha1.ActionRemove:
 			change.OldResource = fateOf(c.before.Resources[change.Resource].Deletion)
 		default:
@@ -154,7 +190,7 @@ func (c *Comparison) Destructive() bool {
 		if change.Action == v1alpha1.ActionRemove {
 			return c.holdsData[change.Resource]
 		}
-		return change.OldResource != "" && protect.Guarded(c.after.Template, change.Resource, change.Type)
+		return change.OldResource != "" && protect.Guarded(c.desired.Template, change.Resource, change.Type)
 	})
 }
 

@@ -2,127 +2,118 @@ package compare
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/internal/services"
+	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/stored"
-	"github.com/cairn-operator/cairn/templates/internal/evaluate"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
-	"github.com/cairn-operator/cairn/templates/internal/problem"
-	"github.com/cairn-operator/cairn/templates/internal/redact"
 )
 
-const (
-	maxShownValue      = 120
-	maxShownProperties = 40
-)
+type lines = []v1alpha1.PropertyChange
 
-func (c *Comparison) differences(old, next evaluate.Resource) []v1alpha1.PropertyChange {
+// maxJudgedDepth is how far down a property is judged on its own for replacement. Below that, its parent is.
+const maxJudgedDepth = 8
+
+// differences lists all that differs in a resource that both sides have, with what forces a replacement first.
+func (c *Comparison) differences(logicalID string) lines {
+	old, next := c.before.Resources[logicalID], c.after.Resources[logicalID]
 	if old.Type != next.Type {
-		return []v1alpha1.PropertyChange{{Name: "Type", Before: shown(old.Type), After: shown(next.Type),
-			Replaces: v1alpha1.ReplacesAlways}}
+		return slices.Concat(replacing(v1alpha1.ReplacesAlways, c.lister.Values("Type", old.Type, next.Type)),
+			c.contents(logicalID, v1alpha1.ActionRemove), c.contents(logicalID, v1alpha1.ActionAdd))
 	}
-	var changes []v1alpha1.PropertyChange
+	var found lines
 	if !expr.Same(old.Condition, next.Condition) {
-		changes = append(changes, v1alpha1.PropertyChange{Name: "Condition", Replaces: v1alpha1.ReplacesSometimes})
+		found = append(found, v1alpha1.PropertyChange{Name: "Condition", Replaces: v1alpha1.ReplacesSometimes})
 	}
-	if before, after := c.before.Tags, c.after.State.Tags; tagsReplace(next.Type) && !maps.Equal(before, after) {
-		changes = append(changes, v1alpha1.PropertyChange{
-			Name:     "(stack tags)",
-			Before:   shown(unshared(before, after)),
-			After:    shown(unshared(after, before)),
-			Replaces: v1alpha1.ReplacesSometimes,
-		})
-	}
-	eachDifference(nil, expr.OrEmpty(old.Properties), expr.OrEmpty(next.Properties), func(path []string, before, after any) {
-		changes = append(changes, v1alpha1.PropertyChange{
-			Name:     shownPath(c.after.Template.Type, next.Type, path),
-			Before:   shownProperty(next.Type, path, before),
-			After:    shownProperty(next.Type, path, after),
-			Replaces: replacement(next.Type, path, before, after),
-		})
-	})
-	// What forces a replacement comes first, so that the cut never hides it.
-	slices.SortStableFunc(changes, func(a, b v1alpha1.PropertyChange) int {
+	root := rootOf(c.desired.Template.Type, next.Type)
+	found = slices.Concat(found, c.fields(next.Type, root, "", nil, old.Properties, next.Properties), c.stackTags(logicalID),
+		c.sections(c.before.Attributes[logicalID], c.after.Attributes[logicalID]))
+	slices.SortStableFunc(found, func(a, b v1alpha1.PropertyChange) int {
 		return cmp.Compare(cmp.Or(string(a.Replaces), "z"), cmp.Or(string(b.Replaces), "z"))
 	})
-	return changes[:min(len(changes), maxShownProperties)]
+	return found
 }
 
-func unshared(tags, others map[string]string) map[string]string {
-	only := map[string]string{}
-	for key, value := range tags {
-		if others[key] != value {
-			only[key] = value
+// fields compares the properties in two objects. Path holds AWS's names, and name what is shown for it.
+func (c *Comparison) fields(awsType string, at spot, name string, path []string, before, after map[string]any) lines {
+	var found lines
+	for _, awsName := range keysOf(before, after) {
+		key, inner := at.field(awsName)
+		name, path := diff.Child(name, key), append(slices.Clip(path), awsName)
+		old, next := before[awsName], after[awsName]
+		if inner.is(catalog.Object) && !inner.isPassword() && hasFields(old) && hasFields(next) && len(path) < maxJudgedDepth {
+			found = append(found, c.fields(awsType, inner, name, path, expr.AsMap(old), expr.AsMap(next))...)
+			continue
 		}
-	}
-	return only
-}
-
-// eachDifference descends through objects, and compares lists and functions whole.
-func eachDifference(path []string, before, after any, report func(path []string, before, after any)) {
-	oldFields, newFields := expr.AsMap(before), expr.AsMap(after)
-	_, _, oldIsCall := expr.Call(before)
-	_, _, newIsCall := expr.Call(after)
-	if oldFields == nil || newFields == nil || oldIsCall || newIsCall {
-		if !expr.Same(before, after) {
-			report(path, before, after)
+		differing := c.values(name, inner, old, next)
+		if !expr.Same(old, next) {
+			if len(differing) == 0 {
+				// Whatever the two look like, a replacement must not go unlisted.
+				differing = lines{{Name: name}}
+			}
+			replacing(replacement(awsType, path, old, next), differing)
 		}
-		return
+		found = append(found, differing...)
 	}
-	for _, key := range expr.SortedSet(append(expr.SortedKeys(oldFields), expr.SortedKeys(newFields)...)) {
-		eachDifference(append(slices.Clone(path), key), oldFields[key], newFields[key], report)
-	}
+	return found
 }
 
-// holdsPassword is true if the value at a path is a password or has one inside. A dynamic reference only says where one is.
-func holdsPassword(awsType string, path []string, value any) bool {
-	return slices.ContainsFunc(services.Of(awsType).Secrets.Passwords, func(password []string) bool {
-		shared := min(len(path), len(password))
-		isValue := func(text string) bool {
-			return !strings.HasPrefix(text, "{{resolve:") || !strings.HasSuffix(text, "}}")
-		}
-		return slices.Equal(path[:shared], password[:shared]) && expr.ContainsText(expr.Extract(value, password[shared:]), isValue)
-	})
+// keysOf lists, in order, the keys that either side has.
+func keysOf[V any](before, after map[string]V) []string {
+	return expr.SortedSet(append(expr.SortedKeys(before), expr.SortedKeys(after)...))
 }
 
-func shownProperty(awsType string, path []string, value any) string {
-	if holdsPassword(awsType, path, value) {
-		return redact.Hidden
-	}
-	return shown(value)
+// hasFields is true for an object that is neither empty nor a function, and for one that is not set.
+func hasFields(value any) bool {
+	_, _, isCall := expr.Call(value)
+	return value == nil || len(expr.AsMap(value)) > 0 && !isCall
 }
 
-func shown(value any) string {
-	if value == nil {
-		return ""
+func (c *Comparison) values(name string, at spot, before, after any) lines {
+	return c.lister.Values(name, c.before.show(at, before), c.after.show(at, after))
+}
+
+func replacing(how v1alpha1.Replacement, found lines) lines {
+	for i := range found {
+		found[i].Replaces = how
 	}
-	text, safe := evaluate.Shown(value)
-	if !safe {
-		return redact.Hidden
+	return found
+}
+
+// contents lists all that is in a resource which is added or removed.
+func (c *Comparison) contents(logicalID string, action v1alpha1.ChangeAction) lines {
+	s := c.after
+	if action == v1alpha1.ActionRemove {
+		s = c.before
 	}
-	return problem.Shorten(text, maxShownValue)
+	r, attributes := s.Resources[logicalID], s.Attributes[logicalID]
+	if c.isMain(logicalID) {
+		// Every main resource has Cairn's policies and the stack's tags.
+		r.Properties, attributes = withoutStackTags(r, s.Tags), nil
+	}
+	root := rootOf(c.desired.Template.Type, r.Type)
+	if action == v1alpha1.ActionRemove {
+		return replacing("", c.fields(r.Type, root, "", nil, r.Properties, nil))
+	}
+	return append(replacing("", c.fields(r.Type, root, "", nil, nil, r.Properties)), c.sections(nil, attributes)...)
+}
+
+func (c *Comparison) isMain(logicalID string) bool {
+	return c.desired.Template.Main != nil && logicalID == stored.MainResource
 }
 
 // shownPath spells a path of AWS names as the user's manifest does. main is the object's own type, or nil.
 func shownPath(main *catalog.Type, awsType string, path []string) string {
-	if main == nil || awsType != main.Type || len(path) == 0 {
-		return cmp.Or(strings.Join(path, "."), "Properties")
-	}
-	keys := slices.Clone(path)
-	shape := main.Properties
+	at := rootOf(main, awsType)
+	keys := make([]string, len(path))
 	for i, name := range path {
-		switch {
-		case shape == nil:
-		case shape.Kind == catalog.Object && shape.FieldNamed(name) != nil:
-			keys[i] = shape.FieldNamed(name).Key
-			shape = shape.FieldNamed(name).Shape
-		default:
-			shape = shape.Elem
+		if keys[i] = name; at.is(catalog.List) {
+			at.shape = at.shape.Elem
+		} else {
+			keys[i], at = at.field(name)
 		}
 	}
 	return strings.Join(keys, ".")

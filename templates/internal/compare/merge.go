@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/templates/internal/evaluate"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/outputs"
@@ -29,7 +30,7 @@ func (c *Comparison) Merge(change v1alpha1.Change) {
 	if outputs.IDIsCredential(have.Type) {
 		change.ID = ""
 	}
-	if old := c.before.Resources[change.Resource]; old.Type != change.Type && !c.after.Template.IsCompanion(change.Resource) {
+	if old := c.before.Resources[change.Resource]; old.Type != change.Type && !c.desired.Template.IsCompanion(change.Resource) {
 		// A transform made this resource, so only AWS knows its type.
 		c.holdsData[change.Resource] = c.holdsData[change.Resource] || protect.Of(change.Type, nil).HoldsData
 	}
@@ -42,7 +43,7 @@ func (c *Comparison) Merge(change v1alpha1.Change) {
 		if c.hides(change.Resource, property.Name) {
 			property.Before, property.After = hide(property.Before), hide(property.After)
 		}
-		property.Name = shownPath(c.after.Template.Type, have.Type, []string{property.Name})
+		property.Name = shownPath(c.desired.Template.Type, have.Type, []string{property.Name})
 		mergeProperty(have, property)
 	}
 	c.settle()
@@ -52,8 +53,8 @@ func (c *Comparison) Merge(change v1alpha1.Change) {
 func (c *Comparison) hides(logicalID, path string) bool {
 	name, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(path, "/"), "/", "."), ".")
 	isSecret := func(text string) bool { return evaluate.IsSecret(text) || expr.IsSecretReference(text) }
-	for _, r := range []evaluate.Resource{c.before.Resources[logicalID], c.after.State.Resources[logicalID]} {
-		if expr.ContainsText(r.Properties[name], isSecret) || holdsPassword(r.Type, []string{name}, r.Properties[name]) {
+	for _, r := range []evaluate.Resource{c.before.Resources[logicalID], c.after.Resources[logicalID]} {
+		if _, at := rootOf(nil, r.Type).field(name); len(at.passwords) > 0 || expr.ContainsText(r.Properties[name], isSecret) {
 			return true
 		}
 	}
@@ -70,7 +71,7 @@ func hide(value string) string {
 func mergeProperty(change *v1alpha1.Change, property v1alpha1.PropertyChange) {
 	var within []int
 	for i, have := range change.Properties {
-		if have.Name == property.Name || strings.HasPrefix(have.Name, property.Name+".") {
+		if have.Name == property.Name || diff.Top(have.Name) == property.Name {
 			within = append(within, i)
 		}
 	}
@@ -82,6 +83,26 @@ func mergeProperty(change *v1alpha1.Change, property v1alpha1.PropertyChange) {
 	for _, i := range within {
 		if have := &change.Properties[i]; !explained || have.Replaces != "" && property.Replaces == v1alpha1.ReplacesAlways {
 			have.Replaces = property.Replaces
+		}
+	}
+}
+
+// changedOutside stands for a value that AWS has not reported.
+const changedOutside = "(changed outside Cairn)"
+
+// AsRevert adds, to each property that Merge has only named, the value that reverting drift gives it.
+func (c *Comparison) AsRevert() {
+	for _, change := range c.Changes {
+		r := c.after.Resources[change.Resource]
+		restored := map[string]string{}
+		for name, value := range r.Properties {
+			key, at := rootOf(c.desired.Template.Type, r.Type).field(name)
+			restored[key] = diff.Show(c.after.show(at, value))
+		}
+		for i := range change.Properties {
+			if line := &change.Properties[i]; line.Before == "" && line.After == "" && restored[line.Name] != "" {
+				line.Before, line.After = changedOutside, restored[line.Name]
+			}
 		}
 	}
 }

@@ -58,12 +58,6 @@ func canSplit(text, separator string) bool {
 	return !isOpaque(text) || separator == expr.ListSeparator && !IsSecret(text)
 }
 
-// Shown returns a value as JSON for a person to read. It is not safe if a secret parameter is in it.
-func Shown(value any) (text string, safe bool) {
-	text, err := expr.Compact(value)
-	return strings.ReplaceAll(text, `\u0000unknown\u0000`, ""), err == nil && !strings.Contains(text, `\u0000secret:`)
-}
-
 // ForRules returns a resource's properties as a service's CheckUpdate takes them.
 func ForRules(r Resource) services.Properties {
 	return expr.AsMap(markOpaque(expr.Normal(r.Properties)))

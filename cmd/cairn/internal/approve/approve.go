@@ -20,7 +20,7 @@ import (
 
 type flags struct {
 	cluster.Flags
-	yes        bool
+	yes, full  bool
 	id, format string
 }
 
@@ -39,6 +39,7 @@ func Command() *cobra.Command {
 	f.Register(cmd, "the namespace (default: the context's)")
 	ui.FormatFlag(cmd, &f.format, ui.Text, ui.JSON)
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&f.full, "full", false, "show what a large plan leaves out, by reading the stack with your AWS credentials")
 	cmd.Flags().StringVar(&f.id, "id", "", "approve only the plan with this id")
 	return cmd
 }
@@ -68,8 +69,16 @@ func (f *flags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	plan := object.Status.Plan
+	if f.full && changes.AreCut(plan.Changes) {
+		if plan, err = inFull(cmd, client, object); err != nil {
+			return fmt.Errorf("not approved: cannot show all of the plan: %w", err)
+		}
+	}
 	if err := f.show(cmd.OutOrStdout(), named, plan); err != nil {
 		return err
+	}
+	if changes.AreCut(plan.Changes) {
+		ui.Warnf(cmd.ErrOrStderr(), "part of this plan is left out, and an approval covers all of it; see the rest with --full")
 	}
 	if object.Annotations[v1alpha1.AnnotationApprove] == plan.ID {
 		cmd.PrintErrln("This plan is already approved.")

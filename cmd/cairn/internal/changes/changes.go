@@ -9,6 +9,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
+	"github.com/cairn-operator/cairn/internal/diff"
 )
 
 var verbs = map[v1alpha1.ChangeAction]string{
@@ -49,6 +50,9 @@ func Replaces(changes []v1alpha1.Change) bool {
 	})
 }
 
+// AreCut reports whether stored changes lack part of what differs.
+func AreCut(changes []v1alpha1.Change) bool { return slices.ContainsFunc(changes, diff.IsCut) }
+
 // Headline says what happens to one resource.
 func Headline(change v1alpha1.Change) string {
 	text := fmt.Sprintf("%s %s (%s)",
@@ -88,6 +92,8 @@ func Lines(changes []v1alpha1.Change, paint ui.Painter) []string {
 func PropertyLine(p v1alpha1.PropertyChange, paint ui.Painter) string {
 	var line string
 	switch {
+	case p.Name == diff.LeftOut:
+		line = paint.Paint(ui.Red, "! left out: "+p.After)
 	case p.Before == "" && p.After == "":
 		line = paint.Paint(ui.Yellow, "~ "+p.Name)
 	case p.Before == "":

@@ -195,3 +195,7 @@ func convert[T any](item *unstructured.Unstructured) (*T, error) {
 	typed := new(T)
 	return typed, json.Unmarshal(data, typed)
 }
+
+// NeedsBlueprints says what a user lacks who may not read the Blueprint of an instance.
+const NeedsBlueprints = "an instance is rendered from its Blueprint, and you lack the right to list blueprints.cairn.dev; " +
+	"an administrator can give it with a ClusterRoleBinding to the chart's role cairn-view-blueprints"

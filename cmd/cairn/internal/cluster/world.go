@@ -29,6 +29,7 @@ type Surroundings struct {
 	configMaps map[string]reading[corev1.ConfigMap]
 	blueprints *reading[map[string]*resolve.Blueprint]
 	listed     map[string][]*corev1.ConfigMap
+	guards     published
 	denied     map[string]bool
 	err        error
 }
@@ -95,6 +96,9 @@ func (s *Surroundings) Account(name string) (*resolve.Account, error) {
 		return get[v1alpha1.Account](s.ctx, s.client.dynamic.Resource(accounts), name)
 	})
 	if live == nil {
+		if shared := s.guards.account(name); err != nil && shared != nil {
+			return shared, nil
+		}
 		return nil, err
 	}
 	account := &resolve.Account{
@@ -113,6 +117,9 @@ func (s *Surroundings) Namespace(name string) (*metav1.ObjectMeta, error) {
 		return get[metav1.PartialObjectMetadata](s.ctx, s.client.dynamic.Resource(namespaces), name)
 	})
 	if namespace == nil {
+		if shared := s.guards.namespace(name); err != nil && shared != nil {
+			return shared, nil
+		}
 		return nil, err
 	}
 	return &namespace.ObjectMeta, nil

@@ -14,6 +14,7 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/changes"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/unrender"
+	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
@@ -217,9 +218,12 @@ func (r *rebuilder) deploymentOf(candidate *object, place templates.Place, value
 // riskOf describes how a change could alter the resource. It ignores a secret that can be updated in place, which
 // seems to differ only because it cannot be read.
 func riskOf(change v1alpha1.Change) string {
+	isSecret := func(shown string) bool {
+		return strings.Contains(shown, diff.Secret) || strings.Contains(shown, "$(Secret/")
+	}
 	var names []string
 	for _, p := range change.Properties {
-		if p.Before != "(secret)" || p.After != "(secret)" || p.Replaces != "" {
+		if !isSecret(p.Before) || !isSecret(p.After) || p.Replaces != "" {
 			names = append(names, p.Name)
 		}
 	}

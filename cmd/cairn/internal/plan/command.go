@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
-	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 type flags struct {
@@ -40,7 +38,7 @@ Cairn's catalog; the operator also asks AWS before it replaces anything.`,
 	ui.FilesFlag(cmd, &f.files)
 	ui.FormatFlag(cmd, &f.format, ui.Text, ui.JSON, ui.Markdown)
 	ui.ChoiceFlag(cmd, &f.failOn, "fail-on", "", "exit 3 on changes and 4 on replacements", failOnChanges, failOnReplacements)
-	cmd.Flags().StringVar(&f.clusterName, "cluster-name", "", "the operator's --cluster-name (default: read from a live stack's name)")
+	cmd.Flags().StringVar(&f.clusterName, "cluster-name", "", "the operator's --cluster-name (default: read from the cluster)")
 	return cmd
 }
 
@@ -56,23 +54,25 @@ func (f *flags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	snapshot, err := client.List(cmd.Context(), "", namespacesOf(documents, client.Namespace)...)
+	namespaces := namespacesOf(documents, client.Namespace)
+	snapshot, err := client.List(cmd.Context(), "", namespaces...)
 	if err != nil {
 		return err
 	}
 	now := snapshot.World(cmd.Context())
-	name := cmp.Or(f.clusterName, clusterNameOf(now.All()), bundle.AnyCluster)
+	now.UseGuards(namespaces...)
+	name := cmp.Or(f.clusterName, cluster.NameIn(now.All()), now.ClusterName(), bundle.AnyCluster)
 	file := bundle.Read(documents, bundle.Options{Cluster: name, DefaultNamespace: client.Namespace, Around: now})
 	if file.Err() != nil {
 		// Such input cannot be applied, so there is no plan. Its other problems are worth hearing of now.
 		problems := file.Check()
 		if now.Denied(v1alpha1.KindBlueprint) {
-			ui.Warnf(cmd.ErrOrStderr(), "you may not read the cluster's Blueprints, so only those in the input are known")
+			ui.Warnf(cmd.ErrOrStderr(), "only the Blueprints in the input are known: %s", cluster.NeedsBlueprints)
 		}
 		return cmp.Or(now.Err(), problems)
 	}
 	r := compute(file, now)
-	r.Warnings = slices.Concat(r.Warnings, file.Warnings, blindSpots(file, snapshot, now, documents))
+	r.Warnings = slices.Concat(r.Warnings, judgeUnguarded(r.Objects, now), file.Warnings, blindSpots(file, snapshot, now, documents))
 	if err := cmp.Or(cmd.Context().Err(), now.Err()); err != nil {
 		return err
 	}
@@ -102,6 +102,23 @@ func (f *flags) write(cmd *cobra.Command, r report) (err error) {
 	return err
 }
 
+// judgeUnguarded takes the input's objects whose Account could not be read. It fails those that their namespace's guards
+// refuse, and returns a warning for each namespace whose guards could not be read either.
+func judgeUnguarded(entries []*entry, now *cluster.World) (warnings []string) {
+	for _, e := range entries {
+		if !e.InFile || e.unknownAccount == "" {
+			continue
+		}
+		switch why, refusal := now.Unguarded(e.Namespace, e.unknownAccount); {
+		case refusal:
+			*e = entry{id: e.id, Action: failed, InFile: true, Error: why}
+		case why != "" && !slices.Contains(warnings, why):
+			warnings = append(warnings, why)
+		}
+	}
+	return warnings
+}
+
 // blindSpots says what the plan could not take into account.
 func blindSpots(file *bundle.Bundle, snapshot *cluster.Snapshot, now *cluster.World, documents []manifest.Document) []string {
 	all := snapshot.Gaps()
@@ -113,28 +130,19 @@ func blindSpots(file *bundle.Bundle, snapshot *cluster.Snapshot, now *cluster.Wo
 	}
 	for _, kind := range []string{v1alpha1.KindAccount, v1alpha1.KindBlueprint} {
 		if now.Denied(kind) && holds(v1alpha1.GroupVersion.String(), kind) {
-			all = append(all, "you may not read the live "+kind+"s, so those in the input are taken to be unchanged")
+			all = append(all, "you may not read the live "+kind+"s, so what those in the input change may be left out")
 		}
+	}
+	unread := func(object *v1alpha1.Resource) bool {
+		return now.GroupOf(object.Kind) == v1alpha1.BlueprintGroup && !file.Defines(object.Kind)
+	}
+	if now.Denied(v1alpha1.KindBlueprint) && slices.ContainsFunc(now.All(), unread) {
+		all = append(all, "effects on live instances are left out: "+cluster.NeedsBlueprints)
 	}
 	if holds("v1", "Secret") {
 		all = append(all, "Secrets are never read, so the effects of a changed one are left out")
 	}
 	return all
-}
-
-// clusterNameOf finds the cluster's name in a stack's, whose hash tells the right guess from the others.
-func clusterNameOf(objects []*v1alpha1.Resource) string {
-	for _, object := range objects {
-		if stack := object.Status.Stack; stack != nil {
-			rest := strings.TrimPrefix(stack.Name, stored.StackPrefix)
-			for end := range len(rest) {
-				if rest[end] == '-' && stored.StackName(rest[:end], object.Namespace, object.Kind, object.Name) == stack.Name {
-					return rest[:end]
-				}
-			}
-		}
-	}
-	return ""
 }
 
 func namespacesOf(documents []manifest.Document, fallback string) []string {

@@ -2,12 +2,14 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/changes"
+	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
@@ -24,6 +26,7 @@ func (p *planner) describe(e *entry, current *v1alpha1.Resource, previous, next 
 	}
 	if account := next.Placement.Account; account.Spec == nil {
 		p.unknownAccounts[account.Name] = true
+		e.unknownAccount = account.Name
 	}
 	p.noteWaits(e, next)
 	switch {
@@ -85,6 +88,9 @@ func noteState(e *entry, current *v1alpha1.Resource) {
 		e.notef("the live spec may not be deployed: the operator has not seen it yet")
 	case e.Pending != nil:
 		e.notef("the live spec is not deployed: it has the pending plan %s", e.Pending.ID)
+		if changes.AreCut(e.Pending.Changes) {
+			e.notef("part of that plan is left out; cairn approve --full shows all of it")
+		}
 	case status.Failure != nil:
 		e.notef("the live spec is not deployed (%s): %s", status.Failure.Reason, status.Failure.Message)
 	case ready.Status != metav1.ConditionTrue:
@@ -93,20 +99,12 @@ func noteState(e *entry, current *v1alpha1.Resource) {
 }
 
 func describeCreation(e *entry, resolution *resolve.Resolution) error {
-	next, err := newBound(resolution, nil)
-	if err != nil {
-		return err
-	}
-	comparison, err := next.Compare(templates.Deployed{Template: "{}"})
+	comparison, err := resolution.Deployment.Compare(templates.Deployed{Template: "{}"})
 	if err != nil {
 		return err
 	}
 	e.Action = create
-	e.Changes = comparison.Changes
-	for i := range e.Changes {
-		change := &e.Changes[i]
-		change.Properties = relabelled(differences("", map[string]any{}, next.properties(change.Resource, true)), next, next)
-	}
+	e.Changes = changes.Labelled(comparison.Changes, nil, resolution)
 	object := resolution.Input.Object
 	if refusal := resolve.CheckAdoption(object, resolution.Placement.Account).Summary(); refusal != nil {
 		// Only AWS can tell whether an earlier object of this name has finished the adoption.
@@ -118,15 +116,8 @@ func describeCreation(e *entry, resolution *resolve.Resolution) error {
 }
 
 func describeUpdate(e *entry, before, after *resolve.Resolution) error {
-	previous, err := newBound(before, after)
-	if err != nil {
-		return err
-	}
-	next, err := newBound(after, nil)
-	if err != nil {
-		return err
-	}
-	comparison, err := next.Compare(previous.AsDeployed())
+	previous, next := before.Deployment, after.Deployment
+	comparison, err := next.CompareWith(previous)
 	if err != nil {
 		return err
 	}
@@ -139,12 +130,12 @@ func describeUpdate(e *entry, before, after *resolve.Resolution) error {
 	}
 	if writes {
 		e.outputs = next.Rendered.Outputs
+	} else {
+		// A new default policy is no reason for an update, and waits for the next.
+		comparison.Changes = nil
 	}
-	e.WaitsForApproval = writes && needsApproval(comparison, previous.Deployment, next.Deployment)
-	for _, change := range comparison.Changes {
-		change.Properties = detailed(change, previous, next)
-		e.Changes = append(e.Changes, change)
-	}
+	e.WaitsForApproval = writes && needsApproval(comparison, previous, next)
+	e.Changes = changes.Labelled(comparison.Changes, before, after)
 	has := func(wanted v1alpha1.ChangeAction) bool {
 		return slices.ContainsFunc(e.Changes, func(c v1alpha1.Change) bool { return c.Action == wanted })
 	}
@@ -180,9 +171,15 @@ func undoes(planned []v1alpha1.Change, pending *v1alpha1.Plan) bool {
 		return false
 	}
 	return slices.EqualFunc(planned, pending.Changes, func(ours, theirs v1alpha1.Change) bool {
-		return ours.Resource == theirs.Resource && len(ours.Properties) > 0 &&
-			slices.EqualFunc(ours.Properties, theirs.Properties, func(a, b v1alpha1.PropertyChange) bool {
-				return a.Name == b.Name && a.After == b.Before && a.Before == b.After && !isPartial(a.After)
-			})
+		reversed := map[v1alpha1.PropertyChange]bool{}
+		for _, p := range theirs.Properties {
+			reversed[v1alpha1.PropertyChange{Name: p.Name, Before: p.After, After: p.Before}] = true
+		}
+		stays := func(p v1alpha1.PropertyChange) bool {
+			p.Replaces = ""
+			return !reversed[p] || p.Before == p.After || strings.Contains(p.Before+p.After, diff.Secret)
+		}
+		return ours.Resource == theirs.Resource && len(ours.Properties) > 0 && len(ours.Properties) == len(theirs.Properties) &&
+			!slices.ContainsFunc(ours.Properties, stays)
 	})
 }

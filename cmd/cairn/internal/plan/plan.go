@@ -52,6 +52,8 @@ type entry struct {
 
 	// located is true if Error is among the input's problems, with a file and a line.
 	located bool
+	// unknownAccount names the object's Account if its guards are not known.
+	unknownAccount string
 	// outputs are the keys that status.outputs will have. They are nil unless the stack is updated.
 	outputs []string
 }
@@ -164,7 +166,9 @@ func (p *planner) planEdit(e *entry, current *v1alpha1.Resource, desired *bundle
 	if err != nil {
 		return err
 	}
-	e.Settings = settings(current.Spec, desired.Spec)
+	if e.Settings, err = settings(current.Spec, desired.Spec); err != nil {
+		return err
+	}
 	return p.describe(e, current, previous, next)
 }
 

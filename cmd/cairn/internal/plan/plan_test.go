@@ -11,6 +11,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/clitest"
+	"github.com/cairn-operator/cairn/cmd/cairn/internal/cluster"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
 )
 
@@ -120,7 +121,7 @@ func TestAnUnknownValueIsNotHeldToItsParametersRules(t *testing.T) {
 }
 
 func TestTheClusterNameIsReadFromAStacksName(t *testing.T) {
-	assert.Equal(t, "demo", clusterNameOf(clitest.Deploy(t, queue("")).All()))
+	assert.Equal(t, "demo", cluster.NameIn(clitest.Deploy(t, queue("")).All()))
 }
 
 func TestAPasswordWrittenInTheSpecIsNeverShown(t *testing.T) {
@@ -138,4 +139,12 @@ func TestAPasswordWrittenInTheSpecIsNeverShown(t *testing.T) {
 		assert.Contains(t, text, c.shows)
 		assert.NotContains(t, text, "hunter2")
 	}
+}
+
+func TestANewDefaultPolicyAloneChangesNothing(t *testing.T) {
+	account := func(policy string) string {
+		return item("", "Account", "default", "region: eu-west-1, namespaceSelector: {}, defaults: {deletionPolicy: "+policy+"}")
+	}
+	r := planOf(t, clitest.Deploy(t, account("Delete")+queue("")), account("Retain")+queue(""))
+	assert.Equal(t, "1 unchanged", r.summary())
 }
