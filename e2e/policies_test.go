@@ -79,6 +79,7 @@ func testNoWildcards(t *testing.T, e *harness.Env) {
 		{"EventsEventBusPolicy", `properties: {statementId: s, statement: {Action: "events:PutEvents", Principal: "*"}}`, wildPrincipal},
 		{"EventsEventBusPolicy", `{properties: {statementId: s, statement: {Effect: Deny}}, overrides: {Statement: {Effect: Allow}}}`,
 			unreadable},
+		{"IAMRole", `overrides: {policies: [{PolicyDocument: ` + allowing(`Action: "*"`) + `}]}`, "as AWS does"},
 		{"IAMRole", `{assumedBy: {serviceAccount: worker}, grants: [{kind: SQSQueue, name: q, access: read}]}`, ""},
 		{"SQSQueue", `properties: {redrivePolicy: {deadLetterTargetArn: $(ConfigMap/c/arn)}}`, ""},
 		{"SQSQueue", ``, ""},

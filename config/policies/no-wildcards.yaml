@@ -131,6 +131,8 @@ spec:
         '^(' + variables.arnReference + r'|\$\(([\w-]+/)?IAMManagedPolicy/[\w.-]+/\w+\)|' + variables.partition + ':iam::(' +
           r'aws:policy/[\w+=,.@/-]+|(\d{12}|\$\(aws:accountId\)):policy/([\w+=,.@/-]|' + variables.nameReference + ')+))$'
   validations:
+    - message: in spec.overrides, spell Policies and Replicas as AWS does
+      expression: variables.overrides.all(key, key in ['Policies', 'Replicas'] || !(key.lowerAscii() in ['policies', 'replicas']))
     - message: >-
         write each policy document as YAML, with a list as its Statement. As text, it may hold no wildcard, backslash or Not...,
         and no reference but to an ARN
