@@ -5,6 +5,9 @@ import "strings"
 // maxWord bounds the cost of a suggestion. No name in the catalog is longer.
 const maxWord = 128
 
+// maxCells bounds it among a user's own names, which may be many and long. The catalog's need far fewer.
+const maxCells = 1 << 20
+
 // Nearest returns the name that word most likely misspells, ignoring case, or
 // "" when none is near. Of names that are equally near, the first wins.
 func Nearest(word string, among []string) string {
@@ -14,9 +17,13 @@ func Nearest(word string, among []string) string {
 	word = strings.ToLower(word)
 	nearest := ""
 	limit := min(max(len(word)/3, 1), 4)
+	cells := 0
 	for _, name := range among {
 		if len(name) > len(word)+limit || len(name) < len(word)-limit {
 			continue
+		}
+		if cells += len(word) * len(name); cells > maxCells {
+			break
 		}
 		if distance := editDistance(word, strings.ToLower(name)); distance <= limit {
 			nearest, limit = name, distance-1

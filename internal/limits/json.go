@@ -13,6 +13,8 @@ type Size struct {
 	Depth int
 	// Values counts keys too.
 	Values int
+	// Mappings counts the objects among them.
+	Mappings int
 }
 
 // Measure reads JSON once, without recursion or allocation. It takes any bytes, and does not check their syntax.
@@ -34,6 +36,9 @@ func Measure(text []byte) Size {
 			depth++
 			size.Depth = max(size.Depth, depth)
 			size.Values++
+			if text[at] == '{' {
+				size.Mappings++
+			}
 		case '}', ']':
 			depth = max(depth-1, 0)
 		case ',', ':':

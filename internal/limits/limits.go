@@ -13,16 +13,72 @@ const (
 	Depth = 256
 	// Values bounds the keys and values in a spec. Decoded, each takes many times the room of its text.
 	Values = 100_000
+	// Mappings bounds how many of those values are mappings, which take the most.
+	Mappings = 30_000
 	// SpecBytes bounds a spec. Its properties all go into a template, which CloudFormation limits to this.
 	SpecBytes = 1_000_000
 	// TemplateBytes bounds a template as people write it, with its comments.
 	TemplateBytes = 1 << 20
 	// TemplateSpecBytes bounds the spec of a Stack or a Blueprint: a template, and room for the rest.
 	TemplateSpecBytes = TemplateBytes + 128<<10
+	// Revisions bounds those that are opened from a Blueprint's status, where a kilobyte of gzip may hold a whole template.
+	// Cairn stores half as many.
+	Revisions = 16
 	// SmallSpecBytes is no limit. A longer spec deploys only through an Account's templateBucket, or is mostly comments,
 	// so it is rare and not worth holding in memory.
 	SmallSpecBytes = 64 << 10
 )
+
+// Limits on references, and on what they and a template's functions stand for.
+const (
+	// References bounds those in a spec, with repeats.
+	References = 10_000
+	// Referents bounds the different objects, ConfigMaps, Secrets and stored secrets that they name. Each may cost a call.
+	Referents = 300
+	// DataBytes bounds the ConfigMaps and Secrets that are read for one stack, or for one object's targets.
+	DataBytes = 8 << 20
+	// ExpandedBytes bounds what references and functions add to a template.
+	ExpandedBytes = 4 << 20
+	// TargetBytes is Kubernetes' limit on the values of a ConfigMap or a Secret.
+	TargetBytes = 1 << 20
+)
+
+// CloudFormation's limits on a template.
+const (
+	Parameters = 200
+	Resources  = 500
+	Outputs    = 200
+	// ParameterBytes bounds one parameter's value.
+	ParameterBytes = 4096
+)
+
+// Limits on the text of manifests and templates.
+const (
+	// FileBytes bounds one file, before and after its aliases are expanded.
+	FileBytes = 16 << 20
+	// FileValues bounds its keys and values, likewise.
+	FileValues = 1_000_000
+	// InputBytes bounds all the files together.
+	InputBytes = 128 << 20
+	// DocumentBytes bounds one object in a file. The API server takes no request over 3 MiB.
+	DocumentBytes = 4 << 20
+	// DocumentValues bounds its keys and values: a spec's, and room for the rest.
+	DocumentValues = Values + Values/5
+	// DocumentTokens bounds one YAML document while it is being read. A line such as "key: value" has four.
+	DocumentTokens = 2 * Values
+)
+
+// Limits on a refusal.
+const (
+	// Problems is how many are reported of one object.
+	Problems = 20
+	// MessageBytes bounds the text of each.
+	MessageBytes = 1000
+)
+
+// ErrExpanded is the refusal for passing ExpandedBytes.
+var ErrExpanded = fmt.Errorf("references and functions expand to more than the limit of %d MiB: use fewer or shorter ones",
+	ExpandedBytes>>20)
 
 // Excess is the error for input that is past a limit. It holds none of that input.
 type Excess struct {

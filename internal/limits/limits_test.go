@@ -28,6 +28,7 @@ func TestCheckObject(t *testing.T) {
 		{"the longest Blueprint", "Blueprint", spec("template", text("x", TemplateBytes)), ""},
 		{"too long for a Stack", "Stack", spec("template", text("x", TemplateSpecBytes)), "spec.template: "},
 		{"too many values", "SQSQueue", spec("overrides", "["+strings.Repeat("0,", Values)+"0]"), "keys and values"},
+		{"too many mappings", "SQSQueue", spec("overrides", "["+strings.Repeat("{},", Mappings)+"0]"), "30,001 mappings"},
 		{"large metadata", "SQSQueue", `{"metadata":{"spec":` + text("x", 2*SpecBytes) + `},"spec":{}}`, ""},
 		{"a key that is not shown", "SQSQueue", spec(`\u001b`, nested(Depth)), "spec: the object"},
 	} {

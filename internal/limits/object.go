@@ -33,6 +33,9 @@ func CheckSpec(kind string, spec []byte) error {
 	case size.Values > Values:
 		field := largest("spec", spec, func(s Size) int { return s.Values })
 		return &Excess{field, "the spec " + Past(size.Values, "keys and values", Values, fix)}
+	case size.Mappings > Mappings:
+		field := largest("spec", spec, func(s Size) int { return s.Mappings })
+		return &Excess{field, "the spec " + Past(size.Mappings, "mappings", Mappings, fix)}
 	default:
 		return checkDepth("spec", spec, size)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/templates"
@@ -26,7 +27,11 @@ type Blueprint struct {
 func ReadBlueprint(blueprint *v1alpha1.Blueprint, parsed map[string]*templates.Blueprint) (*Blueprint, error) {
 	read := &Blueprint{Name: blueprint.Name, Revisions: map[string]*templates.Blueprint{}}
 	var failures []error
-	for _, packed := range blueprint.Status.Revisions {
+	for i, packed := range blueprint.Status.Revisions {
+		if i == limits.Revisions {
+			failures = append(failures, fmt.Errorf("the stored revisions past the limit of %d are not read", limits.Revisions))
+			break
+		}
 		if revision := parsed[packed.ID]; revision != nil {
 			read.Revisions[packed.ID] = revision
 		} else if revision, err := openRevision(blueprint.Spec.Kind, packed); err == nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
@@ -42,7 +43,7 @@ func (m *mentions) scan(value any, field string) {
 	switch value := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			m.scan(value[key], field+"."+key)
+			m.scan(value[key], limits.ChildField(field, key))
 		}
 	case []any:
 		for i, item := range value {
@@ -51,7 +52,7 @@ func (m *mentions) scan(value any, field string) {
 	case string:
 		parts, _ := reference.Parse(value) // Rendering reports a malformed reference.
 		for _, part := range parts {
-			if part.Ref != nil {
+			if part.Ref != nil && len(*m) < limits.References {
 				*m = append(*m, templates.Need{Reference: *part.Ref, Field: field})
 			}
 		}

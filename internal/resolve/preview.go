@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
@@ -40,7 +41,7 @@ func (p *Previewer) Resolve(object *v1alpha1.Resource) (*Resolution, error) {
 	}
 	rest := &resolver{Request: r.Request, world: p.world, previewer: p}
 	if r.Rendered != nil {
-		err = rest.lookUp(r.Rendered.Publication.Needs, forTarget)
+		err = rest.checkTargets(r.Rendered.Publication)
 	} else {
 		err = rest.checkUnrendered()
 	}
@@ -99,6 +100,13 @@ func (r *resolver) draftOf(object *v1alpha1.Resource) (*resolver, error) {
 // quickSeal is as long as a real seal. It need not be slow, since a preview stores nothing.
 func quickSeal(stackName, secret string) string { return stored.Digest(stackName, secret)[:32] }
 
+func (r *resolver) checkTargets(publication templates.Publication) error {
+	if err := r.lookUp(publication.Needs, forTarget); err != nil {
+		return err
+	}
+	return r.Obstacles.addProblems(publication.CheckSize(r.Values.Text))
+}
+
 // checkUnrendered makes the checks of findReferences that need no template.
 func (r *resolver) checkUnrendered() error {
 	r.Obstacles.add(checkPlaceUnchanged(r.Object))
@@ -106,7 +114,7 @@ func (r *resolver) checkUnrendered() error {
 		ref := need.Reference
 		return ref.Key == "" || need.Field == fieldTemplate || ref.Source != reference.Object && ref.Source != reference.ConfigMap
 	})
-	if err := r.lookUp(needs, forTarget); err != nil {
+	if err := r.lookUp(needs[:min(len(needs), limits.Referents)], forTarget); err != nil {
 		return err
 	}
 	return r.checkDependsOn()

@@ -22,7 +22,7 @@ func (r *resolver) render() error {
 	// Render refuses a Stack that its Account does not allow, and that should not wait for a ConfigMap.
 	allowed := r.Input.Account == nil || r.Input.Account.Allow.Stacks
 	if ref, inConfigMap := templates.TemplateSource(r.Object); inConfigMap && allowed {
-		template, obstacle, err := r.data(templates.Need{Reference: ref, Field: fieldTemplate})
+		template, obstacle, err := r.data(templates.Need{Reference: ref, Field: fieldTemplate}, r.newDataReader())
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
@@ -54,10 +55,24 @@ func Lookup(world World, request Request, needs []templates.Need) (*Resolution, 
 	return &r.Resolution, nil
 }
 
-// lookUp goes on past an obstacle, so that a mistake is found even behind a wait.
+// lookUp goes on past an obstacle, so that a mistake is found even behind a wait. Past a limit it looks up no more.
 func (r *resolver) lookUp(needs []templates.Need, use use) error {
+	reader := r.newDataReader()
+	refusals := 0
 	for _, need := range needs {
-		value, obstacle, err := r.value(need, use)
+		key := need
+		key.Field = ""
+		if _, seen := r.Values[key]; seen {
+			continue
+		}
+		if r.Values == nil {
+			r.Values = Values{}
+		}
+		if refusals == limits.Problems || reader.isPastLimit() {
+			r.Values[key] = unknown(need.Reference, false)
+			continue
+		}
+		value, obstacle, err := r.value(need, use, reader)
 		if err != nil {
 			return err
 		}
@@ -67,36 +82,38 @@ func (r *resolver) lookUp(needs []templates.Need, use use) error {
 			if value.Text == "" {
 				value = unknown(need.Reference, false)
 			}
+			if !obstacle.Waits() {
+				refusals++
+			}
 		}
-		if r.Values == nil {
-			r.Values = Values{}
-		}
-		need.Field = ""
-		r.Values[need] = value
+		r.Values[key] = value
 	}
 	return nil
 }
 
-func (r *resolver) value(need templates.Need, use use) (Value, *Obstacle, error) {
+func (r *resolver) value(need templates.Need, use use, reader *dataReader) (Value, *Obstacle, error) {
 	if need.Reference.Source == reference.Object {
 		return r.output(need, use)
 	}
-	return r.data(need)
+	return r.data(need, reader)
 }
 
 // data reads one key of a ConfigMap or Secret in the object's own namespace.
-func (r *resolver) data(need templates.Need) (Value, *Obstacle, error) {
+func (r *resolver) data(need templates.Need, reader *dataReader) (Value, *Obstacle, error) {
 	ref := need.Reference
 	if r.world.Pending(r.Object.Namespace, ref) {
 		return unknown(ref, true), nil, nil
 	}
-	data, err := r.world.Data(ref.Source, r.Object.Namespace, ref.Name)
+	data, err := reader.get(ref)
 	text, found := data[ref.Key]
 	switch {
 	case errors.Is(err, ErrUnknown):
 		return unknown(ref, false), nil, nil
 	case err != nil:
 		return Value{}, nil, fmt.Errorf("reading %s/%s: %w", ref.Source, ref.Name, err)
+	case reader.isPastLimit():
+		return Value{}, invalid(need.Field, "with %s/%s, the ConfigMaps and Secrets that are read pass the limit of %d MiB together: "+
+			"move the keys that it needs to smaller ones", ref.Source, ref.Name, limits.DataBytes>>20), nil
 	case data == nil:
 		return Value{}, waiting(need.Field, "waiting for %s/%s, which does not exist", ref.Source, ref.Name).because(NoData), nil
 	case !found:

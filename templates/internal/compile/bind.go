@@ -34,6 +34,18 @@ type Bound struct {
 
 // Bind fills in the parameters and works out the fingerprints. A refusal is of type Problems.
 func (c *Compiled) Bind(values params.Values) (*Bound, error) {
+	if values.Seal != nil && len(c.secretParameters()) > 0 {
+		// Hashing is slow by design, so whatever can be refused is refused without it.
+		trial := values
+		trial.Seal = blankSeal
+		if _, err := c.bind(trial); err != nil {
+			return nil, err
+		}
+	}
+	return c.bind(values)
+}
+
+func (c *Compiled) bind(values params.Values) (*Bound, error) {
 	t := c.Draft
 	problems := &problem.List{}
 	given, err := t.Params.Bind(values, problems)
@@ -51,10 +63,7 @@ func (c *Compiled) Bind(values params.Values) (*Bound, error) {
 		Place:      values.Place,
 		HasTokens:  values.UnknownPlace || len(given.Unknown) > 0,
 	}
-	if len(stored.WriteRecord(b.Record)[stored.ParameterRecord]) > stored.MaxParameterValue {
-		problems.Refuse(t.SpecField(),
-			"there are too many references to Secrets: their hashes pass CloudFormation's limit of 4,096 bytes in one parameter")
-	}
+	c.checkRecordFits(b.Record, problems)
 	// These marks are never sent to AWS, so they come after its limit is checked.
 	for _, name := range given.Unknown {
 		evaluate.MarkUnknown(given.Marks, name)
@@ -68,11 +77,6 @@ func (c *Compiled) Bind(values params.Values) (*Bound, error) {
 	if err != nil {
 		return nil, problem.Invalid(t.SpecField(), "%v", err)
 	}
-	b.Record.ReplaceFingerprint, err = compare.ReplaceFingerprint(t, b.State, b.Record.Fingerprint)
-	if err != nil {
-		return nil, err
-	}
-	maps.Copy(b.Parameters, stored.WriteRecord(b.Record))
 	b.StoredSecrets = raw.CheckSecrets(raw.Bound{
 		Template: t, Sent: sent, Values: given, Place: b.Place, HasTokens: b.HasTokens, IsInstance: c.isInstance,
 		IsSecretOutput: values.IsSecretOutput,
@@ -81,6 +85,11 @@ func (c *Compiled) Bind(values params.Values) (*Bound, error) {
 	if problems.Any() {
 		return nil, problems.Err()
 	}
+	b.Record.ReplaceFingerprint, err = compare.ReplaceFingerprint(t, b.State, b.Record.Fingerprint)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(b.Parameters, stored.WriteRecord(b.Record))
 	return b, nil
 }
 

@@ -61,6 +61,9 @@ type Compiled struct {
 
 // Render checks an object and builds its template. A refusal is of type Problems.
 func Render(in Input) (*Compiled, error) {
+	if err := checkReferenceCount(&in.Object.Spec); err != nil {
+		return nil, err
+	}
 	problems := &problem.List{}
 	t := draft.New(Scope(in), problems)
 	c := &Compiled{Draft: t, Tags: stackTags(t.Scope, problems), isInstance: in.Blueprint != nil}
@@ -97,6 +100,7 @@ func Render(in Input) (*Compiled, error) {
 		return nil, err
 	}
 	checkLimits(t, c.Body, problems)
+	c.checkSecretCount(problems)
 	if problems.Any() {
 		return nil, problems.Err()
 	}

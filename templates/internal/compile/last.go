@@ -9,6 +9,9 @@ import (
 // LastPublication returns the targets that can still be built for an object that does not render, so that its last
 // outputs stay published. It gives up the Secret first, and then the Service.
 func LastPublication(in Input) (publication.Publication, bool) {
+	if checkReferenceCount(&in.Object.Spec) != nil {
+		return publication.Publication{}, false
+	}
 	in.Object = in.Object.DeepCopy()
 	wanted := &in.Object.Spec.Outputs
 	// Without an Account no prefix would be checked, and a Blueprint's secrets are known only from its template.

@@ -1,18 +1,20 @@
 package compile
 
 import (
+	"strings"
+
+	"github.com/cairn-operator/cairn/internal/limits"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
+	"github.com/cairn-operator/cairn/templates/internal/params"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
 )
 
 // CloudFormation's limits.
 const (
 	maxInlineTemplate = 51_200
-	maxTemplate       = 1_000_000
-	maxParameters     = 200
+	maxTemplate       = limits.SpecBytes
 	maxDynamic        = 60
-	maxResources      = 500
-	maxOutputs        = 200
 )
 
 func checkLimits(t *draft.Template, body string, problems *problem.List) {
@@ -25,19 +27,46 @@ func checkLimits(t *draft.Template, body string, problems *problem.List) {
 		problems.Refuse(field, "the template is %d bytes and CloudFormation's limit is 51,200 bytes: make it smaller, "+
 			"or have the Account name a templateBucket", size)
 	}
-	if count := len(t.Params.Declared); count > maxParameters {
+	if count := len(t.Params.Declared); count > limits.Parameters {
 		problems.Refuse(field, "the template needs %d parameters (one for each different reference, "+
-			"and Cairn's 3) and CloudFormation's limit is %d: use fewer", count, maxParameters)
+			"and Cairn's 3) and CloudFormation's limit is %d: use fewer", count, limits.Parameters)
 	}
-	if count := len(t.Resources); count > maxResources {
-		problems.Refuse(field, "the template has %d resources and CloudFormation's limit is %d: split it between objects", count,
-			maxResources)
-	}
-	if count := len(t.Outputs); count > maxOutputs {
-		problems.Refuse(field, "the template has %d outputs and CloudFormation's limit is %d: use fewer", count, maxOutputs)
+	if count := len(t.Outputs); count > limits.Outputs {
+		problems.Refuse(field, "the template has %d outputs and CloudFormation's limit is %d: use fewer", count, limits.Outputs)
 	}
 	if count := t.Params.DynamicCount; count > maxDynamic {
 		problems.Refuse(field, "there are %d references to SSM and Secrets Manager and CloudFormation's limit is %d: use fewer",
 			count, maxDynamic)
 	}
 }
+
+// checkSecretCount refuses, before any is read or hashed, more Secrets than the record has room to mark.
+func (c *Compiled) checkSecretCount(problems *problem.List) {
+	marks := stored.Marks{}
+	for _, name := range c.secretParameters() {
+		marks.Set(name, blankSeal(""))
+	}
+	if len(marks) > 0 {
+		c.checkRecordFits(c.record(params.Bound{Marks: marks}, nil), problems)
+	}
+}
+
+func (c *Compiled) secretParameters() []string {
+	var names []string
+	for name := range c.Draft.Params.Declared {
+		if p := c.Draft.Params.Get(name); p != nil && p.Secret {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (c *Compiled) checkRecordFits(record stored.Record, problems *problem.List) {
+	if len(stored.WriteRecord(record)[stored.ParameterRecord]) > stored.MaxParameterValue {
+		problems.Refuse(c.Draft.SpecField(), "there are too many references to Secrets and to text that is not ASCII: their %d hashes "+
+			"pass CloudFormation's limit of 4,096 bytes in one parameter, which has room for 95; use fewer", len(stored.MarksOf(record)))
+	}
+}
+
+// blankSeal is as long as a real seal, and costs nothing.
+func blankSeal(string) string { return strings.Repeat("0", 32) }

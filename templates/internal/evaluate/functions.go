@@ -8,12 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/scope"
 )
-
-// maxEvaluated bounds the text that nested functions may build.
-const maxEvaluated = 16 << 20
 
 // Evaluator works out the expressions of one template.
 type Evaluator struct {
@@ -43,8 +41,8 @@ func newEvaluator(document, values map[string]any, place scope.Place) *Evaluator
 // Err says why the results so far cannot be trusted, if they cannot.
 func (e *Evaluator) Err() error {
 	switch {
-	case e.spent > maxEvaluated:
-		return errors.New("the template's functions expand to more than 16 MiB")
+	case e.spent > limits.ExpandedBytes:
+		return limits.ErrExpanded
 	case e.circular:
 		return errors.New("one of the template's Conditions depends on itself")
 	default:
@@ -52,25 +50,10 @@ func (e *Evaluator) Err() error {
 	}
 }
 
-// afford counts work against the limit.
-func (e *Evaluator) afford(size int) bool {
-	e.spent += size
-	return e.spent <= maxEvaluated
-}
-
 // Value evaluates what it can, and keeps the other functions with their arguments evaluated. AWS::NoValue is nil.
 func (e *Evaluator) Value(value any) any {
 	if function, argument, isCall := expr.Call(value); isCall {
-		result := e.function(function, argument)
-		// A parameter or mapping is shared, not copied, but whoever compares the result pays for each use.
-		expr.Walk(result, func(part any) {
-			text, _ := part.(string)
-			e.spent += len(text) + 1
-		})
-		if !e.afford(0) {
-			return nil
-		}
-		return result
+		return e.function(function, argument)
 	}
 	switch value := value.(type) {
 	case map[string]any:
@@ -110,7 +93,7 @@ func (e *Evaluator) function(function string, argument any) any {
 	}
 	argument = e.Value(argument)
 	if name, _ := argument.(string); function == "Ref" && (name == "AWS::NoValue" || e.values[name] != nil) {
-		return e.values[name]
+		return e.share(e.values[name])
 	}
 	if function == "Fn::Sub" {
 		return e.substitute(argument)
@@ -122,7 +105,7 @@ func (e *Evaluator) function(function string, argument any) any {
 		if function == "Fn::FindInMap" && len(arguments) > 0 {
 			// Any entry may be the one, so a change to the mapping is a change here.
 			name, _ := arguments[0].(string)
-			argument = append(slices.Clip(arguments), expr.Dig(e.document, "Mappings", name))
+			argument = append(slices.Clip(arguments), e.share(expr.Dig(e.document, "Mappings", name)))
 		}
 	}
 	return map[string]any{function: argument}
@@ -131,7 +114,7 @@ func (e *Evaluator) function(function string, argument any) any {
 // apply returns nil where an argument is not known.
 func (e *Evaluator) apply(function string, arguments []any) any {
 	if texts, known := expr.AllText(arguments); known && function == "Fn::FindInMap" && len(texts) == 3 {
-		return expr.Dig(e.document["Mappings"], texts...)
+		return e.share(expr.Dig(e.document["Mappings"], texts...))
 	}
 	if len(arguments) != 2 {
 		return nil
@@ -141,13 +124,13 @@ func (e *Evaluator) apply(function string, arguments []any) any {
 	items, isList := arguments[1].([]any)
 	switch {
 	case !firstKnown:
-	case function == "Fn::Equals" && secondKnown && !isOpaque(first+second):
+	case function == "Fn::Equals" && secondKnown && !isOpaque(first) && !isOpaque(second):
 		return first == second
 	case function == "Fn::Join" && isList:
-		if texts, known := expr.AllText(items); known && e.afford(len(first)*len(texts)) {
+		if texts, known := expr.AllText(items); known && e.afford(textCost(first)*len(texts)) {
 			return strings.Join(texts, first)
 		}
-	case function == "Fn::Split" && secondKnown && first != "" && canSplit(second, first):
+	case function == "Fn::Split" && secondKnown && first != "" && canSplit(second, first) && e.afford(valueCost*strings.Count(second, first)):
 		pieces := []any{}
 		for piece := range strings.SplitSeq(second, first) {
 			pieces = append(pieces, piece)
@@ -173,22 +156,37 @@ func (e *Evaluator) substitute(argument any) any {
 		return map[string]any{"Fn::Sub": argument}
 	}
 	complete := true
-	text = expr.SubVariable.ReplaceAllStringFunc(text, func(match string) string {
-		name := strings.TrimSpace(match[2 : len(match)-1])
+	var filled strings.Builder
+	hidden := map[string]string{}
+	for plain, variable := range expr.SubParts(text) {
+		filled.WriteString(plain)
+		if variable == "" {
+			break
+		}
+		name := expr.VariableName(variable)
 		value, isOwn := own[name]
 		if !isOwn {
 			value = e.values[name]
 		}
-		if filled, known := expr.ScalarText(value); known && e.afford(len(filled)) {
-			return filled
-		}
-		complete = false
-		if isOwn {
+		piece, known := expr.ScalarText(value)
+		switch {
+		case known:
+		case isOwn:
 			// The variable hides any resource of its name, so name what it stands for.
-			return "${" + cmp.Or(expr.PlainName(value), "?"+name) + "}"
+			if hidden[name] == "" {
+				hidden[name] = "${" + cmp.Or(expr.PlainName(value), "?"+name) + "}"
+			}
+			piece = hidden[name]
+		default:
+			piece = variable
 		}
-		return match
-	})
+		if !e.afford(textCost(piece)) {
+			return nil
+		}
+		complete = complete && known
+		filled.WriteString(piece)
+	}
+	text = filled.String()
 	if complete {
 		return text
 	}

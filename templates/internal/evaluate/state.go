@@ -82,7 +82,7 @@ func clearValues(document map[string]any, given map[string]string) map[string]an
 		}
 		values[name] = value
 		if kind, _ := expr.Dig(declaration, "Type").(string); IsListType(kind) {
-			items := []any{}
+			items := make([]any, 0, strings.Count(value, ",")+1)
 			for item := range strings.SplitSeq(value, ",") {
 				items = append(items, strings.TrimSpace(item))
 			}

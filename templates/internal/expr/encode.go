@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/cairn-operator/cairn/internal/limits"
 )
 
 // Encode returns compact JSON in ASCII: CloudFormation gives back a ? for every other character that it was sent raw.
@@ -81,4 +83,23 @@ func DecodeObject(data []byte) (map[string]any, error) {
 		object = map[string]any{}
 	}
 	return object, nil
+}
+
+// Member decodes one field of a JSON object, and spares the cost of the others.
+func Member(data []byte, name string) (value any, found bool) {
+	var raw []byte
+	for key, member := range limits.Members(data) {
+		if bytes.ContainsRune(key, '\\') {
+			var unquoted string
+			_ = json.Unmarshal([]byte(`"`+string(key)+`"`), &unquoted) // A damaged key matches nothing.
+			key = []byte(unquoted)
+		}
+		if string(key) == name {
+			raw = member
+		}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	found = decoder.Decode(&value) == nil
+	return value, found
 }

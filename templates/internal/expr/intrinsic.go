@@ -2,7 +2,7 @@
 package expr
 
 import (
-	"regexp"
+	"iter"
 	"strings"
 )
 
@@ -54,18 +54,22 @@ func If(condition string, then, otherwise any) Intrinsic {
 // Concat joins text and intrinsics. It never uses Fn::Sub, which would read ${...} in users' text.
 func Concat(pieces ...any) any {
 	var merged []any
-	for _, piece := range pieces {
-		text, isText := piece.(string)
-		if last := len(merged) - 1; isText && last >= 0 {
-			if before, ok := merged[last].(string); ok {
-				merged[last] = before + text
-				continue
-			}
+	var run strings.Builder
+	flush := func() {
+		if run.Len() > 0 {
+			merged = append(merged, run.String())
+			run.Reset()
 		}
-		if !isText || text != "" {
+	}
+	for _, piece := range pieces {
+		if text, isText := piece.(string); isText {
+			run.WriteString(text)
+		} else {
+			flush()
 			merged = append(merged, piece)
 		}
 	}
+	flush()
 	switch len(merged) {
 	case 0:
 		return ""
@@ -93,8 +97,26 @@ func Call(value any) (function string, argument any, ok bool) {
 // IsFunctionKey is true for a key that CloudFormation would run.
 func IsFunctionKey(key string) bool { return key == "Ref" || strings.HasPrefix(key, "Fn::") }
 
-// SubVariable matches a variable of an Fn::Sub.
-var SubVariable = regexp.MustCompile(`\$\{([^}]*)\}`)
+// SubParts yields each run of plain text in an Fn::Sub, with the ${...} that follows it. After the last run that is "".
+func SubParts(text string) iter.Seq2[string, string] {
+	return func(yield func(plain, variable string) bool) {
+		for {
+			plain, rest, _ := strings.Cut(text, "${")
+			_, after, closed := strings.Cut(rest, "}")
+			if !closed {
+				yield(text, "")
+				return
+			}
+			if !yield(plain, text[len(plain):len(text)-len(after)]) {
+				return
+			}
+			text = after
+		}
+	}
+}
+
+// VariableName returns what is inside a ${...}.
+func VariableName(variable string) string { return strings.TrimSpace(variable[2 : len(variable)-1]) }
 
 // NamesUsed lists the parameters, resources and Resource.Attribute pairs that an expression reads.
 func NamesUsed(value any) []string {
@@ -113,8 +135,10 @@ func NamesUsed(value any) []string {
 			if len(list) > 0 {
 				text, _ = list[0].(string)
 			}
-			for _, match := range SubVariable.FindAllStringSubmatch(text, -1) {
-				names = append(names, strings.TrimSpace(match[1]))
+			for _, variable := range SubParts(text) {
+				if variable != "" {
+					names = append(names, VariableName(variable))
+				}
 			}
 		}
 	})

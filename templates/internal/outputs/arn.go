@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
@@ -145,7 +146,7 @@ func literalProperty(s *scope.Scope, field *catalog.Field, place scope.Place) st
 	if err != nil {
 		return ""
 	}
-	literal, err := s.Fill(parts, place, func(reference.Reference) (string, error) { return "", errors.ErrUnsupported })
+	literal, err := s.Fill(parts, place, limits.ParameterBytes, func(reference.Reference) (string, error) { return "", errors.ErrUnsupported })
 	if err != nil {
 		return ""
 	}

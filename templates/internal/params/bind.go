@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
@@ -93,7 +94,9 @@ func (t *Table) Bind(values Values, problems *problem.List) (Bound, error) {
 			bound.Marks.Set(name, stored.ShortDigest(value))
 		}
 	}
-	t.checkJoined(values.masked(), problems)
+	if !problems.Any() {
+		t.checkJoined(values.masked(), problems)
+	}
 	return bound, nil
 }
 
@@ -120,21 +123,30 @@ func (p *Parameter) isUnknown(values Values) bool {
 	})
 }
 
-func (t *Table) text(p *Parameter, values Values) string {
-	lookup := func(ref reference.Reference) (string, error) { return values.Lookup(p.needOf(ref)), nil }
-	text, _ := t.scope.Fill(p.Parts, values.Place, lookup) // Only lookup could fail.
-	return text
+// text fails only if it would pass the limit.
+func (t *Table) text(p *Parameter, values Values, limit int) (string, error) {
+	return t.scope.Fill(p.Parts, values.Place, limit, func(ref reference.Reference) (string, error) {
+		return values.Lookup(p.needOf(ref)), nil
+	})
 }
 
+const tooLong = "%s is longer than CloudFormation's limit of 4,096 bytes in one parameter"
+
 func (t *Table) value(p *Parameter, values Values, problems *problem.List) string {
-	value := t.text(p, values)
 	subject := "the value"
 	if len(p.Parts) == 1 && p.Parts[0].Ref != nil {
 		subject = "the value of " + p.Parts[0].Ref.String()
 	}
-	if p.isUnknown(values) {
-		p.checkText(t.text(p, values.masked()), subject, problems)
-		return value
+	value, err := t.text(p, values.masked(), stored.MaxParameterValue)
+	if err == nil && p.isUnknown(values) {
+		p.checkText(value, subject, problems)
+		if value, err = t.text(p, values, limits.ExpandedBytes); err == nil {
+			return value
+		}
+	}
+	if err != nil {
+		problems.Refuse(p.Field, tooLong, subject)
+		return ""
 	}
 	for _, step := range p.Steps {
 		next, err := step(value)
@@ -159,7 +171,7 @@ func (p *Parameter) checkText(value, subject string, problems *problem.List) {
 	case expr.HasResolve(value):
 		problems.Refuse(p.Field, "%s is refused: %s", subject, expr.ResolveAdvice)
 	case len(value) > stored.MaxParameterValue:
-		problems.Refuse(p.Field, "%s is longer than CloudFormation's limit of 4,096 bytes in one parameter", subject)
+		problems.Refuse(p.Field, tooLong, subject)
 	case !utf8.ValidString(value):
 		problems.Refuse(p.Field, "%s is not UTF-8 text, and CloudFormation takes nothing else; store it as base64", subject)
 	case strings.Contains(value, expr.ListSeparator):
@@ -169,14 +181,20 @@ func (p *Parameter) checkText(value, subject string, problems *problem.List) {
 
 // checkJoined looks for a dynamic reference that appears only once CloudFormation has joined a string's parts.
 func (t *Table) checkJoined(values Values, problems *problem.List) {
+	room := limits.ExpandedBytes
 	for _, text := range t.joined {
-		joined, _ := t.scope.Fill(text.parts, values.Place, func(ref reference.Reference) (string, error) {
+		joined, err := t.scope.Fill(text.parts, values.Place, room, func(ref reference.Reference) (string, error) {
 			if ref.Dynamic() {
 				// Whoever can write that parameter chooses its value.
 				return expr.AnyText, nil
 			}
 			return values.Lookup(scope.Need{Reference: t.scope.Local(ref)}), nil
 		})
+		if err != nil {
+			problems.Refuse(text.field, "%v", limits.ErrExpanded)
+			return
+		}
+		room -= len(joined)
 		if expr.HasResolve(joined) {
 			problems.Refuse(text.field, "once its references are filled in, %s", expr.ResolveAdvice)
 		} else if len(expr.Splices(joined)) > 0 {

@@ -78,7 +78,7 @@ func (t *Table) Dynamic(value any) (reference.Reference, bool) {
 func (t *Table) Computed(text, field, label string, step Step) any {
 	parts := t.Parse(text, field)
 	if !hasReference(parts) {
-		literal, _ := t.scope.Fill(parts, scope.Place{}, nil) // Only a reference can fail.
+		literal, _ := t.scope.Fill(parts, scope.Place{}, len(text), nil) // Only a reference can fail.
 		value, err := step(literal)
 		if err != nil {
 			t.problems.Refuse(field, "%v", err)

@@ -7,9 +7,8 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/limits"
 )
-
-const maxProblems = 20
 
 // Problem is one reason why an object cannot be deployed.
 type Problem struct {
@@ -55,17 +54,27 @@ type List []Problem
 
 // Refuse adds a fault in the spec.
 func (l *List) Refuse(field, format string, args ...any) {
-	l.Add(Problem{v1alpha1.ReasonInvalidSpec, field, fmt.Sprintf(format, args...)})
+	l.addf(v1alpha1.ReasonInvalidSpec, field, format, args...)
 }
 
 // Deny adds something that the Account does not allow.
 func (l *List) Deny(field, format string, args ...any) {
-	l.Add(Problem{v1alpha1.ReasonNotAllowed, field, fmt.Sprintf(format, args...)})
+	l.addf(v1alpha1.ReasonNotAllowed, field, format, args...)
+}
+
+func (l *List) addf(reason, field, format string, args ...any) {
+	if !l.Full() {
+		l.Add(Problem{reason, field, fmt.Sprintf(format, args...)})
+	}
 }
 
 // Add passes over a problem that the list has already, and over any once it is full.
 func (l *List) Add(p Problem) {
-	if !l.Full() && !slices.Contains(*l, p) {
+	if l.Full() {
+		return
+	}
+	p.Field, p.Message = limits.Abridge(p.Field), limits.Abridge(p.Message)
+	if !slices.Contains(*l, p) {
 		*l = append(*l, p)
 	}
 }
@@ -74,7 +83,7 @@ func (l *List) Add(p Problem) {
 func (l *List) Any() bool { return len(*l) > 0 }
 
 // Full is true once looking for more problems is wasted work.
-func (l *List) Full() bool { return len(*l) >= maxProblems }
+func (l *List) Full() bool { return len(*l) >= limits.Problems }
 
 // Err returns nil, or the problems as Problems.
 func (l *List) Err() error {

@@ -4,10 +4,11 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/internal/limits"
 )
 
 // MaxShownKey is how much of a user's key a message shows.
-const MaxShownKey = 80
+const MaxShownKey = limits.ShownKey
 
 // Suggestion ends a message about an unknown name with the nearest known one, or with all of them if they are few.
 func Suggestion(word string, known []string) string {
@@ -21,14 +22,7 @@ func Suggestion(word string, known []string) string {
 }
 
 // Shorten cuts a user's text for a message.
-func Shorten(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + "..."
-		}
-	}
-	return text
-}
+func Shorten(text string, limit int) string { return limits.Shorten(text, limit) }
 
-// ChildField extends a path by a user's key. Every value below the key pays for its length, so a long one is cut.
-func ChildField(field, key string) string { return field + "." + Shorten(key, MaxShownKey) }
+// ChildField extends a path by a user's key, and keeps it short.
+func ChildField(field, key string) string { return limits.ChildField(field, key) }

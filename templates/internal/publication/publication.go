@@ -2,9 +2,11 @@
 package publication
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/outputs"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
@@ -79,19 +81,45 @@ func (c Contents) output(key string) (string, error) {
 // fillData asks own for $(self/...) and for values in SSM and Secrets Manager.
 func (p Publication) fillData(target *Target, c Contents, own func(reference.Reference) (string, error)) (map[string]string, error) {
 	data := make(map[string]string, len(target.data))
+	room := limits.TargetBytes
 	for _, key := range expr.SortedKeys(target.data) {
-		value, err := p.scope.Fill(target.data[key], c.Place, func(ref reference.Reference) (string, error) {
+		value, err := p.scope.Fill(target.data[key], c.Place, room, func(ref reference.Reference) (string, error) {
 			if ref.Source == reference.Self || ref.Dynamic() {
 				return own(ref)
 			}
 			return c.Lookup(scope.Need{Reference: ref}), nil
 		})
-		if err != nil {
+		if errors.Is(err, scope.ErrTooLong) {
+			return nil, p.tooLarge(target, key)
+		} else if err != nil {
 			return nil, err
 		}
 		data[key] = value
+		room -= len(value)
 	}
 	return data, nil
+}
+
+// CheckSize refuses a target that the values of its Needs alone make too large. A preview knows no other values.
+func (p Publication) CheckSize(lookup func(scope.Need) string) error {
+	for _, target := range []*Target{p.ConfigMap, p.Secret} {
+		if target == nil {
+			continue
+		}
+		if _, err := p.fillData(target, Contents{Lookup: lookup}, func(reference.Reference) (string, error) { return "", nil }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p Publication) tooLarge(target *Target, key string) error {
+	field := fieldConfigMap
+	if target == p.Secret {
+		field = fieldSecret
+	}
+	return problem.Invalid(problem.ChildField(field+".data", key),
+		"with its references filled in, the data passes Kubernetes' limit of 1 MiB: publish less, or have the pod read the source")
 }
 
 // Uses reports whether a target is built from one of the object's own outputs, beyond listing it in the ConfigMap.

@@ -13,7 +13,7 @@ import (
 
 // SecretData returns the Secret's keys. It reads only secrets that the stack made or that an allowed prefix covers.
 func (p Publication) SecretData(c Contents) (map[string]string, error) {
-	r := &secretReader{Contents: c, read: map[reference.Reference]string{}}
+	r := &secretReader{Contents: c, read: map[reference.Reference]string{}, objects: map[reference.Reference]map[string]any{}}
 	data := map[string]string{}
 	for _, document := range p.documents {
 		whole, err := r.field(secretField{output: document.output})
@@ -57,6 +57,8 @@ func (d secretDocument) field(name string) secretField {
 type secretReader struct {
 	Contents
 	read map[reference.Reference]string
+	// objects holds those of them that have been decoded.
+	objects map[reference.Reference]map[string]any
 }
 
 func (r *secretReader) field(f secretField) (string, error) {
@@ -83,7 +85,11 @@ func (r *secretReader) field(f secretField) (string, error) {
 		r.read[whole] = value
 	}
 	if key != "" {
-		object, _ := expr.DecodeObject([]byte(value))
+		object := r.objects[whole]
+		if object == nil {
+			object, _ = expr.DecodeObject([]byte(value))
+			r.objects[whole] = object
+		}
 		if object[key] == nil {
 			return "", problem.Invalid(fieldSecret, "the secret %s is not a JSON object with the key %s", whole.Name, key)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
@@ -68,7 +69,7 @@ func CheckSecrets(b Bound, problems *problem.List) []reference.Reference {
 	if err := c.conditions.Err(); err != nil {
 		problems.Refuse(b.SpecField(), "%v", err)
 	} else if !c.afford(0) {
-		problems.Refuse(b.SpecField(), "the template's functions expand to more than 16 MiB")
+		problems.Refuse(b.SpecField(), "%v", limits.ErrExpanded)
 	}
 	// The order of maps must not show in status.
 	slices.SortFunc(c.found, func(x, y problem.Problem) int { return cmp.Compare(x.Error(), y.Error()) })

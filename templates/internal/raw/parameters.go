@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
@@ -72,13 +73,14 @@ func (s setter) set(declared source.Parameter, value any, field string) {
 }
 
 func (s setter) parameterParts(declared source.Parameter, value any, field string) []reference.Part {
+	authors := spellingsOf(declared)
 	items, isList := value.([]any)
 	if !isList || !evaluate.IsListType(declared.Type) {
 		text, isScalar := expr.ScalarText(value)
 		if !isScalar {
 			s.problems.Refuse(field, "must be text, a number or a boolean, not %s", shape.Describe(value))
 		}
-		return s.Params.Parse(authorsSpelling(declared, text), field)
+		return s.Params.Parse(authors.of(text), field)
 	}
 	var parts []reference.Part
 	for i, item := range items {
@@ -90,7 +92,7 @@ func (s setter) parameterParts(declared source.Parameter, value any, field strin
 		if i > 0 {
 			parts = append(parts, reference.Part{Text: ","})
 		}
-		parts = append(parts, s.Params.Parse(authorsSpelling(declared, text), field)...)
+		parts = append(parts, s.Params.Parse(authors.of(text), field)...)
 	}
 	return parts
 }
@@ -132,23 +134,26 @@ func checkItems(declared source.Parameter, value string) error {
 	items := []string{value}
 	if evaluate.IsListType(declared.Type) {
 		items = strings.Split(value, ",")
-	}
-	for _, item := range items {
-		if evaluate.IsListType(declared.Type) {
-			item = strings.TrimSpace(item)
+		for i, item := range items {
+			items[i] = strings.TrimSpace(item)
 		}
-		if err := checkConstraints(declared, item); err != nil {
+	}
+	pattern := anchoredPattern(declared, len(value))
+	allowed := expr.SortedSet(declared.AllowedValues)
+	for _, item := range items {
+		if err := checkConstraints(declared, pattern, allowed, item); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func checkConstraints(declared source.Parameter, value string) error {
-	length := int64(len([]rune(value)))
-	pattern := anchoredPattern(declared)
+// checkConstraints takes the parameter's pattern compiled, and its AllowedValues sorted.
+func checkConstraints(declared source.Parameter, pattern *regexp.Regexp, allowed []string, value string) error {
+	length := int64(utf8.RuneCountInString(value))
+	_, isAllowed := slices.BinarySearch(allowed, value)
 	switch {
-	case len(declared.AllowedValues) > 0 && !slices.Contains(declared.AllowedValues, value):
+	case len(allowed) > 0 && !isAllowed:
 		return fmt.Errorf("must be one of %s", strings.Join(declared.AllowedValues, ", "))
 	case declared.MinLength != nil && length < *declared.MinLength:
 		return fmt.Errorf("must have at least %d characters", *declared.MinLength)
@@ -167,35 +172,33 @@ func isNumberType(parameterType string) bool {
 	return parameterType == "Number" || parameterType == "List<Number>"
 }
 
-// anchoredPattern is nil for a pattern that only Java understands, such as one with a lookahead. AWS checks those.
-func anchoredPattern(declared source.Parameter) *regexp.Regexp {
-	if declared.Pattern == "" || strings.Contains(declared.Pattern, "&&") {
+// spellings are a parameter's numbers as its AllowedValues or Default write them. The API server stores 0.50 as 0.5, and
+// CloudFormation compares text.
+type spellings map[float64]string
+
+func spellingsOf(declared source.Parameter) spellings {
+	if !isNumberType(declared.Type) {
 		return nil
 	}
-	pattern, err := regexp.Compile("^(?:" + declared.Pattern + ")$")
-	if err != nil {
-		return nil
+	written := declared.AllowedValues
+	if declared.Default != nil {
+		written = slices.Concat(strings.Split(*declared.Default, ","), written)
 	}
-	return pattern
+	known := spellings{}
+	for _, spelling := range slices.Backward(written) {
+		spelling = strings.TrimSpace(spelling)
+		// Past 2^53, different numbers are equal as floats.
+		if number, err := strconv.ParseFloat(spelling, 64); err == nil && math.Abs(number) < 1<<53 {
+			known[number] = spelling
+		}
+	}
+	return known
 }
 
-// authorsSpelling returns a number as the template's AllowedValues or Default write it. The API server stores 0.50 as
-// 0.5, and CloudFormation compares text.
-func authorsSpelling(declared source.Parameter, text string) string {
-	number, err := strconv.ParseFloat(text, 64)
-	// Past 2^53, different numbers are equal as floats.
-	if err != nil || !isNumberType(declared.Type) || math.Abs(number) >= 1<<53 {
-		return text
-	}
-	spellings := declared.AllowedValues
-	if declared.Default != nil {
-		spellings = slices.Concat(strings.Split(*declared.Default, ","), spellings)
-	}
-	for _, spelling := range spellings {
-		spelling = strings.TrimSpace(spelling)
-		if written, err := strconv.ParseFloat(spelling, 64); err == nil && written == number {
-			return spelling
-		}
+// of returns a number as the template's author writes it, and other text as it is.
+func (known spellings) of(text string) string {
+	if number, err := strconv.ParseFloat(text, 64); err == nil && known[number] != "" {
+		return known[number]
 	}
 	return text
 }

@@ -62,21 +62,23 @@ func parameterSchema(p source.Parameter) (apiextensionsv1.JSONSchemaProps, error
 
 func itemSchema(p source.Parameter) (apiextensionsv1.JSONSchemaProps, error) {
 	schema := apiextensionsv1.JSONSchemaProps{Type: "string"}
-	switch {
+	switch pattern := anchoredPattern(p, 0); {
 	case isBoolean(p):
 		return apiextensionsv1.JSONSchemaProps{Type: "boolean"}, nil
 	case isNumberType(p.Type):
 		schema = apiextensionsv1.JSONSchemaProps{Type: "number", Minimum: p.MinValue, Maximum: p.MaxValue}
-	case p.MinLength != nil || p.MaxLength != nil || anchoredPattern(p) != nil:
+	case p.MinLength != nil || p.MaxLength != nil || pattern != nil:
 		literal := apiextensionsv1.JSONSchemaProps{MinLength: p.MinLength, MaxLength: p.MaxLength}
-		if pattern := anchoredPattern(p); pattern != nil {
+		if pattern != nil {
 			literal.Pattern = pattern.String()
 		}
 		// Text with a reference is checked once its value is known.
 		schema.AnyOf = []apiextensionsv1.JSONSchemaProps{literal, {Pattern: `\$\(`}}
 	}
+	// It is no switch, and asking again for each value would be slow.
+	plain := source.Parameter{Type: p.Type}
 	for _, allowed := range p.AllowedValues {
-		value, err := typedValue(p, allowed)
+		value, err := typedValue(plain, allowed)
 		if err != nil {
 			return schema, fmt.Errorf("its AllowedValues do not fit: %w", err)
 		}
@@ -87,7 +89,8 @@ func itemSchema(p source.Parameter) (apiextensionsv1.JSONSchemaProps, error) {
 
 // isBoolean finds CloudFormation's way of declaring a switch.
 func isBoolean(p source.Parameter) bool {
-	return p.Type == "String" && slices.Equal(expr.SortedSet(p.AllowedValues), []string{"false", "true"})
+	isOther := func(value string) bool { return value != "true" && value != "false" }
+	return p.Type == "String" && !slices.ContainsFunc(p.AllowedValues, isOther) && len(expr.SortedSet(p.AllowedValues)) == 2
 }
 
 func isDefault(p source.Parameter, value any) bool {
@@ -95,9 +98,10 @@ func isDefault(p source.Parameter, value any) bool {
 	if err != nil || fallback == nil || p.NoEcho {
 		return false
 	}
+	authors := spellingsOf(p)
 	equal := func(want, have any) bool {
 		text, isScalar := expr.ScalarText(have)
-		return isScalar && expr.Same(want, authorsSpelling(p, text))
+		return isScalar && expr.Same(want, authors.of(text))
 	}
 	if wanted, isList := fallback.([]any); isList {
 		items, given := value.([]any)

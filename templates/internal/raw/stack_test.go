@@ -243,8 +243,8 @@ func TestExpansionBombsAreRefused(t *testing.T) {
 	}
 	fixture.GivenStack(t, aliases+"Resources: {"+fixture.RawQueue+"}", "").Refused("spec.template", "")
 	for _, bomb := range []string{joins, subs} {
-		fixture.StackOf(t, "", "Q: {Type: 'AWS::SQS::Queue', Properties: {QueueName: "+bomb+"}}").Refused("spec.template", "16 MiB")
-		fixture.GivenStack(t, "Resources: {"+fixture.RawQueue+"}\nOutputs: {O: {Value: "+bomb+"}}", "").Refused("spec.template", "16 MiB")
+		fixture.StackOf(t, "", "Q: {Type: 'AWS::SQS::Queue', Properties: {QueueName: "+bomb+"}}").Refused("spec.template", "4 MiB")
+		fixture.GivenStack(t, "Resources: {"+fixture.RawQueue+"}\nOutputs: {O: {Value: "+bomb+"}}", "").Refused("spec.template", "4 MiB")
 	}
 }
 

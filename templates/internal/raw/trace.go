@@ -186,6 +186,9 @@ func (t *tracer) parameter(name string, declared any) forms {
 	case !evaluate.IsListType(kind):
 		return forms{textBy(value, by)}
 	}
+	if !t.afford(4 * formCost * strings.Count(value, ",")) {
+		return nil
+	}
 	list := form{isList: true}
 	for item := range strings.SplitSeq(value, ",") {
 		list.items = append(list.items, forms{textBy(strings.TrimSpace(item), by)})
@@ -195,6 +198,14 @@ func (t *tracer) parameter(name string, declared any) forms {
 
 func (t *tracer) attribute(logicalID, attribute string) forms {
 	r := t.Resources[logicalID]
+	if !t.afford(0) {
+		return nil
+	}
+	// Each attribute looks through the properties again.
+	expr.Walk(r.Properties, func(part any) {
+		text, _ := part.(string)
+		t.afford(4 + len(text)/16)
+	})
 	if makesSecret(t.Template, logicalID+"."+attribute) {
 		return forms{textBy(expr.AnyName, ownSecret)}
 	}
@@ -229,19 +240,23 @@ func (t *tracer) substitute(argument any) forms {
 		return t.unknown(expr.AnyText, t.value(argument))
 	}
 	var pieces []forms
-	end := 0
-	for _, match := range expr.SubVariable.FindAllStringIndex(text, -1) {
-		name := strings.TrimSpace(text[match[0]+2 : match[1]-1])
+	for plain, variable := range expr.SubParts(text) {
+		if !t.afford(2 * formCost) {
+			return nil
+		}
+		if pieces = append(pieces, t.value(plain)); variable == "" {
+			break
+		}
+		name := expr.VariableName(variable)
 		filled, isOwn := own[name]
 		if literal, escaped := strings.CutPrefix(name, "!"); escaped {
 			filled = t.value("${" + literal + "}")
 		} else if !isOwn {
 			filled = t.name(name)
 		}
-		pieces = append(pieces, t.value(text[end:match[0]]), filled)
-		end = match[1]
+		pieces = append(pieces, filled)
 	}
-	return t.combine(append(pieces, t.value(text[end:])))
+	return t.combine(pieces)
 }
 
 // findInMap takes every entry for a key that is not known.

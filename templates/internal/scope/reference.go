@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -63,26 +64,32 @@ func (s *Scope) CairnValue(ref reference.Reference) string {
 	return s.Object.Namespace
 }
 
-// Fill joins parts into text. It knows the values of aws: and cairn: references, and asks for the others.
-func (s *Scope) Fill(parts []reference.Part, place Place, lookup func(reference.Reference) (string, error)) (string, error) {
-	var text strings.Builder
-	for _, part := range parts {
+// ErrTooLong is why Fill gives up. The caller words it, since it knows whose limit that is.
+var ErrTooLong = errors.New("the text is too long once its references are filled in")
+
+// Fill joins parts into text of at most limit bytes, which it measures before it builds. It knows the values of aws: and
+// cairn: references, and asks for the others.
+func (s *Scope) Fill(parts []reference.Part, place Place, limit int, lookup func(reference.Reference) (string, error)) (string, error) {
+	pieces := make([]string, len(parts))
+	for i, part := range parts {
 		switch ref := part.Ref; {
 		case ref == nil:
-			text.WriteString(part.Text)
+			pieces[i] = part.Text
 		case ref.Source == reference.Cairn:
-			text.WriteString(s.CairnValue(*ref))
+			pieces[i] = s.CairnValue(*ref)
 		case ref.Source == reference.AWS:
-			text.WriteString(map[string]string{"accountId": place.AccountID, "region": place.Region, "partition": place.Partition}[ref.Key])
+			pieces[i] = map[string]string{"accountId": place.AccountID, "region": place.Region, "partition": place.Partition}[ref.Key]
 		default:
-			value, err := lookup(*ref)
-			if err != nil {
+			var err error
+			if pieces[i], err = lookup(*ref); err != nil {
 				return "", err
 			}
-			text.WriteString(value)
+		}
+		if limit -= len(pieces[i]); limit < 0 {
+			return "", ErrTooLong
 		}
 	}
-	return text.String(), nil
+	return strings.Join(pieces, ""), nil
 }
 
 // DynamicText is a reference to SSM or Secrets Manager as CloudFormation spells it.

@@ -5,6 +5,7 @@ package scope
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -34,11 +35,15 @@ type Scope struct {
 	Offline bool
 	// Type is nil for a Stack or a Blueprint's instance.
 	Type *catalog.Type
+
+	// overridden lists the keys of spec.overrides. A check may ask for each of thousands of keys.
+	overridden func() []string
 }
 
 // New returns the scope of an object. The Account and the type may be nil.
 func New(object *v1alpha1.Resource, cluster string, account *v1alpha1.AccountSpec, t *catalog.Type) *Scope {
 	s := &Scope{Object: object, Cluster: cluster, Offline: account == nil, Type: t}
+	s.overridden = sync.OnceValue(func() []string { return expr.SortedKeys(fields(object.Spec.Overrides)) })
 	if account != nil {
 		s.Account = *account
 	}
@@ -61,7 +66,7 @@ func (s *Scope) FieldOf(logicalID, property string) string {
 	if s.Type == nil {
 		return "template.Resources." + logicalID + ".Properties." + property
 	}
-	if _, overridden := fields(s.Object.Spec.Overrides)[property]; overridden {
+	if _, overridden := slices.BinarySearch(s.overridden(), property); overridden {
 		return FieldOverrides + "." + property
 	}
 	if field := s.Type.Properties.FieldNamed(property); field != nil {
@@ -98,10 +103,18 @@ func Decode(raw *apiextensionsv1.JSON, field string, problems *problem.List) map
 // Written returns a top-level property as the user wrote it, references and all, and from overrides if it is there.
 // name is AWS's, and key is that in a manifest.
 func Written(object *v1alpha1.Resource, name, key string) any {
-	if value, overridden := fields(object.Spec.Overrides)[name]; overridden {
+	if value, overridden := member(object.Spec.Overrides, name); overridden {
 		return value
 	}
-	return fields(object.Spec.Properties)[key]
+	value, _ := member(object.Spec.Properties, key)
+	return value
+}
+
+func member(raw *apiextensionsv1.JSON, name string) (value any, found bool) {
+	if raw == nil {
+		return nil, false
+	}
+	return expr.Member(raw.Raw, name)
 }
 
 // fields is nil for a field that is absent, or is not an object.
