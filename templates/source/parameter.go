@@ -4,9 +4,11 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates/source/syntax"
 )
 
@@ -56,7 +58,9 @@ func (p *Parameter) set(key string, n *yaml.Node) (fault string) {
 	case "ConstraintDescription":
 		p.ConstraintDescription = text
 	case "Default":
-		p.Default = &text
+		if p.Default = &text; utf8.RuneCountInString(text) > limits.ParameterBytes {
+			fault = "is longer than CloudFormation's limit of 4,096 bytes in one parameter"
+		}
 	case "MinLength":
 		p.MinLength, fault = length(text)
 	case "MaxLength":

@@ -31,16 +31,19 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates/source/syntax"
 )
 
 // Limits on a template. Parse refuses one that is past any of them.
 const (
 	// MaxBytes is AWS's 1 MB. It bounds the text, and its keys and values after aliases are expanded.
-	MaxBytes = 1 << 20
+	MaxBytes = limits.TemplateBytes
 	// MaxDepth bounds the nesting of mappings and lists.
 	MaxDepth = 100
-	// MaxNodes bounds the number of keys and values after aliases are expanded.
+	// MaxNodes is more keys and values than a template may have.
+	//
+	// Deprecated: the limit is 100,000, as for a spec.
 	MaxNodes = 250_000
 )
 
@@ -99,7 +102,7 @@ func expandedRoot(text []byte) (*yaml.Node, error) {
 		return nil, &Error{Line: 1, Column: 1,
 			Message: fmt.Sprintf("the template has %d bytes and the limit is %d; split it", len(text), MaxBytes)}
 	}
-	roots, err := syntax.Documents(text)
+	roots, err := syntax.SmallDocuments(text)
 	switch {
 	case err != nil:
 		return nil, err
@@ -110,8 +113,29 @@ func expandedRoot(text []byte) (*yaml.Node, error) {
 	case !isMapping(roots[0]):
 		return nil, syntax.Errorf(roots[0], "a template must be a mapping with a Resources section")
 	}
-	expander := syntax.Expander{MaxDepth: MaxDepth, MaxNodes: MaxNodes, MaxBytes: MaxBytes}
-	return expander.Expand(roots[0])
+	expander := syntax.Expander{MaxDepth: MaxDepth, MaxNodes: limits.Values, MaxBytes: MaxBytes}
+	root, err := expander.Expand(roots[0])
+	if err != nil {
+		return nil, err
+	}
+	if count := countMappings(root); count > limits.Mappings {
+		return nil, syntax.Errorf(root, "the template %s", limits.Past(count, "mappings", limits.Mappings, "split it"))
+	}
+	return root, nil
+}
+
+// countMappings includes the one that each short tag stands for.
+func countMappings(n *yaml.Node) (count int) {
+	if n.Kind == yaml.MappingNode {
+		count++
+	}
+	if functions[n.Tag] != "" {
+		count++
+	}
+	for _, child := range n.Content {
+		count += countMappings(child)
+	}
+	return count
 }
 
 func isMapping(n *yaml.Node) bool {
@@ -120,11 +144,17 @@ func isMapping(n *yaml.Node) bool {
 
 var logicalID = regexp.MustCompile(`^[A-Za-z0-9]{1,255}$`)
 
+var maxEntries = map[string]int{"Parameters": limits.Parameters, "Resources": limits.Resources, "Outputs": limits.Outputs}
+
 // section returns a section, or nil, having checked that each entry has the required key.
 func section(root *yaml.Node, name, required string) (*yaml.Node, error) {
 	entries := syntax.Field(root, name)
 	if entries != nil && !isMapping(entries) {
 		return nil, syntax.Errorf(entries, "%s must be a mapping from names to definitions", name)
+	}
+	if entries != nil && len(entries.Content)/2 > maxEntries[name] {
+		return nil, syntax.Errorf(entries, "the template has %d %s and CloudFormation's limit is %d: split it between objects",
+			len(entries.Content)/2, strings.ToLower(name), maxEntries[name])
 	}
 	for key, entry := range syntax.Pairs(entries) {
 		switch {

@@ -164,7 +164,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"the limit is 1048576":   head + "#" + strings.Repeat("x", source.MaxBytes),
 		"more than 100 levels":   head + "a: " + nested(source.MaxDepth),
 		"exceeded max depth":     `{"a": ` + nested(200_000) + "}",
-		"more than 250000 keys":  doubling,
+		"more than 100000 keys":  doubling,
 		"more than 1048576 byte": head + "a: &a " + strings.Repeat("x", source.MaxBytes/2) + "\nb: [*a, *a]",
 	} {
 		_, err := source.Parse([]byte(text))

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -18,15 +19,22 @@ type Expander struct {
 	MergeOverrides bool
 
 	nodes, bytes int
+	// anchored holds what each anchor became, which its aliases share.
+	anchored map[*yaml.Node]*yaml.Node
 }
 
 // Expand returns a tree of mappings, sequences and scalars only, in which
-// every key is a scalar whose Value is its name. Errors are *Error.
+// every key is a scalar whose Value is its name. It shares nodes with root,
+// and between the uses of an anchor. Errors are *Error.
 func (e *Expander) Expand(root *yaml.Node) (*yaml.Node, error) {
-	return e.expand(root, 1)
+	if err := e.measure(root, 1); err != nil {
+		return nil, err
+	}
+	return e.expand(root)
 }
 
-func (e *Expander) expand(n *yaml.Node, depth int) (*yaml.Node, error) {
+// measure counts what a node will expand to, and builds nothing.
+func (e *Expander) measure(n *yaml.Node, depth int) error {
 	at := n
 	if n.Kind == yaml.AliasNode {
 		n = n.Alias
@@ -35,37 +43,71 @@ func (e *Expander) expand(n *yaml.Node, depth int) (*yaml.Node, error) {
 	e.bytes += len(n.Value)
 	switch {
 	case depth > e.MaxDepth:
-		return nil, Errorf(at, "nested more than %d levels deep, or an alias contains itself", e.MaxDepth)
+		return Errorf(at, "nested more than %d levels deep, or an alias contains itself", e.MaxDepth)
 	case e.nodes > e.MaxNodes:
-		return nil, Errorf(at, "more than %d keys and values once aliases are expanded; split the text", e.MaxNodes)
+		return Errorf(at, "more than %d keys and values once aliases are expanded; split the text", e.MaxNodes)
 	case e.bytes > e.MaxBytes:
-		return nil, Errorf(at, "more than %d bytes once aliases are expanded; split the text", e.MaxBytes)
-	case n.Kind == yaml.ScalarNode:
-		return n, nil
-	case n.Kind == yaml.MappingNode:
-		return e.mapping(n, depth)
+		return Errorf(at, "more than %d bytes once aliases are expanded; split the text", e.MaxBytes)
 	}
-	out := *n
-	out.Content = make([]*yaml.Node, len(n.Content))
+	for _, child := range n.Content {
+		if err := e.measure(child, depth+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Expander) expand(n *yaml.Node) (*yaml.Node, error) {
+	if n.Kind == yaml.AliasNode {
+		n = n.Alias
+	}
+	if n.Kind == yaml.ScalarNode {
+		return n, nil
+	}
+	if done := e.anchored[n]; done != nil {
+		return done, nil
+	}
+	content, err := e.content(n)
+	if err != nil {
+		return nil, err
+	}
+	out := n
+	if !slices.Equal(content, n.Content) {
+		changed := *n
+		changed.Content, out = content, &changed
+	}
+	if n.Anchor != "" {
+		if e.anchored == nil {
+			e.anchored = map[*yaml.Node]*yaml.Node{}
+		}
+		e.anchored[n] = out
+	}
+	return out, nil
+}
+
+func (e *Expander) content(n *yaml.Node) ([]*yaml.Node, error) {
+	if n.Kind == yaml.MappingNode {
+		return e.mapping(n)
+	}
+	items := make([]*yaml.Node, len(n.Content))
 	for i, item := range n.Content {
 		var err error
-		if out.Content[i], err = e.expand(item, depth+1); err != nil {
+		if items[i], err = e.expand(item); err != nil {
 			return nil, err
 		}
 	}
-	return &out, nil
+	return items, nil
 }
 
-func (e *Expander) mapping(n *yaml.Node, depth int) (*yaml.Node, error) {
-	out := entries{node: *n, index: map[string]int{}}
-	out.node.Content = nil
+func (e *Expander) mapping(n *yaml.Node) ([]*yaml.Node, error) {
+	out := entries{index: map[string]int{}}
 	written := map[string]int{}
 	for rawKey, rawValue := range Pairs(n) {
-		key, err := e.key(rawKey, depth)
+		key, err := e.key(rawKey)
 		if err != nil {
 			return nil, err
 		}
-		value, err := e.expand(rawValue, depth+1)
+		value, err := e.expand(rawValue)
 		if err != nil {
 			return nil, err
 		}
@@ -81,11 +123,11 @@ func (e *Expander) mapping(n *yaml.Node, depth int) (*yaml.Node, error) {
 		written[key.Value] = rawKey.Line
 		out.put(key, value, true)
 	}
-	return &out.node, nil
+	return out.node.Content, nil
 }
 
-func (e *Expander) key(raw *yaml.Node, depth int) (*yaml.Node, error) {
-	key, err := e.expand(raw, depth+1)
+func (e *Expander) key(raw *yaml.Node) (*yaml.Node, error) {
+	key, err := e.expand(raw)
 	if err != nil {
 		return nil, err
 	}

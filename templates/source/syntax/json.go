@@ -9,10 +9,13 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/cairn-operator/cairn/internal/limits"
 )
 
-func jsonDocuments(text []byte) ([]*yaml.Node, error) {
-	count, err := countJSONValues(text)
+func jsonDocuments(m *meter) ([]*yaml.Node, error) {
+	text := m.text
+	count, err := countJSONValues(m)
 	if err != nil {
 		return nil, err
 	}
@@ -27,20 +30,38 @@ func jsonDocuments(text []byte) ([]*yaml.Node, error) {
 	return roots, nil
 }
 
-// countJSONValues checks the syntax first: unlike Token, Decode reports exact
-// offsets and bounds the nesting.
-func countJSONValues(text []byte) (int, error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
+// unread takes any JSON value, and keeps nothing of it.
+type unread struct{}
+
+func (*unread) UnmarshalJSON([]byte) error { return nil }
+
+// countJSONValues checks the syntax and the size first: unlike Token, Decode
+// reports exact offsets and bounds the nesting.
+func countJSONValues(m *meter) (int, error) {
+	decoder := json.NewDecoder(m)
+	values := 0
 	for count := 0; ; count++ {
 		var fault *json.SyntaxError
-		switch err := decoder.Decode(new(json.RawMessage)); {
+		start := int(decoder.InputOffset())
+		switch err := decoder.Decode(&unread{}); {
+		case m.refusal != nil:
+			return 0, m.refusal
 		case errors.Is(err, io.EOF):
 			return count, nil
 		case errors.As(err, &fault):
-			return 0, errorAt(text, int(fault.Offset)-1, "invalid JSON: "+fault.Error())
+			return 0, errorAt(m.text, int(fault.Offset)-1, "invalid JSON: "+fault.Error())
 		case err != nil:
-			return 0, errorAt(text, len(text), "invalid JSON: the text ends before a closing quote, brace or bracket")
+			return 0, errorAt(m.text, len(m.text), "invalid JSON: the text ends before a closing quote, brace or bracket")
 		}
+		end := int(decoder.InputOffset())
+		own := limits.Measure(m.text[start:end]).Values
+		switch values += own; {
+		case values > limits.FileValues:
+			m.refuse(start, "the file", limits.FileValues, "keys and values")
+		case (own > limits.DocumentValues || m.single && values > limits.DocumentValues) && !m.inBulk(end):
+			m.refuse(start, "the document", limits.DocumentValues, "keys and values")
+		}
+		m.nextDocument()
 	}
 }
 

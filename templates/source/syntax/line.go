@@ -31,6 +31,10 @@ func descend(n *yaml.Node, path string) (start, child *yaml.Node, rest string) {
 		return nil, nil, ""
 	}
 	for key, item := range Pairs(n) {
+		// Nearly every key fails this, which is much cheaper than spelling it three ways.
+		if !strings.HasPrefix(path[1:], key.Value) && !strings.HasPrefix(path, `["`) {
+			continue
+		}
 		for _, step := range []string{"." + key.Value, "[" + key.Value + "]", "[" + strconv.Quote(key.Value) + "]"} {
 			after, ok := strings.CutPrefix(path, step)
 			whole := ok && (after == "" || after[0] == '.' || after[0] == '[')

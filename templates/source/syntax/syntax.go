@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/cairn-operator/cairn/internal/limits"
 )
 
 // Error is a fault in a text. Line and Column count from 1.
@@ -28,23 +30,31 @@ func (e *Error) Error() string {
 
 // Errorf returns an *Error at the position of n.
 func Errorf(n *yaml.Node, format string, args ...any) error {
-	return &Error{Line: n.Line, Column: n.Column, Message: fmt.Sprintf(format, args...)}
+	return &Error{Line: n.Line, Column: n.Column, Message: limits.Abridge(fmt.Sprintf(format, args...))}
 }
 
 var (
-	jsonStart   = regexp.MustCompile(`^\s*[\[{]`)
 	quotedStart = regexp.MustCompile(`^[\s\[]*\{\s*"`)
 	yamlPrefix  = regexp.MustCompile(`^yaml: (line \d+: )?`)
 )
 
+// patternBytes is how much of a text a pattern is tried on, where the result only improves a message.
+const patternBytes = 16 << 10
+
 // Documents returns the root of each document in UTF-8 text, leaving out empty
 // ones. The text is a YAML stream or a series of JSON values. Errors are *Error.
-func Documents(text []byte) ([]*yaml.Node, error) {
+// It stops at a document that is too large to be one Kubernetes object.
+func Documents(text []byte) ([]*yaml.Node, error) { return read(text, false) }
+
+// SmallDocuments is Documents for a text that is as a whole held to the limits of one document, as a template is.
+func SmallDocuments(text []byte) ([]*yaml.Node, error) { return read(text, true) }
+
+func read(text []byte, single bool) ([]*yaml.Node, error) {
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	if offset := invalidUTF8(text); offset >= 0 {
 		return nil, errorAt(text, offset, "the text is not UTF-8; save it as UTF-8")
 	}
-	roots, err := documents(text)
+	roots, err := documents(text, single)
 	var fault *Error
 	if errors.As(err, &fault) {
 		explain(fault, text)
@@ -62,10 +72,17 @@ var pasted = []struct {
 	{regexp.MustCompile(`(?m)(^ *-?|:)\x{A0}`), "replace the no-break space"},
 }
 
+// explain looks for a cause on the line of a fault and the three before it.
 func explain(fault *Error, text []byte) {
+	first := max(fault.Line-3, 1)
+	c := cursor{text: text}
+	for c.line+1 < first && c.offset < len(text) {
+		c.moveTo(c.offset + 1)
+	}
+	near := text[c.offset:min(c.offset+patternBytes, len(text))]
 	for _, cause := range pasted {
-		if at := cause.pattern.FindIndex(text); at != nil {
-			if line, _ := (&cursor{text: text}).moveTo(at[0]); line <= fault.Line && fault.Line-line <= 3 {
+		if at := cause.pattern.FindIndex(near); at != nil {
+			if line, _ := (&cursor{text: near, line: first - 1}).moveTo(at[0]); line <= fault.Line {
 				problem, _, _ := strings.Cut(fault.Message, "; ")
 				fault.Message = fmt.Sprintf("%s; %s on line %d", problem, cause.advice, line)
 				return
@@ -74,33 +91,37 @@ func explain(fault *Error, text []byte) {
 	}
 }
 
-func documents(text []byte) ([]*yaml.Node, error) {
-	if !jsonStart.Match(text) {
-		return yamlDocuments(text)
+func documents(text []byte, single bool) ([]*yaml.Node, error) {
+	if start := bytes.TrimLeft(text, " \t\r\n\f"); len(start) == 0 || start[0] != '[' && start[0] != '{' {
+		return yamlDocuments(&meter{text: text, single: single})
 	}
 	// JSON has its own reader because the YAML library refuses some of it, such as surrogate pairs.
-	roots, jsonErr := jsonDocuments(text)
-	if jsonErr == nil {
-		return roots, nil
+	m := &meter{text: text, single: single}
+	roots, jsonErr := jsonDocuments(m)
+	if jsonErr == nil || m.refusal != nil {
+		return roots, jsonErr
 	}
-	roots, err := yamlDocuments(text)
-	if err != nil && quotedStart.Match(text) && !bytes.Contains(text, []byte("\n---")) {
+	roots, err := yamlDocuments(&meter{text: text, single: single})
+	if err != nil && quotedStart.Match(text[:min(patternBytes, len(text))]) && !bytes.Contains(text, []byte("\n---")) {
 		return nil, jsonErr
 	}
 	return roots, err
 }
 
-func yamlDocuments(text []byte) ([]*yaml.Node, error) {
+func yamlDocuments(m *meter) ([]*yaml.Node, error) {
+	if err := checkTagDirectives(m.text); err != nil {
+		return nil, err
+	}
 	var roots []*yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	for {
+	for m.decoder = yaml.NewDecoder(m); ; m.nextDocument() {
 		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
+		switch err := m.decoder.Decode(&document); {
+		case m.refusal != nil:
+			return nil, m.refusal
+		case errors.Is(err, io.EOF):
 			return roots, nil
-		}
-		if err != nil {
-			return nil, locate(decoder, text, yamlPrefix.ReplaceAllString(err.Error(), ""))
+		case err != nil:
+			return nil, locate(m.decoder, m.text, yamlPrefix.ReplaceAllString(limits.Abridge(err.Error()), ""))
 		}
 		for _, root := range document.Content {
 			if root.Kind != yaml.ScalarNode || root.Tag != "!!null" {
@@ -114,25 +135,13 @@ func yamlDocuments(text []byte) ([]*yaml.Node, error) {
 // and its line is often that of the enclosing block, so this reads the parser's
 // own marks. A test fails if a new version moves them.
 func locate(decoder *yaml.Decoder, text []byte, message string) error {
-	number := func(path ...string) int {
-		v := reflect.ValueOf(decoder)
-		for _, name := range path {
-			if v = reflect.Indirect(v); v.Kind() != reflect.Struct {
-				return 0
-			}
-			v = v.FieldByName(name)
-		}
-		if !v.CanInt() {
-			return 0
-		}
-		return int(v.Int())
-	}
-	if offset := number("parser", "parser", "problem_offset"); offset > 0 {
+	at := func(path ...string) int { return number(field(reflect.ValueOf(decoder), path...)) }
+	if offset := at("parser", "parser", "problem_offset"); offset > 0 {
 		return errorAt(text, offset, message)
 	}
 	owner, mark := "parser", "problem_mark"
 	switch {
-	case number("parser", "parser", "error") == 0: // an alias with no anchor
+	case at("parser", "parser", "error") == 0: // an alias with no anchor
 		owner, mark = "event", "start_mark"
 	case message == "could not find expected ':'", message == "found unexpected end of stream":
 		mark = "context_mark" // where the unfinished key or string began
@@ -140,8 +149,8 @@ func locate(decoder *yaml.Decoder, text []byte, message string) error {
 		message += "; indent with spaces, and quote text that starts with @, ` or %"
 	}
 	return &Error{
-		Line:    number("parser", owner, mark, "line") + 1,
-		Column:  number("parser", owner, mark, "column") + 1,
+		Line:    at("parser", owner, mark, "line") + 1,
+		Column:  at("parser", owner, mark, "column") + 1,
 		Message: message,
 	}
 }

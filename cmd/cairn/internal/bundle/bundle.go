@@ -2,8 +2,10 @@
 package bundle
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,6 +19,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/schema"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
 )
@@ -195,10 +198,11 @@ func (b *Bundle) addConfigMap(d manifest.Document) {
 		return
 	}
 	data := map[string]string{}
+	room := len(b.faults) + limits.Problems
 	for _, key := range slices.Sorted(maps.Keys(configMap.Data)) {
 		var isText bool
-		if data[key], isText = configMap.Data[key].(string); !isText && configMap.Data[key] != nil {
-			b.refuse(d, "data."+key, "must be a string (put it in quotes)")
+		if data[key], isText = configMap.Data[key].(string); !isText && configMap.Data[key] != nil && len(b.faults) < room {
+			b.refuse(d, limits.ChildField("data", key), "must be a string (put it in quotes)")
 		}
 	}
 	b.configMaps[namespace+"/"+d.Name] = data
@@ -231,10 +235,17 @@ func (b *Bundle) decode(d manifest.Document, into any) bool {
 
 // admit checks a document against its CRD, and decodes it if later checks can still make sense of it.
 func (b *Bundle) admit(d manifest.Document, namespace string, into any) (refused []string, decoded bool) {
+	if excess, past := errors.AsType[*limits.Excess](limits.CheckObject(d.Kind, d.JSON)); past {
+		b.refuse(d, excess.Field, "%s", excess.Message)
+		return nil, false
+	}
 	stored, faults := schema.Admit(b.crdOf(d.Kind), d.JSON)
 	for _, f := range faults {
 		b.refuse(d, f.Field, "%s", f.Message)
 		refused = append(refused, f.Field)
+	}
+	if len(faults) >= limits.Problems {
+		return refused, false // The rest of the object has not been checked.
 	}
 	err := json.Unmarshal(stored, into)
 	if err != nil && len(faults) == 0 {
@@ -247,7 +258,7 @@ func (b *Bundle) admit(d manifest.Document, namespace string, into any) (refused
 }
 
 func hasHugeInteger(data []byte) bool {
-	decoder := json.NewDecoder(strings.NewReader(string(data)))
+	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
 		if number, ok := token.(json.Number); ok && !strings.ContainsAny(number.String(), ".eE") {

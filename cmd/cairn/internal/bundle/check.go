@@ -7,6 +7,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/schema"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
@@ -56,6 +57,9 @@ func (b *Bundle) isFirstSight(cycle []resolve.ID) bool {
 func (b *Bundle) Problems(object *v1alpha1.Resource, resolution *resolve.Resolution) resolve.Obstacles {
 	var problems resolve.Obstacles
 	for _, obstacle := range resolution.Obstacles {
+		if len(problems) == limits.Problems {
+			break
+		}
 		if message := b.reword(object, obstacle); message != "" {
 			obstacle.Message = message
 		} else if obstacle.Waits() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -30,7 +31,8 @@ func faultAt(d manifest.Document, field, message string) fault {
 	if strings.HasPrefix(field, "template.") {
 		located = fieldTemplate
 	}
-	return fault{d.File, d.LineOf(located), strings.TrimSuffix(d.Kind+"/"+d.Name, "/"), field, message}
+	object := strings.TrimSuffix(d.Kind+"/"+d.Name, "/")
+	return fault{d.File, d.LineOf(located), limits.Abridge(object), limits.Abridge(field), message}
 }
 
 func (b *Bundle) refuse(d manifest.Document, field, format string, args ...any) {

@@ -11,12 +11,13 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates/reference"
 	"github.com/cairn-operator/cairn/templates/source"
 )
 
 // Functions can multiply a template, so the values that they make are counted, roughly in bytes.
-const maxWork, workPerValue = 32 * source.MaxBytes, 32
+const maxWork, workPerValue = 4 * limits.ExpandedBytes, 64
 
 var errTooLarge = errors.New("its functions expand too far")
 
@@ -107,6 +108,9 @@ func (s *splitter) call(function string, argument any) (any, error) {
 		if result := s.apply(function, value); result != nil {
 			return s.evaluate(result)
 		}
+		if s.work > maxWork {
+			return nil, errTooLarge
+		}
 		if args := asList(value); function == "Fn::Join" && len(args) == 2 {
 			return join(args[0], args[1])
 		}
@@ -123,6 +127,9 @@ func (s *splitter) apply(function string, value any) any {
 		return base64.StdEncoding.EncodeToString([]byte(text))
 	case function == "Fn::Split" && len(args) == 2 && peek(args[0]) != "":
 		if text, ok := literal(args[1]); ok {
+			if s.work += workPerValue * strings.Count(text, peek(args[0])); s.work > maxWork {
+				return nil
+			}
 			var list []any
 			for part := range strings.SplitSeq(text, peek(args[0])) {
 				list = append(list, part)
@@ -220,10 +227,17 @@ func (s *splitter) substitute(argument any) (any, error) {
 	}
 	var parts []any
 	end := 0
+	if strings.Count(text, "${") > limits.References {
+		return nil, errTooLarge
+	}
 	for _, at := range variable.FindAllStringSubmatchIndex(text, -1) {
 		value, err := s.variable(text[at[2]:at[3]], bound)
 		if err != nil {
 			return nil, err
+		}
+		filled, _ := value.(expression)
+		if s.work += workPerValue + len(filled) + len(peek(value)); s.work > maxWork {
+			return nil, errTooLarge
 		}
 		parts = append(parts, text[end:at[0]], value)
 		end = at[1]

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
+	"github.com/cairn-operator/cairn/internal/limits"
 )
 
 // leaf is one scalar of the input. Moving a leaf does not count as carrying it over: a converter must take it, which
@@ -23,7 +24,10 @@ type leaf struct {
 
 // branch remembers where leaves stood before they were moved.
 type branch struct {
-	path     string
+	parent *branch
+	// key is the branch's name in a mapping. In a list, index is its place, and is otherwise -1.
+	key      string
+	index    int
 	leaf     *leaf
 	children []*branch
 }
@@ -69,8 +73,8 @@ func (in *input) load(content map[string]any) {
 
 // track copies v with a leaf for each scalar. Nulls mean "not set", and are left out.
 func track(v any, at *branch) any {
-	child := func(path string) *branch {
-		at.children = append(at.children, &branch{path: path})
+	child := func(key string, index int) *branch {
+		at.children = append(at.children, &branch{parent: at, key: key, index: index})
 		return at.children[len(at.children)-1]
 	}
 	switch v := v.(type) {
@@ -78,19 +82,31 @@ func track(v any, at *branch) any {
 		out := map[string]any{}
 		for _, key := range sortedKeys(v) {
 			if v[key] != nil {
-				out[key] = track(v[key], child(joinPath(at.path, key)))
+				out[key] = track(v[key], child(key, -1))
 			}
 		}
 		return out
 	case []any:
 		out := make([]any, len(v))
 		for i, item := range v {
-			out[i] = track(item, child(fmt.Sprintf("%s[%d]", at.path, i)))
+			out[i] = track(item, child("", i))
 		}
 		return out
 	}
 	at.leaf = &leaf{value: v}
 	return at.leaf
+}
+
+// path is put together only for a note, since every leaf would pay for the length of each key above it.
+func (b *branch) path() string {
+	switch {
+	case b.parent == nil:
+		return ""
+	case b.index >= 0:
+		return limits.Abridge(fmt.Sprintf("%s[%d]", b.parent.path(), b.index))
+	default:
+		return limits.Abridge(joinPath(b.parent.path(), limits.Abridge(b.key)))
+	}
 }
 
 func joinPath(parent, key string) string {
@@ -123,25 +139,36 @@ func (in *input) skip(reason string) {
 }
 
 func (in *input) noteLeftovers() {
-	for _, left := range in.original.leftovers() {
-		in.lose(left.path, "%s", cmp.Or(left.reason, "Cairn has no such field"))
+	all := in.original.leftovers()
+	for _, left := range all[:min(len(all), maxLeftovers)] {
+		in.lose(left.at.path(), "%s", cmp.Or(left.reason, "Cairn has no such field"))
+	}
+	if len(all) > maxLeftovers {
+		in.lose("", "%d more fields, which are not listed", len(all)-maxLeftovers)
 	}
 }
 
-type leftover struct{ path, reason string }
+// maxLeftovers is how many are listed of one input. It allows a few for each resource of the largest template.
+const maxLeftovers = 3 * limits.Resources
+
+type leftover struct {
+	at     *branch
+	reason string
+}
 
 // leftovers lists what was not taken. A whole branch is one entry if all its leaves were left for the same reason.
 func (b *branch) leftovers() []leftover {
 	if b.leaf != nil && !b.leaf.taken {
-		return []leftover{{b.path, b.leaf.reason}}
+		return []leftover{{b, b.leaf.reason}}
 	}
 	var all []leftover
 	for _, child := range b.children {
 		all = append(all, child.leftovers()...)
 	}
 	sameReason := !slices.ContainsFunc(all, func(l leftover) bool { return l.reason != all[0].reason })
-	if len(all) > 0 && sameReason && !b.anyTaken() && strings.ContainsAny(b.path, ".[") {
-		return []leftover{{b.path, all[0].reason}}
+	belowTheTop := b.parent != nil && (b.parent.parent != nil || strings.ContainsAny(b.key, ".["))
+	if len(all) > 0 && sameReason && belowTheTop && !b.anyTaken() {
+		return []leftover{{b, all[0].reason}}
 	}
 	return all
 }

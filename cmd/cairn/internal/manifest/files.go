@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cairn-operator/cairn/internal/limits"
 )
 
 // StdinName is the name that standard input has in documents and errors.
@@ -42,8 +44,8 @@ func ReadFiles(paths []string, stdin io.Reader) ([]File, error) {
 				return nil, err
 			}
 			total += len(file.Text)
-			if total > MaxTotalBytes {
-				return nil, fmt.Errorf("%s: the input is larger than %d MiB in all; pass fewer files", file.Name, MaxTotalBytes>>20)
+			if total > limits.InputBytes {
+				return nil, fmt.Errorf("%s: the input is larger than %d MiB in all; pass fewer files", file.Name, limits.InputBytes>>20)
 			}
 			files = append(files, file)
 		}
@@ -96,12 +98,12 @@ func readFile(name string, stdin io.Reader) (File, error) {
 }
 
 func readAll(name string, r io.Reader) (File, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(r, limits.FileBytes+1))
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if len(data) > MaxFileBytes {
-		return File{}, fmt.Errorf("%s: larger than %d MiB; split it into several files", name, MaxFileBytes>>20)
+	if len(data) > limits.FileBytes {
+		return File{}, fmt.Errorf("%s: larger than %d MiB; split it into several files", name, limits.FileBytes>>20)
 	}
 	text, err := DecodeText(data)
 	if err != nil {

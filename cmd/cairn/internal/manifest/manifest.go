@@ -12,19 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates/source/syntax"
-)
-
-// Limits on the input. Anything past one of them is refused.
-const (
-	// MaxFileBytes bounds one file, before and after its aliases are expanded.
-	MaxFileBytes = 16 << 20
-	// MaxTotalBytes bounds all the files together.
-	MaxTotalBytes = 128 << 20
-	// MaxDepth bounds the nesting of mappings and lists.
-	MaxDepth = 200
-	// MaxNodes bounds the keys and values of one file after its aliases are expanded.
-	MaxNodes = 1_000_000
 )
 
 // Document is one Kubernetes object. Namespace and Name may be empty.
@@ -72,8 +61,11 @@ func Parse(file File) ([]Document, error) {
 	if err != nil {
 		return nil, Locate(file.Name, err)
 	}
-	expander := syntax.Expander{MaxDepth: MaxDepth, MaxNodes: MaxNodes, MaxBytes: MaxFileBytes, Key: keyName, MergeOverrides: true}
-	c := collector{file: file.Name}
+	// A List and its items add two levels, and a scalar counts as one.
+	expander := syntax.Expander{
+		MaxDepth: limits.Depth + 3, MaxNodes: limits.FileValues, MaxBytes: limits.FileBytes, Key: keyName, MergeOverrides: true,
+	}
+	c := collector{file: file.Name, scalars: scalars{}}
 	for _, root := range roots {
 		if root, err = expander.Expand(root); err == nil {
 			err = c.add(root, "", "")
@@ -97,6 +89,7 @@ func Locate(file string, err error) error {
 type collector struct {
 	file      string
 	documents []Document
+	scalars   scalars
 }
 
 // add collects an object or a list of them. The items of a typed list may
@@ -125,17 +118,27 @@ func (c *collector) add(n *yaml.Node, apiVersion, kind string) error {
 		}
 		return c.add(items, d.APIVersion, itemKind)
 	}
-	content, err := value(n)
-	if err != nil {
+	if err := checkSize(d); err != nil {
 		return err
 	}
-	if object, ok := content.(map[string]any); ok {
-		object["apiVersion"], object["kind"] = d.APIVersion, d.Kind
-	}
 	d.File = c.file
-	d.JSON, err = json.Marshal(content)
+	d.JSON, err = encode(withType(d), c.scalars)
 	c.documents = append(c.documents, d)
 	return err
+}
+
+// withType returns an object's mapping with the apiVersion and kind that it was found to have.
+func withType(d Document) *yaml.Node {
+	typed := &yaml.Node{Kind: yaml.MappingNode}
+	for _, text := range []string{"apiVersion", d.APIVersion, "kind", d.Kind} {
+		typed.Content = append(typed.Content, &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text})
+	}
+	for key, item := range syntax.Pairs(d.root) {
+		if key.Value != "apiVersion" && key.Value != "kind" {
+			typed.Content = append(typed.Content, key, item)
+		}
+	}
+	return typed
 }
 
 func identify(n *yaml.Node, apiVersion, kind string) (Document, error) {
@@ -166,10 +169,9 @@ func identify(n *yaml.Node, apiVersion, kind string) (Document, error) {
 }
 
 func readText(n *yaml.Node, into *string) bool {
-	v, err := value(n)
-	if err != nil {
+	if n.Kind != yaml.ScalarNode {
 		return false
 	}
-	encoded, err := json.Marshal(v)
+	encoded, err := encode(n, scalars{})
 	return err == nil && json.Unmarshal(encoded, into) == nil
 }

@@ -17,6 +17,7 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
+	"github.com/cairn-operator/cairn/internal/limits"
 )
 
 const (
@@ -138,7 +139,7 @@ var faults = map[string]string{
 	head + "a: {null: 1}":             `<stdin>:3:5: kubectl cannot use "null" as a key`,
 	head + "metadata: {name: 123}":    "<stdin>:3:18: name must be text",
 	head + "a: caf\xe9":               "<stdin>:3:7: not UTF-8",
-	head + "a: &a [*a]":               "nested more than 200 levels",
+	head + "a: &a [*a]":               "nested more than 259 levels",
 	"\xff\xfea\x00b":                  "<stdin>: damaged UTF-16",
 	"some words":                      "<stdin>:1:1: expected a Kubernetes object",
 	"apiVersion: v1":                  "<stdin>:1:1: the object has no kind",
@@ -154,7 +155,7 @@ func TestFaultsNameTheFileAndLine(t *testing.T) {
 }
 
 func TestInputPastALimitIsRefused(t *testing.T) {
-	_, err := read(strings.Repeat("#", manifest.MaxFileBytes+1))
+	_, err := read(strings.Repeat("#", limits.FileBytes+1))
 	require.ErrorContains(t, err, "larger than 16 MiB")
 
 	thousand := func(item string) string { return "[" + strings.Repeat(item+",", 1000) + "]\n" }

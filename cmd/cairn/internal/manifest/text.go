@@ -3,7 +3,6 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -13,8 +12,7 @@ import (
 	"github.com/cairn-operator/cairn/templates/source/syntax"
 )
 
-// Files that were joined with cat keep a byte-order mark at the start of each part.
-var marks = regexp.MustCompile(`(\A|\n)\x{FEFF}+`)
+const byteOrderMark = "\ufeff"
 
 // DecodeText turns UTF-8, UTF-16 or UTF-32, with or without a byte-order mark,
 // into UTF-8 without one. It refuses other encodings, which it could only guess.
@@ -38,10 +36,19 @@ func DecodeText(data []byte) ([]byte, error) {
 			return nil, &syntax.Error{Line: line, Column: column, Message: "not UTF-8 or UTF-16 text; save the file as UTF-8"}
 		}
 	}
-	if bytes.Contains(text, []byte("\ufeff")) {
-		text = marks.ReplaceAll(text, []byte("$1"))
+	return withoutMarks(text), nil
+}
+
+// withoutMarks looks at every line, since files that were joined with cat keep a mark at the start of each part.
+func withoutMarks(text []byte) []byte {
+	if !bytes.Contains(text, []byte(byteOrderMark)) {
+		return text
 	}
-	return text, nil
+	kept := make([]byte, 0, len(text))
+	for row := range bytes.Lines(text) {
+		kept = append(kept, bytes.TrimLeft(row, byteOrderMark)...)
+	}
+	return kept
 }
 
 // wideEncoding detects UTF-16 and UTF-32 by the byte-order mark, or else by the zero bytes of the first character,

@@ -16,33 +16,14 @@ var (
 	maybeTyped = regexp.MustCompile(`^([-+]?[.0-9_][-+.\w]*|~|(?i:y|n|yes|no|on|off|true|false|null))$`)
 )
 
-func value(n *yaml.Node) (any, error) {
-	var err error
-	switch n.Kind {
-	case yaml.MappingNode:
-		object := make(map[string]any, len(n.Content)/2)
-		for key, item := range syntax.Pairs(n) {
-			if object[key.Value], err = value(item); err != nil {
-				return nil, err
-			}
-		}
-		return object, nil
-	case yaml.SequenceNode:
-		list := make([]any, len(n.Content))
-		for i, item := range n.Content {
-			if list[i], err = value(item); err != nil {
-				return nil, err
-			}
-		}
-		return list, nil
-	default:
-		return scalar(n)
-	}
-}
+// scalars remembers what kubectl's library made of each spelling, since asking it is slow.
+type scalars map[string]json.RawMessage
 
-// scalar decodes a scalar. Ambiguous ones go to kubectl's own YAML library, except for integers, which that library
+const maxRemembered = 1000
+
+// decode decodes a scalar. Ambiguous ones go to kubectl's own YAML library, except for integers, which that library
 // rounds past 64 bits.
-func scalar(n *yaml.Node) (any, error) {
+func (known scalars) decode(n *yaml.Node) (any, error) {
 	if n.Style == 0 && n.Value == "" {
 		return json.RawMessage("null"), nil
 	}
@@ -53,10 +34,17 @@ func scalar(n *yaml.Node) (any, error) {
 	if !doubtful {
 		return n.Value, nil
 	}
+	if converted, seen := known[text]; seen {
+		return converted, nil
+	}
 	converted, err := kubeyaml.YAMLToJSON([]byte(text))
 	if err != nil {
 		return nil, syntax.Errorf(n, "this value has no JSON form; quote it and remove any tag")
 	}
+	if len(known) == maxRemembered {
+		clear(known)
+	}
+	known[text] = converted
 	return json.RawMessage(converted), nil
 }
 

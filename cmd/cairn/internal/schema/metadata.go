@@ -49,7 +49,7 @@ func (c *checker) metadata(value any, namespaced bool) metav1.ObjectMeta {
 	}
 	faults := validation.ValidateObjectMeta(&meta, meta.Namespace != "", validation.NameIsDNSSubdomain, field.NewPath("metadata"))
 	for _, fault := range faults {
-		if !slices.ContainsFunc(c.faults[earlier:], func(have Fault) bool { return have.Field == fault.Field }) {
+		if !c.full() && !slices.ContainsFunc(c.faults[earlier:], func(have Fault) bool { return have.Field == fault.Field }) {
 			advice, _, _ := strings.Cut(fault.ErrorBody(), " (e.g.")
 			c.refuse(fault.Field, "%s", advice)
 		}

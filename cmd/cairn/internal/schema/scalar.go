@@ -73,8 +73,13 @@ func (c *checker) text(s *props, text, field string) {
 	if s.Pattern == "" {
 		return
 	}
-	switch matched, err := regexp.MatchString(s.Pattern, text); {
-	case matched && err == nil:
+	pattern, seen := c.patterns[s.Pattern]
+	if !seen {
+		pattern, _ = regexp.Compile(s.Pattern) // Nothing matches one that does not compile.
+		c.patterns[s.Pattern] = pattern
+	}
+	switch {
+	case pattern != nil && pattern.MatchString(text):
 	case s.XIntOrString:
 		c.refuse(field, "must be a whole number without quotes, or one whole reference to a number")
 	default:
@@ -104,27 +109,35 @@ func (c *checker) size(size int, least, most *int64, unit, field string) {
 	}
 }
 
+// choices are an enum's values, as written and by what they equal.
+type choices struct {
+	written []string
+	allowed map[any]bool
+}
+
 func (c *checker) enum(s *props, value any, field string) {
-	var choices []string
-	for _, raw := range s.Enum {
-		choice := decode(raw.Raw)
-		if sameScalar(choice, value) {
-			return
-		}
-		choices = append(choices, fmt.Sprint(choice))
+	if len(s.Enum) == 0 {
+		return
 	}
-	if len(choices) > 0 {
-		c.refuse(field, "must be one of %s%s", strings.Join(choices, ", "), Suggest(fmt.Sprint(value), choices))
+	known, seen := c.enums[&s.Enum[0]]
+	if !seen {
+		known.allowed = map[any]bool{}
+		for _, raw := range s.Enum {
+			choice := decode(raw.Raw)
+			known.written, known.allowed[identity(choice)] = append(known.written, fmt.Sprint(choice)), true
+		}
+		c.enums[&s.Enum[0]] = known
+	}
+	if !known.allowed[identity(value)] {
+		c.refuse(field, "must be one of %s%s", strings.Join(known.written, ", "), Suggest(fmt.Sprint(value), known.written))
 	}
 }
 
-func sameScalar(a, b any) bool {
-	x, aIsNumber := a.(json.Number)
-	y, bIsNumber := b.(json.Number)
-	if aIsNumber && bIsNumber {
-		f, _ := x.Float64()
-		g, _ := y.Float64()
-		return f == g
+// identity is the same for 1 and 1.0.
+func identity(value any) any {
+	if number, isNumber := value.(json.Number); isNumber {
+		f, _ := number.Float64()
+		return f
 	}
-	return fmt.Sprint(a) == fmt.Sprint(b)
+	return fmt.Sprint(value)
 }

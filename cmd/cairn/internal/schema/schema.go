@@ -9,12 +9,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/internal/limits"
 )
 
 // Fault is one reason why the API server would refuse an object.
@@ -22,7 +24,15 @@ type Fault struct{ Field, Message string }
 
 type props = apiextensionsv1.JSONSchemaProps
 
-type checker struct{ faults []Fault }
+type checker struct {
+	faults []Fault
+	// patterns and enums hold what has been read of the schema, which every item of a long list would otherwise read again.
+	patterns map[string]*regexp.Regexp
+	enums    map[*apiextensionsv1.JSON]choices
+}
+
+// full is true once looking for more faults is wasted work.
+func (c *checker) full() bool { return len(c.faults) >= limits.Problems }
 
 // Admit returns an object as the API server would store it, with defaults and without nulls, unknown fields or status.
 func Admit(crd *apiextensionsv1.CustomResourceDefinition, data []byte) ([]byte, []Fault) {
@@ -31,7 +41,7 @@ func Admit(crd *apiextensionsv1.CustomResourceDefinition, data []byte) ([]byte, 
 		return nil, []Fault{{"", "must be an object"}}
 	}
 	root := crd.Spec.Versions[0].Schema.OpenAPIV3Schema
-	c := &checker{}
+	c := &checker{patterns: map[string]*regexp.Regexp{}, enums: map[*apiextensionsv1.JSON]choices{}}
 	metadata := c.metadata(object["metadata"], crd.Spec.Scope == apiextensionsv1.NamespaceScoped)
 	delete(object, "metadata")
 	// An apply ignores status, so the status in a saved manifest is not checked.
@@ -58,10 +68,15 @@ func decode(data []byte) any {
 }
 
 func (c *checker) refuse(field, format string, args ...any) {
-	c.faults = append(c.faults, Fault{strings.TrimPrefix(field, "."), fmt.Sprintf(format, args...)})
+	if !c.full() {
+		c.faults = append(c.faults, Fault{strings.TrimPrefix(field, "."), limits.Abridge(fmt.Sprintf(format, args...))})
+	}
 }
 
 func (c *checker) value(s *props, value any, field string) {
+	if c.full() {
+		return
+	}
 	if want := wantedType(s, value); want != "" {
 		c.refuse(field, "must be %s, not %s", want, describe(value))
 		return
@@ -88,12 +103,14 @@ func (c *checker) object(s *props, object map[string]any, field string) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		switch property := propertyOf(s, key); {
+		case c.full():
+			return
 		case property != nil && object[key] == nil:
 			delete(object, key)
 		case property != nil:
-			c.value(property, object[key], field+"."+key)
+			c.value(property, object[key], limits.ChildField(field, key))
 		case s.XPreserveUnknownFields == nil:
-			c.refuse(field+"."+key, "unknown field%s", hint(s, key))
+			c.refuse(limits.ChildField(field, key), "unknown field%s", hint(s, key))
 			delete(object, key)
 		}
 	}
@@ -161,7 +178,7 @@ func (c *checker) list(s *props, items []any, field string) {
 func (c *checker) alternatives(s *props, value any, field string) {
 	var first []Fault
 	for i := range s.AnyOf {
-		trial := &checker{}
+		trial := &checker{patterns: c.patterns, enums: c.enums}
 		if trial.value(&s.AnyOf[i], value, field); len(trial.faults) == 0 {
 			return
 		}
