@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"sync"
 
-	"github.com/cairn-operator/cairn/cfn/internal/lanes"
+	"github.com/cairn-operator/cairn/internal/lanes"
 )
 
 // Session makes calls with one set of credentials in one AWS account and

@@ -3,8 +3,8 @@ package cfn
 import (
 	"slices"
 
-	"github.com/cairn-operator/cairn/cfn/internal/lanes"
 	"github.com/cairn-operator/cairn/cfn/internal/limiter"
+	"github.com/cairn-operator/cairn/internal/lanes"
 )
 
 const minLanes, maxLanes = 4, 16
@@ -26,15 +26,16 @@ type shared struct {
 }
 
 func newShared(p *Pool, at location) *shared {
-	width := maxLanes
+	share := maxLanes
 	if p.opts.QPS > 0 {
-		width = int(min(max(p.opts.QPS/2, minLanes), maxLanes))
+		share = int(min(max(p.opts.QPS/2, minLanes), maxLanes))
 	}
 	sh := &shared{
 		location: at,
 		pool:     p,
 		limiter:  limiter.New(p.opts.Clock, p.opts.QPS, p.opts.MinPoll),
-		lanes:    lanes.New(p.ctx, width, p.spawn),
+		// One more than a tenant may fill, so that its slow calls leave room for others.
+		lanes: lanes.New(p.ctx, share+1, share, p.spawn),
 	}
 	sh.view = newView(sh)
 	return sh

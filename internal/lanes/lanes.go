@@ -26,19 +26,24 @@ type ticket struct {
 type Lanes struct {
 	ctx   context.Context
 	width int
+	share int
 	spawn func(func())
 
 	mu                     sync.Mutex
 	queued                 map[string]*ticket
 	running                map[string]bool
+	busy                   map[string]int // running jobs, by tenant
 	foreground, background rota
 	workers, turns         int
 }
 
-// New returns lanes that run up to width jobs at once until ctx ends. Workers
-// are started through spawn.
-func New(ctx context.Context, width int, spawn func(func())) *Lanes {
-	return &Lanes{ctx: ctx, width: width, spawn: spawn, queued: map[string]*ticket{}, running: map[string]bool{}}
+// New returns lanes that run up to width jobs at once until ctx ends, and up to
+// share of them for one tenant. Workers are started through spawn.
+func New(ctx context.Context, width, share int, spawn func(func())) *Lanes {
+	return &Lanes{
+		ctx: ctx, width: width, share: share, spawn: spawn,
+		queued: map[string]*ticket{}, running: map[string]bool{}, busy: map[string]int{},
+	}
 }
 
 // Schedule queues a job. If its ID is already queued, the new Run takes the old
@@ -100,21 +105,37 @@ func (l *Lanes) next(done *ticket) *ticket {
 	defer l.mu.Unlock()
 	if done != nil {
 		delete(l.running, done.ID)
+		if l.busy[done.Tenant]--; l.busy[done.Tenant] == 0 {
+			delete(l.busy, done.Tenant)
+		}
 		if held := l.queued[done.ID]; held != nil {
 			l.enqueue(held)
 		}
 	}
-	if l.ctx.Err() != nil || l.foreground.empty() && l.background.empty() {
+	t := l.take()
+	if t == nil {
 		l.workers--
 		return nil
 	}
 	l.turns++
-	from := &l.foreground
-	if from.empty() || l.turns%backgroundEvery == 0 && !l.background.empty() {
-		from = &l.background
-	}
-	t := from.take()
 	delete(l.queued, t.ID)
 	l.running[t.ID] = true
+	l.busy[t.Tenant]++
 	return t
+}
+
+// take returns nil if no job may begin.
+func (l *Lanes) take() *ticket {
+	if l.ctx.Err() != nil {
+		return nil
+	}
+	first, second := &l.foreground, &l.background
+	if (l.turns+1)%backgroundEvery == 0 {
+		first, second = second, first
+	}
+	hasRoom := func(tenant string) bool { return l.busy[tenant] < l.share }
+	if t := first.take(hasRoom); t != nil {
+		return t
+	}
+	return second.take(hasRoom)
 }

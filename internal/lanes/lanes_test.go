@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,7 +20,7 @@ type bench struct {
 
 func newBench(ctx context.Context, width int) *bench {
 	b := &bench{}
-	b.Lanes = New(ctx, width, func(work func()) { b.workers = append(b.workers, work) })
+	b.Lanes = New(ctx, width, width, func(work func()) { b.workers = append(b.workers, work) })
 	return b
 }
 
@@ -91,4 +92,26 @@ func TestNothingStartsAfterTheContextEnds(t *testing.T) {
 	b.Schedule(Job{ID: "stop", Run: func(context.Context) { cancel() }})
 	b.add("never", "", false)
 	assert.Empty(t, b.drain())
+}
+
+func TestJobsThatHangLeaveOtherTenantsALane(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := New(t.Context(), 3, 2, func(work func()) { go work() })
+		begun, hang := make(chan string, 20), make(chan struct{})
+		add := func(id, tenant string) {
+			l.Schedule(Job{ID: id, Tenant: tenant, Run: func(context.Context) { begun <- tenant; <-hang }})
+			synctest.Wait()
+		}
+		for i := range 10 {
+			add(strconv.Itoa(i), "big")
+		}
+		add("lone", "small")
+		require.Len(t, begun, 3)
+		assert.Equal(t, []string{"big", "big", "small"}, []string{<-begun, <-begun, <-begun})
+
+		close(hang)
+		synctest.Wait()
+		assert.Len(t, begun, 8)
+		assert.Empty(t, l.busy)
+	})
 }

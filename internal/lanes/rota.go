@@ -38,10 +38,14 @@ func (r *rota) remove(t *ticket) {
 	}
 }
 
-func (r *rota) take() *ticket {
-	owner := r.order.Front().Value.(*tenant)
-	r.order.MoveToBack(owner.place)
-	t := owner.tickets.Front().Value.(*ticket)
-	r.remove(t)
-	return t
+// take returns the next ticket of the first tenant that has room, or nil.
+func (r *rota) take(hasRoom func(tenant string) bool) *ticket {
+	for place := r.order.Front(); place != nil; place = place.Next() {
+		if t := place.Value.(*tenant).tickets.Front().Value.(*ticket); hasRoom(t.Tenant) {
+			r.order.MoveToBack(place)
+			r.remove(t)
+			return t
+		}
+	}
+	return nil
 }
