@@ -21,6 +21,8 @@ type Request struct {
 	Parameters map[string]string
 	// KeepParameters keep their deployed values, whatever Parameters says.
 	KeepParameters []string
+	// KeepTemplate has an update keep the deployed template. Template must then be empty.
+	KeepTemplate bool
 	// Tags replace the stack's tags. Nil keeps them.
 	Tags         map[string]string
 	Capabilities []string
@@ -78,9 +80,13 @@ func (s *Session) Update(ctx context.Context, r Request) error {
 	if err != nil {
 		return err
 	}
+	var keepTemplate *bool
+	if r.KeepTemplate {
+		body, keepTemplate = optional(r.Template), aws.Bool(true)
+	}
 	w := s.view().beginWrite(cmp.Or(r.Name, r.StackID))
 	_, err = once(ctx, s, "UpdateStack", s.stacks().UpdateStack, &cloudformation.UpdateStackInput{
-		StackName: optional(cmp.Or(r.StackID, r.Name)), TemplateBody: body, TemplateURL: url,
+		StackName: optional(cmp.Or(r.StackID, r.Name)), TemplateBody: body, TemplateURL: url, UsePreviousTemplate: keepTemplate,
 		Parameters: r.parameters(), Tags: r.tags(), Capabilities: r.capabilities(),
 		RoleARN: optional(r.RoleARN), ClientRequestToken: optional(r.Token),
 		StackPolicyBody: optional(r.Policy), StackPolicyDuringUpdateBody: optional(r.PolicyDuringUpdate),

@@ -41,7 +41,7 @@ type operator struct {
 	events  record.EventRecorder
 	metrics *metrics.Metrics
 	pool    *cfn.Pool
-	queue   resource.Queue
+	queue   *resource.Queue
 	world   *world.World
 	targets *publish.Publisher
 	// installed are the CRDs that this operator keeps up to date.
@@ -114,11 +114,18 @@ func (o *operator) reporter(controller string) report.Reporter {
 	return report.Reporter{Events: o.events, Log: o.options.Log, Errors: o.metrics.Errors(controller)}
 }
 
-func (o *operator) addControllers() error {
+func (o *operator) addControllers(ctx context.Context) error {
+	writer, err := o.identify(ctx)
+	if err != nil {
+		return err
+	}
+	o.options.Log.Info("Identified the cluster", "writer", writer)
 	w, scale := o.world, o.options.scale()
 	resources := &resource.Controller{
-		Options: resource.Options{Cluster: o.options.ClusterName, DriftInterval: o.options.DriftInterval, Scale: scale, Clock: clock.RealClock{}},
-		Queue:   o.queue, World: w, Targets: o.targets, Reporter: o.reporter("resource"), Metrics: o.metrics,
+		Options: resource.Options{
+			Cluster: o.options.ClusterName, Writer: writer, DriftInterval: o.options.DriftInterval, Scale: scale, Clock: clock.RealClock{},
+		},
+		Queue: o.queue, World: w, Targets: o.targets, Reporter: o.reporter("resource"), Metrics: o.metrics,
 	}
 	accounts := &account.Controller{Registry: w.Accounts, Objects: w.Objects, Pool: o.pool}
 	blueprints := &blueprint.Controller{

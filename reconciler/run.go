@@ -112,7 +112,7 @@ func Run(ctx context.Context, restConfig *rest.Config, options Options) error {
 		}
 		defer runtimemetrics.Registry.Unregister(o.metrics)
 	}
-	err = errors.Join(o.addControllers(), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
+	err = errors.Join(o.addControllers(ctx), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
 	if err != nil {
 		return err
 	}

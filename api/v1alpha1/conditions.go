@@ -35,6 +35,7 @@ const (
 	ReasonReferenceCycle   = "ReferenceCycle"
 	ReasonNotAllowed       = "NotAllowed"
 	ReasonNotOwner         = "NotOwner"
+	ReasonClusterConflict  = "ClusterConflict"
 	ReasonAccountChanged   = "AccountChanged"
 	ReasonOutputConflict   = "OutputConflict"
 	ReasonCreateFailed     = "CreateFailed"

@@ -6,6 +6,8 @@ const (
 	AnnotationAccount = "cairn.dev/account"
 	// AnnotationApprove approves the plan with this id, and no other.
 	AnnotationApprove = "cairn.dev/approve"
+	// AnnotationTakeOver, given the token in a ClusterConflict's message, lets this cluster go on writing the stack.
+	AnnotationTakeOver = "cairn.dev/take-over"
 	// AnnotationReconcileAt, given any new value, reads the stack afresh, ends a back-off and checks for drift.
 	AnnotationReconcileAt = "cairn.dev/reconcile-at"
 )

@@ -212,11 +212,13 @@ const (
 	// OperationSetPolicy deploys the deletion policy before the stack is deleted.
 	OperationSetPolicy OperationType = "SetDeletionPolicy"
 	OperationDelete    OperationType = "Delete"
+	// OperationDispute notes on the stack that two clusters with one name want it. It changes no resource.
+	OperationDispute OperationType = "Dispute"
 )
 
 // Operation is a write to the stack whose end Cairn has not seen yet.
 type Operation struct {
-	// Create, Import, Update, RevertDrift, RollBack, CleanUp, SetDeletionPolicy or Delete.
+	// Create, Import, Update, RevertDrift, RollBack, CleanUp, SetDeletionPolicy, Delete or Dispute.
 	Type OperationType `json:"type"`
 	// The request token, which the stack's events carry.
 	Token string `json:"token"`

@@ -55,7 +55,8 @@ type Record struct {
 	// Uses lists the objects that the stack depends on, as far as they fit, so that an object with no status can learn them.
 	Uses []v1alpha1.ObjectReference
 
-	marks Marks
+	marks   Marks
+	writers Writers
 }
 
 // Placeholder is true for the empty stack with which an adoption starts.
@@ -99,6 +100,7 @@ func ReadRecord(parameters map[string]string) Record {
 		DefaultPolicy:      v1alpha1.DeletionPolicy(values.Get("default")),
 		Account:            values.Get("account"),
 		Outputs:            values.Get("outputs"),
+		writers:            readWriters(values),
 	}
 	for _, used := range values["uses"] {
 		if parts := strings.Split(used, ":"); len(parts) == 3 {
@@ -116,7 +118,7 @@ func ReadRecord(parameters map[string]string) Record {
 	return record
 }
 
-// WriteRecord returns the parameters that hold a record. It leaves out those of Uses that do not fit.
+// WriteRecord returns the parameters that hold a record. It leaves out the writers, and those of Uses, that do not fit.
 func WriteRecord(r Record) map[string]string {
 	values := url.Values{
 		"deletion": {string(r.DeletionPolicy)},
@@ -128,6 +130,9 @@ func WriteRecord(r Record) map[string]string {
 		values.Set(key, mark)
 	}
 	encoded := values.Encode()
+	if writers := r.writers.encode(); len(encoded)+len(writers) <= MaxParameterValue {
+		encoded += writers
+	}
 	for _, used := range r.Uses {
 		// A query may hold a colon as it is, which keeps the list readable.
 		entry := "&uses=" + url.QueryEscape(used.Namespace) + ":" + url.QueryEscape(used.Kind) + ":" + url.QueryEscape(used.Name)

@@ -532,7 +532,7 @@ spec:
                     type: string
                   type:
                     description: Create, Import, Update, RevertDrift, RollBack, CleanUp,
-                      SetDeletionPolicy or Delete.
+                      SetDeletionPolicy, Delete or Dispute.
                     type: string
                 required:
                 - startedAt

@@ -18,6 +18,7 @@ func TestTableJudgesUnroundedFiguresAgainstTheirTargets(t *testing.T) {
 		base: fleet(1000, 2200, 5001, 4*time.Second), large: fleet(10000, 11000, 0, 50*time.Second),
 		moto: fleet(1000, 0, 0, 7*time.Second), peer: fleet(1000, 9000, 4000, 14*time.Second),
 		throttled: &fleetResult{size: 1000, untilReady: 300*time.Second + time.Millisecond},
+		flood:     &floodResult{toCreateStack: []time.Duration{time.Second, 2001 * time.Millisecond}, objects: 9, busy: 1.5, peak: 99},
 	}.rows(settings{}))
 	for _, line := range []string{
 		"| AWS calls per object created, 1000 at once | 2.2 or less | 2.20 | 9.00 | met |",
@@ -25,6 +26,7 @@ func TestTableJudgesUnroundedFiguresAgainstTheirTargets(t *testing.T) {
 		"| half the peer's | 7.00 ms | 14.00 ms | met |",
 		"| CPU per object, 10000 against 1000 | 1.2 times or less | 1.25 times (5.00 ms) | - | MISSED |",
 		"| AWS calls per object, 10000 against 1000 | 1.2 times or less | 0.50 times (1.10 calls) | - | met |",
+		"| 2000 ms or less | 2001 ms (median 1000, of 2) (9 objects in the flood, 1.5 cores busy, peak 99 MiB) | - | MISSED |",
 		"| 300 s or less | 300 s (0.00 calls each) | - | MISSED |",
 	} {
 		assert.Contains(t, table, line)

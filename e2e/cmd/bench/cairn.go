@@ -23,6 +23,7 @@ import (
 const (
 	operationTime = 5 * time.Second
 	throttledRate = 5
+	clusterName   = "bench"
 )
 
 var cairnQueues = queueKind{
@@ -34,10 +35,10 @@ var cairnQueues = queueKind{
 	},
 }
 
-// onSimulator runs Cairn with both its own rate limit and the simulator's at rate. Zero lifts them.
-func onSimulator(s settings, rate float64) setup {
+// onSimulator runs Cairn with its own rate limit, and the simulator's. Zero lifts each.
+func onSimulator(s settings, rate, allowed float64) setup {
 	return func(ctx context.Context, l *lab) error {
-		cloud := harness.StartSimulator(cfntest.Options{OperationTime: operationTime, RateLimit: rate, StackQuota: math.MaxInt32})
+		cloud := harness.StartSimulator(cfntest.Options{OperationTime: operationTime, RateLimit: allowed, StackQuota: math.MaxInt32})
 		l.cleanUps = append(l.cleanUps, cloud.Stop)
 		l.sim = cloud.Sim
 		l.awsCalls = func() (all, writes int) {
@@ -85,7 +86,7 @@ func (l *lab) startMoto(ctx context.Context) (*harness.Cloud, error) {
 }
 
 func (l *lab) startCairn(ctx context.Context, cloud *harness.Cloud, rate float64, s settings) error {
-	options := harness.OperatorOptions{ClusterName: "bench", RealTime: true, Args: []string{fmt.Sprint("--aws-qps=", rate)}}
+	options := harness.OperatorOptions{ClusterName: clusterName, RealTime: true, Args: []string{fmt.Sprint("--aws-qps=", rate)}}
 	if s.profile != "" {
 		addresses, err := harness.FreeAddresses(1)
 		if err != nil {

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cairn-operator/cairn/cfn/cfntest"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // Each region has its own view and limiter, so a queue is alone if it is the only one in flight in its region.
@@ -76,19 +77,7 @@ func (l *lab) timeLoneQueue(
 	if err := unstructured.SetNestedField(object.Object, region, "spec", "region"); err != nil {
 		return 0, 0, err
 	}
-	applied := time.Now()
-	if _, err := f.client.Create(ctx, object, metav1.CreateOptions{}); err != nil {
-		return 0, 0, err
-	}
-	var call cfntest.Call
-	err = l.await(ctx, func() (bool, error) {
-		for _, call = range l.sim.Calls() {
-			if call.Action == "CreateStack" && call.Region == region && call.Time.After(applied) {
-				return true, nil
-			}
-		}
-		return false, nil
-	})
+	applied, call, err := l.createAndAwaitCall(ctx, f, object)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -101,6 +90,25 @@ func (l *lab) timeLoneQueue(
 		return 0, 0, fmt.Errorf("the ConfigMap of %s did not appear", name)
 	}
 	return call.Time.Sub(applied), time.Since(completed), nil
+}
+
+// createAndAwaitCall returns when it sent an object to Kubernetes, and the CreateStack call that followed.
+func (l *lab) createAndAwaitCall(ctx context.Context, f *fleet, object *unstructured.Unstructured) (time.Time, cfntest.Call, error) {
+	stack := stored.StackName(clusterName, namespace, object.GetKind(), object.GetName())
+	applied := time.Now()
+	var call cfntest.Call
+	if _, err := f.client.Create(ctx, object, metav1.CreateOptions{}); err != nil {
+		return applied, call, err
+	}
+	err := l.await(ctx, func() (bool, error) {
+		for _, call = range l.sim.Calls() {
+			if call.Action == "CreateStack" && call.Stack == stack {
+				return true, nil
+			}
+		}
+		return false, nil
+	})
+	return applied, call, err
 }
 
 // percentile uses the nearest rank.

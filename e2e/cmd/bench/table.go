@@ -12,6 +12,7 @@ import (
 type results struct {
 	base, large, throttled, moto, peer *fleetResult
 	latency                            *latencyResult
+	flood                              *floodResult
 }
 
 type row struct{ measure, goal, result, peer, verdict string }
@@ -97,6 +98,10 @@ func (r results) rows(s settings) []row {
 		rows = append(rows,
 			latencyRow("From apply to `CreateStack`, idle operator, p99", l.toCreateStack, 200),
 			latencyRow("From a lone queue's stack completing to its ConfigMap, p99", l.toConfigMap, 2000))
+	}
+	if f := r.flood; f != nil {
+		rows = append(rows, latencyRow("From apply to `CreateStack` while another namespace floods the operator, p99", f.toCreateStack, 2000).
+			noting("%d objects in the flood, %.1f cores busy, peak %.0f MiB", f.objects, f.busy, f.peak))
 	}
 	if t := r.throttled; t != nil {
 		// The limit is 1.5 times what the CreateStack calls alone need.

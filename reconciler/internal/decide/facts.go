@@ -23,6 +23,8 @@ type Facts struct {
 	// Doubtful is true just after a restart if Stack is not what the last process saw, and so may be older.
 	Doubtful bool
 	Owner    Ownership
+	// Writer identifies this cluster among those with its name. It is empty if that is not known.
+	Writer string
 	// Desired is nil if the object is being deleted, does not render, or waits for a value.
 	Desired *Desired
 	// Inputs is a digest of everything whose change ends a back-off.

@@ -36,6 +36,8 @@ const (
 	CleanUp           Action = "CleanUp"
 	SetDeletionPolicy Action = "SetDeletionPolicy"
 	Delete            Action = "Delete"
+	// Dispute tells another cluster with this one's name to stop.
+	Dispute Action = "Dispute"
 )
 
 // Steps that end a pass with no write to the stack.
@@ -51,6 +53,8 @@ const (
 	Disown         Action = "Disown"
 	NothingToAdopt Action = "NothingToAdopt"
 	InUse          Action = "InUse"
+	// Conflict reports that two clusters with one name want the stack.
+	Conflict Action = "Conflict"
 	// Unprotected refuses to delete a stack whose deployed policy keeps less than the object's, and cannot be changed.
 	Unprotected Action = "Unprotected"
 	// Retain and Release let the object go: with its stack left in place, and with no stack of its own to leave.
@@ -63,6 +67,9 @@ func Next(f Facts) Action {
 	action := next(f)
 	if f.Doubtful && slices.Contains([]Action{Delete, CleanUp, Abandon, Release, PlanRecreate}, action) {
 		return Wait
+	}
+	if needsFreshWriters(f, action) {
+		return Read
 	}
 	return action
 }
@@ -79,6 +86,8 @@ func next(f Facts) Action {
 		return conclude(f, phase)
 	}
 	switch {
+	case f.Outranked():
+		return nextForOutranked(f, phase)
 	case f.Deleting():
 		return nextForDeleted(f, phase)
 	case phase == Busy:

@@ -27,11 +27,15 @@ func awaitApproval(p *pass) (result, error) {
 }
 
 func approveCommand(id resolve.ID, plan *v1alpha1.Plan) string {
+	return annotateCommand(id, v1alpha1.AnnotationApprove, plan.ID)
+}
+
+func annotateCommand(id resolve.ID, annotation, value string) string {
 	kind := strings.ToLower(id.Kind)
 	if id.Kind == v1alpha1.KindStack {
 		kind += "." + v1alpha1.Group
 	}
-	return fmt.Sprintf("kubectl annotate -n %s %s/%s --overwrite %s=%s", id.Namespace, kind, id.Name, v1alpha1.AnnotationApprove, plan.ID)
+	return fmt.Sprintf("kubectl annotate -n %s %s/%s --overwrite %s=%s", id.Namespace, kind, id.Name, annotation, value)
 }
 
 // describePlan completes the sentence "approve a plan to ...".

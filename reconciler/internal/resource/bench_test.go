@@ -191,9 +191,19 @@ func (s *subject) onWorker() *run { return s.execute(s.Context(), nil) }
 func (s *subject) inLane() *run   { return s.execute(s.Context(), s.session) }
 
 // execute makes one run, and checks what must hold of every run. With no way to AWS, it is a shared worker's.
+// A run that asks for it is made again with leave to hash.
 func (s *subject) execute(ctx context.Context, aws cloud) *run {
 	s.Helper()
+	if r := s.executeIn(ctx, aws, turn{}); !r.wantsHashing {
+		return r
+	}
+	return s.executeIn(ctx, aws, turn{mayHash: true})
+}
+
+func (s *subject) executeIn(ctx context.Context, aws cloud, t turn) *run {
+	s.Helper()
 	r := &run{pass: s.bare(), kube: kube{s.cluster, s.cluster}}
+	r.turn = t
 	if aws != nil {
 		r.lane = func(*resolve.Placement) cloud { return aws }
 	}

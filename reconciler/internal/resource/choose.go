@@ -80,6 +80,10 @@ func stepFor(action decide.Action) result {
 	case decide.SetDeletionPolicy:
 		return awsStep(setDeletionPolicy)
 
+	case decide.Dispute:
+		return awsStep(dispute)
+	case decide.Conflict:
+		return localStep(reportConflict)
 	case decide.Settle:
 		return localStep(settle)
 	case decide.Wait:
@@ -103,7 +107,7 @@ func stepFor(action decide.Action) result {
 	case decide.Unprotected:
 		return localStep(reportUnprotected)
 	case decide.Retain:
-		return localStep(retain)
+		return inOrder{localStep(warnIfOutranked), localStep(retain)}
 	case decide.Release:
 		return localStep(release)
 	default:

@@ -13,37 +13,31 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/lanes"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/reconciler/internal/metrics"
 	"github.com/cairn-operator/cairn/reconciler/internal/publish"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
-	"github.com/cairn-operator/cairn/reconciler/internal/store"
 	"github.com/cairn-operator/cairn/reconciler/internal/world"
 )
 
-const workers = 8
+const (
+	workers = 8
+	// hashers is how many namespaces may hash secrets at once, each for one object.
+	hashers = 2
+)
 
-// Queue holds the objects that are due a pass. Namespaces take turns.
-type Queue = workqueue.TypedRateLimitingInterface[resolve.ID]
-
-// NewQueue returns an empty queue. Its rate limiter is unused, since each pass says itself when the next is due.
-func NewQueue() Queue {
-	fair := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[resolve.ID]{Name: "resource", Queue: &store.FairQueue{}})
-	delaying := workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[resolve.ID]{Queue: fair})
-	return workqueue.NewTypedRateLimitingQueueWithConfig(
-		workqueue.DefaultTypedItemBasedRateLimiter[resolve.ID](), workqueue.TypedRateLimitingQueueConfig[resolve.ID]{DelayingQueue: delaying})
-}
-
-// Controller runs passes: first on a shared worker, and again in the AWS account's lane if they need AWS.
+// Controller runs passes: first on a shared worker, and again in a lane if they need AWS, or have secrets to hash.
 type Controller struct {
 	Options  Options
-	Queue    Queue
+	Queue    *Queue
 	World    *world.World
 	Targets  *publish.Publisher
 	Reporter report.Reporter
 	Metrics  *metrics.Metrics
 
-	seats seats
+	seats   seats
+	hashing *lanes.Lanes
 }
 
 // AddTo has a manager run the controller. It makes no pass until start has returned.
@@ -52,23 +46,37 @@ func (c *Controller) AddTo(mgr manager.Manager, start func(context.Context) erro
 		Reconciler:              c,
 		MaxConcurrentReconciles: workers,
 		CacheSyncTimeout:        30 * time.Minute,
-		NewQueue:                func(string, workqueue.TypedRateLimiter[resolve.ID]) Queue { return c.Queue },
+		NewQueue:                func(string, workqueue.TypedRateLimiter[resolve.ID]) workQueue { return c.Queue },
 		LogConstructor:          func(*resolve.ID) logr.Logger { return c.Reporter.Log },
 	})
 	if err != nil {
 		return err
 	}
-	return built.Watch(source.TypedFunc[resolve.ID](func(ctx context.Context, _ Queue) error { return start(ctx) }))
+	return built.Watch(source.TypedFunc[resolve.ID](func(ctx context.Context, _ workQueue) error {
+		c.hashing = lanes.New(ctx, hashers, 1, func(work func()) { go work() })
+		return start(ctx)
+	}))
 }
 
 // Reconcile makes one pass on a shared worker.
 func (c *Controller) Reconcile(ctx context.Context, id resolve.ID) (reconcile.Result, error) {
+	c.passIfFree(ctx, id, turn{resolved: func() { c.Queue.resolved(id) }})
+	return reconcile.Result{}, nil
+}
+
+func (c *Controller) passIfFree(ctx context.Context, id resolve.ID, t turn) {
 	// If the seat is taken, the pass that has it queues the object again.
 	if s := c.seats.tryTake(id); s != nil {
 		defer c.leave(id, s)
-		c.pass(ctx, id, s, nil)
+		c.pass(ctx, id, s, t)
 	}
-	return reconcile.Result{}, nil
+}
+
+// scheduleHashing runs a pass where it may take seconds, and only its own namespace's secrets wait for it.
+func (c *Controller) scheduleHashing(id resolve.ID) {
+	c.hashing.Schedule(lanes.Job{ID: id.String(), Tenant: id.Namespace, Run: func(ctx context.Context) {
+		c.passIfFree(ctx, id, turn{mayHash: true})
+	}})
 }
 
 // schedule runs a pass in the lane of one AWS account and region, so that a slow one holds up no other.
@@ -83,7 +91,7 @@ func (c *Controller) schedule(session *cfn.Session, id resolve.ID, background bo
 			}
 		})
 		defer c.leave(id, s)
-		c.pass(ctx, id, s, &laneTurn{calls})
+		c.pass(ctx, id, s, turn{calls: calls})
 		if ctx.Err() != nil {
 			// The session has closed, and the pass is owed again under the Account's new one.
 			c.Queue.Add(id)
@@ -97,11 +105,7 @@ func (c *Controller) leave(id resolve.ID, s *seat) {
 	}
 }
 
-// laneTurn is a pass's leave to call AWS, which lasts as long as its context.
-type laneTurn struct{ calls context.Context }
-
-// pass is on a shared worker if lane is nil.
-func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, lane *laneTurn) {
+func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, t turn) {
 	object := c.World.Objects.Get(id)
 	if object == nil {
 		c.World.Forget(id)
@@ -120,8 +124,8 @@ func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, lane *lan
 	reader := c.World.Begin(ctx, id)
 	defer reader.End()
 	r := &run{pass: newPass(c.Options, reader, &s.memo, object), kube: kube{c.World.Objects, c.Targets}}
-	if lane != nil {
-		r.calls = lane.calls
+	r.turn = t
+	if t.calls != nil {
 		r.lane = func(placement *resolve.Placement) cloud { return reader.Session(placement) }
 	}
 	r.execute(ctx)
@@ -138,6 +142,9 @@ func (c *Controller) pass(ctx context.Context, id resolve.ID, s *seat, lane *lan
 	s.stopTimer()
 	if !r.nextPass.IsZero() {
 		s.timer = time.AfterFunc(max(r.nextPass.Sub(c.Options.Clock.Now()), time.Millisecond), func() { c.Queue.Add(id) })
+	}
+	if r.wantsHashing {
+		c.scheduleHashing(id)
 	}
 	if r.wantsLane {
 		c.schedule(reader.Session(r.placement), id, !r.urgent)

@@ -176,14 +176,7 @@ func setDeletionPolicy(ctx context.Context, p *pass, aws cloud) (result, error) 
 	}
 	operation := v1alpha1.Operation{Type: v1alpha1.OperationSetPolicy, Fingerprint: stored.ReadRecord(parameters).Fingerprint}
 	return begin(p, operation, func(ctx context.Context, aws cloud, token string) error {
-		r := request(p, templates.Deployed{Template: template, Parameters: parameters}, token)
-		r.Capabilities = templates.CapabilitiesOf(template)
-		for name := range deployed.Parameters {
-			if _, changed := parameters[name]; !changed {
-				r.KeepParameters = append(r.KeepParameters, name)
-			}
-		}
-		return aws.Update(ctx, r)
+		return aws.Update(ctx, partialRequest(p, deployed, templates.Deployed{Template: template, Parameters: parameters}, token))
 	}), nil
 }
 

@@ -15,8 +15,9 @@ import (
 // request holds what every write of a template has in common.
 func request(p *pass, deployed templates.Deployed, token string) cfn.Request {
 	r := cfn.Request{
-		Name: p.status.Stack.Name, Template: deployed.Template, Parameters: deployed.Parameters, Tags: deployed.Tags, Token: token,
-		RoleARN: p.account().ServiceRoleARN, TemplateBucket: p.account().TemplateBucket,
+		Name: p.status.Stack.Name, Template: deployed.Template, Tags: deployed.Tags, Token: token,
+		Parameters: stored.WithWriters(deployed.Parameters, p.facts.NextWriters()),
+		RoleARN:    p.account().ServiceRoleARN, TemplateBucket: p.account().TemplateBucket,
 	}
 	if p.deployment != nil {
 		r.Capabilities = p.deployment.Capabilities
@@ -26,6 +27,18 @@ func request(p *pass, deployed templates.Deployed, token string) cfn.Request {
 		// Unchanged tags are not sent, so an update decided on a stale view cannot undo another cluster's takeover.
 		if maps.Equal(stack.Tags, r.Tags) {
 			r.Tags = nil
+		}
+	}
+	return r
+}
+
+// partialRequest keeps each of a deployed stack's parameters that changed does not set.
+func partialRequest(p *pass, deployed, changed templates.Deployed, token string) cfn.Request {
+	r := request(p, changed, token)
+	r.Capabilities = templates.CapabilitiesOf(deployed.Template)
+	for name := range deployed.Parameters {
+		if _, set := changed.Parameters[name]; !set {
+			r.KeepParameters = append(r.KeepParameters, name)
 		}
 	}
 	return r

@@ -1,17 +1,12 @@
 package resource
 
 import (
-	"cmp"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
-	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
 	"github.com/cairn-operator/cairn/reconciler/internal/pace"
 )
@@ -94,24 +89,5 @@ func (m *memo) callState(operation *v1alpha1.Operation, now time.Time, scale pac
 		return decide.CallRecent
 	default:
 		return decide.CallOverdue
-	}
-}
-
-// cacheKey lets the slow hashes be cached without a quick hash of a secret that would outlive this process.
-var cacheKey = rand.Text()
-
-// sealer returns stored.Seal with a cache, for one pass. Its first use drops the results that only earlier passes needed.
-func (m *memo) sealer() func(stackName, secret string) string {
-	previous, current := m.seals, map[string]string{}
-	return func(stackName, secret string) string {
-		mac := hmac.New(sha256.New, []byte(cacheKey+stackName))
-		mac.Write([]byte(secret))
-		id := string(mac.Sum(nil))
-		current[id] = cmp.Or(current[id], previous[id])
-		if current[id] == "" {
-			current[id] = stored.Seal(stackName, secret)
-		}
-		m.seals = current
-		return current[id]
 	}
 }

@@ -1,14 +1,12 @@
 package resource
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
 )
 
@@ -31,18 +29,4 @@ func TestANewObjectOfTheSameNameInheritsNoMemo(t *testing.T) {
 		s.restore()
 		require.Zero(b, s.bare().memo.errors)
 	})
-}
-
-func TestSealerCachesOnlyWhatIsStillInUse(t *testing.T) {
-	var m memo
-	seal := m.sealer()
-	require.Equal(t, stored.Seal("one", password), seal("one", password))
-	require.NotEqual(t, seal("one", password), seal("two", password))
-	require.NotContains(t, fmt.Sprint(m.seals), password)
-
-	for id := range m.seals {
-		m.seals[id] = "cached"
-	}
-	require.Equal(t, "cached", m.sealer()("one", password))
-	require.Len(t, m.seals, 1)
 }

@@ -100,6 +100,7 @@ func noteReply(p *pass, err error) {
 	switch cfn.ClassOf(err) {
 	case "":
 		lag, p.memo.call.accepted = acceptedLag, true
+		announceTakeover(p)
 		// AWS took the request, so the reading that it rested on was not a stale one.
 		p.memo.trustFrom = time.Time{}
 	case cfn.Unavailable, cfn.BadCredentials:

@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"context"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,10 +19,22 @@ import (
 // Options are the settings that passes go by.
 type Options struct {
 	Cluster string
+	// Writer tells this cluster from others with its name. It is empty if that is not known.
+	Writer string
 	// DriftInterval is the mean time between drift checks of a stack. Zero checks only on request.
 	DriftInterval time.Duration
 	Scale         pace.Scale
 	Clock         clock.PassiveClock
+}
+
+// turn is what a pass may do where it runs.
+type turn struct {
+	// calls is set in an AWS account's lane. It is the context of calls to AWS, and may end before the pass does.
+	calls context.Context
+	// mayHash is set in the lane for hashing secrets.
+	mayHash bool
+	// resolved is set on a shared worker, and lets the next object of the namespace begin.
+	resolved func()
 }
 
 // pass is the state of one look at one object. It holds no way to write anywhere: steps are handed those.
@@ -33,6 +46,7 @@ type pass struct {
 	now           time.Time
 	world         surroundings
 	memo          *memo
+	turn          turn
 
 	id resolve.ID
 	// saved is the object as the API server has it. object shares its spec, and has the status being worked on.
@@ -55,6 +69,8 @@ type pass struct {
 	quota    world.Quota
 	// unsent is an operation that was saved and never sent, and that this pass may take up again.
 	unsent *v1alpha1.Operation
+	// wantsHashing asks for the pass to be run again where it may hash secrets.
+	wantsHashing bool
 	// keepChangeSet is set by a step that still needs the open change set.
 	keepChangeSet bool
 	// published is set once the targets have been tried, and unpublished says why one of them could not be written.
@@ -86,7 +102,7 @@ func newPass(options Options, world surroundings, m *memo, saved *v1alpha1.Resou
 		cluster: options.Cluster, driftInterval: options.DriftInterval, scale: options.Scale, clock: options.Clock, now: options.Clock.Now(),
 		world: world, memo: m, id: resolve.IDOf(saved), saved: saved, object: &object, status: &object.Status,
 	}
-	p.facts = decide.Facts{Now: p.now, Object: p.object}
+	p.facts = decide.Facts{Now: p.now, Object: p.object, Writer: options.Writer}
 	if m.uid != saved.UID {
 		*m = newMemo(saved, p.now.Add(p.scale.Of(unknownLag)))
 	}

@@ -25,12 +25,18 @@ func start(p *pass) (result, error) {
 
 // prepare gathers the facts about an object that is not being deleted.
 func prepare(p *pass) (result, error) {
-	resolution, err := resolve.Resolve(p.world, resolve.Request{Object: p.object, Cluster: p.cluster, Seal: p.memo.sealer()})
+	secrets := newSealer(p.memo, p.turn.mayHash)
+	resolution, err := resolve.Resolve(p.world, resolve.Request{Object: p.object, Cluster: p.cluster, Seal: secrets.seal})
 	if err != nil {
 		return nil, err
 	}
 	p.world.SetDependencies(resolution.Dependencies)
 	p.world.Want(resolution.Wanted)
+	// An object that is refused or must wait needs no seal, so it costs none.
+	if resolution.Deployment != nil && secrets.lacking {
+		p.wantsHashing = true
+		return postponed{}, nil
+	}
 	p.input, p.rendered, p.dependencies = resolution.Input, resolution.Rendered, resolution.Dependencies
 	p.blocked = report.Blocked(resolution.Obstacles)
 	if resolution.Placement == nil {

@@ -17,8 +17,6 @@ type run struct {
 	kube kube
 	// lane gives the way to AWS. It is nil on a shared worker.
 	lane func(*resolve.Placement) cloud
-	// calls, if set, is the context of calls to AWS. It may end before the pass does.
-	calls context.Context
 
 	// wantsLane asks for the pass to be run again in the lane, and urgent for that to be ahead of background work.
 	wantsLane, urgent bool
@@ -42,6 +40,9 @@ func (r *run) follow(ctx context.Context, first result) (_ result, err error) {
 		case localStep:
 			next, err = step(r.pass)
 		case kubeStep:
+			if r.turn.resolved != nil {
+				r.turn.resolved()
+			}
 			next, err = step(ctx, r.pass, r.kube)
 		case awsStep:
 			next, err = r.inLane(ctx, step, false, deferred{})
@@ -60,7 +61,7 @@ func (r *run) follow(ctx context.Context, first result) (_ result, err error) {
 
 func (r *run) inLane(ctx context.Context, step awsStep, background bool, meanwhile result) (result, error) {
 	if r.lane != nil {
-		return step(cmp.Or(r.calls, ctx), r.pass, r.lane(r.placement))
+		return step(cmp.Or(r.turn.calls, ctx), r.pass, r.lane(r.placement))
 	}
 	r.wantsLane = true
 	// Trying again what has failed gives way to other objects' first tries.
@@ -90,7 +91,7 @@ func (r *run) execute(ctx context.Context) {
 		r.failed(err)
 	}
 	hadError = !r.save(ctx) || hadError
-	if !hadError && !r.wantsLane {
+	if !hadError && !r.wantsLane && !r.wantsHashing {
 		r.memo.errors = 0
 	}
 	if !outcome.IsReady() {

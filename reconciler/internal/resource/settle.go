@@ -47,10 +47,14 @@ func reportSettled(p *pass) (result, error) {
 		outcome.Message += fmt.Sprintf(". %s is no longer managed: see status.leftBehind", left[len(left)-1].ID)
 	}
 	// A queue's policy may be written outside Cairn, so one that seems to be missing earns advice and does not stall the object.
-	if advice := resolve.DeliveryAdvice(p.world, p.object); advice != "" {
+	event, advice := eventUndeliverable, resolve.DeliveryAdvice(p.world, p.object)
+	if note := supersededNote(p); note != "" {
+		event, advice = eventTakenOver, note
+	}
+	if advice != "" {
 		outcome.Message = advice
 		if resolve.ReadyCondition(p.status.Conditions).Message != report.Cut(advice, report.MaxMessage) {
-			p.warn(eventUndeliverable, advice)
+			p.warn(event, advice)
 		}
 	}
 	return ended{outcome}, nil
