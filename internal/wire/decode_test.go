@@ -79,6 +79,13 @@ func TestARefusedSpecKeepsWhatItsDeletionNeeds(t *testing.T) {
 	}
 }
 
+// Without it, a deletion would not wait for other namespaces' stacks.
+func TestARefusedSpecKeepsSharedWithAheadOfShorterFields(t *testing.T) {
+	const third = limits.KeptBytes / 3
+	object := decoded(t, queue("", `"suspend":1,"account":`+long(third)+`,"region":`+long(third)+`,"sharedWith":[`+long(third+9)+`]`, ""))
+	assert.Len(t, object.Spec.SharedWith, 1)
+}
+
 func TestADeletionPolicyThatCannotBeReadRetains(t *testing.T) {
 	assert.Equal(t, v1alpha1.DeletionRetain, decoded(t, queue("", `"deletionPolicy":["Retain"]`, stack)).Spec.DeletionPolicy)
 	assert.Empty(t, decoded(t, queue("", `"tags":1`, stack)).Spec.DeletionPolicy)

@@ -78,11 +78,14 @@ const maxMembers = 1000
 
 var plainKey = regexp.MustCompile(`^[A-Za-z]{1,40}$`)
 
-// object gives its room to the stack first, and then to the shortest members.
+// keptFirst say where the stack is, how it is to be deleted, and whose use of it must be waited for.
+var keptFirst = []string{"stack", "deletionPolicy", "sharedWith"}
+
+// object gives its room to keptFirst, and then to the shortest members.
 func (s *sieve) object(field string, value []byte, place placer) []byte {
 	all := members(value)
 	rank := func(m member) int {
-		if m.key == "stack" || m.key == "deletionPolicy" {
+		if slices.Contains(keptFirst, m.key) {
 			return 0
 		}
 		return len(m.key) + len(m.value)

@@ -43,7 +43,7 @@ func (i *Informers) New(
 	standard cache.ListerWatcher, example runtime.Object, resync time.Duration, indexers cache.Indexers,
 ) cache.SharedIndexInformer {
 	withContext := cache.ToListerWatcherWithContext(standard)
-	source := Source{Name: "Namespace", List: withContext.ListWithContext, Watch: withContext.WatchWithContext}
+	source := Source{Name: example.GetObjectKind().GroupVersionKind().Kind, List: withContext.ListWithContext, Watch: withContext.WatchWithContext}
 	switch example.(type) {
 	case *v1alpha1.Account:
 		source = i.source(accounts, wire.As[v1alpha1.Account])
