@@ -2,6 +2,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -16,12 +17,16 @@ import (
 	"github.com/cairn-operator/cairn/internal/wire"
 )
 
-// NewClient returns a client for any path of the API server, which speaks JSON.
+// NewClient returns a client for any path of the API server, which speaks JSON. It makes its own HTTP client if given nil.
 func NewClient(config *rest.Config, httpClient *http.Client) (*rest.RESTClient, error) {
 	config = rest.CopyConfig(config)
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
 	config.ContentType = runtime.ContentTypeJSON
 	config.AcceptContentTypes = runtime.ContentTypeJSON
+	config.UserAgent = cmp.Or(config.UserAgent, rest.DefaultKubernetesUserAgent())
+	if httpClient == nil {
+		return rest.UnversionedRESTClientFor(config)
+	}
 	return rest.UnversionedRESTClientForConfigAndClient(config, httpClient)
 }
 

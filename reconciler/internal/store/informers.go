@@ -30,11 +30,7 @@ type Informers struct {
 
 // NewInformers returns informers that tell onRestore of an object which has gone back in time.
 func NewInformers(config *rest.Config, onRestore func(evidence error)) (*Informers, error) {
-	httpClient, err := rest.HTTPClientFor(config)
-	if err != nil {
-		return nil, err
-	}
-	c, err := newClient(config, httpClient)
+	c, err := newClient(config, nil)
 	return &Informers{client: c, onRestore: onRestore}, err
 }
 
@@ -43,7 +39,8 @@ func (i *Informers) New(
 	standard cache.ListerWatcher, example runtime.Object, resync time.Duration, indexers cache.Indexers,
 ) cache.SharedIndexInformer {
 	withContext := cache.ToListerWatcherWithContext(standard)
-	source := Source{Name: example.GetObjectKind().GroupVersionKind().Kind, List: withContext.ListWithContext, Watch: withContext.WatchWithContext}
+	name := example.GetObjectKind().GroupVersionKind().Kind
+	source := Source{Name: name, List: withContext.ListWithContext, Watch: withContext.WatchWithContext}
 	switch example.(type) {
 	case *v1alpha1.Account:
 		source = i.source(accounts, wire.As[v1alpha1.Account])

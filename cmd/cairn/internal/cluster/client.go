@@ -6,17 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
 
 	"github.com/cairn-operator/cairn/api/catalog"
@@ -24,6 +21,7 @@ import (
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
 	ownschema "github.com/cairn-operator/cairn/cmd/cairn/internal/schema"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
+	"github.com/cairn-operator/cairn/internal/wire/fetch"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -41,7 +39,7 @@ type Client struct {
 	// Namespace is that of -n, or else of the context.
 	Namespace string
 
-	dynamic dynamic.Interface
+	rest rest.Interface
 	// kinds are Cairn's namespaced kinds that the cluster serves.
 	kinds map[string]schema.GroupVersionResource
 	// undiscovered holds Cairn's groups whose kinds the cluster failed to list.
@@ -54,7 +52,7 @@ func connect(ctx context.Context, config *rest.Config, namespace string) (*Clien
 		return nil, err
 	}
 	c := &Client{Namespace: namespace, kinds: map[string]schema.GroupVersionResource{}, undiscovered: map[string]error{}}
-	if c.dynamic, err = dynamic.NewForConfig(config); err != nil {
+	if c.rest, err = fetch.NewClient(config, nil); err != nil {
 		return nil, err
 	}
 	_, lists, err := finder.ServerGroupsAndResourcesWithContext(ctx)
@@ -136,7 +134,7 @@ func (c *Client) Get(ctx context.Context, id v1alpha1.ObjectReference) (*v1alpha
 	if !c.Installed(id.Kind) {
 		return nil, c.undiscovered[c.GroupOf(id.Kind)]
 	}
-	return get[v1alpha1.Resource](ctx, c.dynamic.Resource(c.kinds[id.Kind]).Namespace(id.Namespace), id.Name)
+	return get[v1alpha1.Resource](ctx, c.at(c.kinds[id.Kind], id.Namespace), id.Name)
 }
 
 // Annotate sets an annotation on the object that was read, and not on a later one of the same name.
@@ -147,53 +145,8 @@ func (c *Client) Annotate(ctx context.Context, object *v1alpha1.Resource, key, v
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	_, err = c.dynamic.Resource(c.kinds[object.Kind]).Namespace(object.Namespace).
-		Patch(ctx, object.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: "cairn-cli"})
-	return err
-}
-
-func get[T any](ctx context.Context, resource dynamic.ResourceInterface, name string) (*T, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	item, err := resource.Get(ctx, name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	return convert[T](item)
-}
-
-// list reads every page, and returns the version that a watch may start from.
-func list[T any](ctx context.Context, resource dynamic.ResourceInterface) (items []*T, version string, err error) {
-	for options := (metav1.ListOptions{Limit: 500}); ; {
-		pageCtx, cancel := context.WithTimeout(ctx, requestTimeout)
-		page, err := resource.List(pageCtx, options)
-		cancel()
-		if err != nil {
-			return nil, "", err
-		}
-		for i := range page.Items {
-			item, err := convert[T](&page.Items[i])
-			if err != nil {
-				return nil, "", err
-			}
-			items = append(items, item)
-		}
-		if options.Continue = page.GetContinue(); options.Continue == "" {
-			return items, page.GetResourceVersion(), nil
-		}
-	}
-}
-
-func convert[T any](item *unstructured.Unstructured) (*T, error) {
-	item.SetManagedFields(nil)
-	data, err := item.MarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	typed := new(T)
-	return typed, json.Unmarshal(data, typed)
+	request := c.at(c.kinds[object.Kind], object.Namespace).request(http.MethodPatch).Name(object.Name).Param("fieldManager", "cairn-cli")
+	return request.SetHeader("Content-Type", string(types.MergePatchType)).Body(patch).Do(ctx).Error()
 }
 
 // NeedsBlueprints says what a user lacks who may not read the Blueprint of an instance.

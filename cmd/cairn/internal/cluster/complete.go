@@ -24,10 +24,9 @@ func (f *Flags) completeContexts(*cobra.Command, []string, string) ([]string, co
 
 func (f *Flags) completeNamespaces(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	return f.complete(cmd, typed, func(ctx context.Context, c *Client) (names []string) {
-		if list, err := c.dynamic.Resource(namespaces).List(ctx, metav1.ListOptions{}); err == nil {
-			for _, item := range list.Items {
-				names = append(names, item.GetName())
-			}
+		all, _, _ := list[metav1.PartialObjectMetadata](ctx, c.at(namespaces, ""))
+		for _, namespace := range all {
+			names = append(names, namespace.Name)
 		}
 		return names
 	})

@@ -23,7 +23,7 @@ type published map[string]reading[guards.Guards]
 func (s *Surroundings) UseGuards(namespaces ...string) {
 	s.guards = published{}
 	for _, namespace := range namespaces {
-		configMap, err := get[corev1.ConfigMap](s.ctx, s.client.dynamic.Resource(configMaps).Namespace(namespace), guards.ConfigMapName)
+		configMap, err := get[corev1.ConfigMap](s.ctx, s.client.at(configMaps, namespace), guards.ConfigMapName)
 		var found *guards.Guards
 		switch {
 		case apierrors.IsForbidden(err):

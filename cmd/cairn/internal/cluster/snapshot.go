@@ -70,7 +70,12 @@ func (c *Client) List(ctx context.Context, namespace string, fallback ...string)
 }
 
 func (c *Client) list(ctx context.Context, where scope) ([]*v1alpha1.Resource, string, error) {
-	return list[v1alpha1.Resource](ctx, c.dynamic.Resource(c.kinds[where.kind]).Namespace(where.namespace))
+	objects, version, err := list[v1alpha1.Resource](ctx, c.at(c.kinds[where.kind], where.namespace))
+	for _, object := range objects {
+		// A list need not repeat its kind in each item.
+		object.SetGroupVersionKind(c.kinds[where.kind].GroupVersion().WithKind(where.kind))
+	}
+	return objects, version, err
 }
 
 // replace records one listing. After a failure the objects that were last seen stay.

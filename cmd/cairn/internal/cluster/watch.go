@@ -2,14 +2,16 @@ package cluster
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
+	"github.com/cairn-operator/cairn/internal/wire/fetch"
 )
 
 // relistAfter paces reconnection, and polling for a user who may list but not watch.
@@ -48,20 +50,16 @@ func (s *Snapshot) follow(ctx context.Context, where scope, version string, send
 
 // stream returns at any fault. The listing that follows repairs the snapshot, or records why it cannot.
 func (s *Snapshot) stream(ctx context.Context, where scope, version string, send func(func())) {
-	resource := s.client.dynamic.Resource(s.client.kinds[where.kind]).Namespace(where.namespace)
-	watcher, err := resource.Watch(ctx, metav1.ListOptions{ResourceVersion: version})
+	request := s.client.at(s.client.kinds[where.kind], where.namespace).request(http.MethodGet)
+	watcher, err := fetch.Watch(ctx, request, metav1.ListOptions{ResourceVersion: version}, wire.As[v1alpha1.Resource])
 	if err != nil {
 		return
 	}
 	defer watcher.Stop()
 	for event := range watcher.ResultChan() {
-		item, ok := event.Object.(*unstructured.Unstructured)
-		if !ok || event.Type == watch.Error {
-			return
-		}
-		object, err := convert[v1alpha1.Resource](item)
+		object, ok := event.Object.(*v1alpha1.Resource)
 		switch {
-		case err != nil:
+		case !ok:
 			return
 		case event.Type == watch.Deleted:
 			send(func() { delete(s.Objects, resolve.IDOf(object)) })

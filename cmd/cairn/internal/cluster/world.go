@@ -82,7 +82,7 @@ func cached[T any](s *Surroundings, cache map[string]reading[T], kind, key strin
 
 // Accounts lists the Accounts by name.
 func (s *Surroundings) Accounts() []*v1alpha1.Account {
-	all, _, err := list[v1alpha1.Account](s.ctx, s.client.dynamic.Resource(accounts))
+	all, _, err := list[v1alpha1.Account](s.ctx, s.client.at(accounts, ""))
 	_ = s.note(v1alpha1.KindAccount, err) // The caller asks Err and Denied.
 	for _, account := range all {
 		s.accounts[account.Name] = reading[v1alpha1.Account]{value: account}
@@ -93,7 +93,7 @@ func (s *Surroundings) Accounts() []*v1alpha1.Account {
 // Account implements resolve.World. What the operator found when it tried the credentials is in the Account's status.
 func (s *Surroundings) Account(name string) (*resolve.Account, error) {
 	live, err := cached(s, s.accounts, v1alpha1.KindAccount, name, func() (*v1alpha1.Account, error) {
-		return get[v1alpha1.Account](s.ctx, s.client.dynamic.Resource(accounts), name)
+		return get[v1alpha1.Account](s.ctx, s.client.at(accounts, ""), name)
 	})
 	if live == nil {
 		if shared := s.guards.account(name); err != nil && shared != nil {
@@ -114,7 +114,7 @@ func (s *Surroundings) Account(name string) (*resolve.Account, error) {
 // Namespace implements resolve.World.
 func (s *Surroundings) Namespace(name string) (*metav1.ObjectMeta, error) {
 	namespace, err := cached(s, s.namespaces, "Namespace", name, func() (*metav1.PartialObjectMetadata, error) {
-		return get[metav1.PartialObjectMetadata](s.ctx, s.client.dynamic.Resource(namespaces), name)
+		return get[metav1.PartialObjectMetadata](s.ctx, s.client.at(namespaces, ""), name)
 	})
 	if namespace == nil {
 		if shared := s.guards.namespace(name); err != nil && shared != nil {
@@ -131,7 +131,7 @@ func (s *Surroundings) Data(source reference.Source, namespace, name string) (ma
 		return nil, resolve.ErrUnknown
 	}
 	configMap, err := cached(s, s.configMaps, "ConfigMap", namespace+"/"+name, func() (*corev1.ConfigMap, error) {
-		return get[corev1.ConfigMap](s.ctx, s.client.dynamic.Resource(configMaps).Namespace(namespace), name)
+		return get[corev1.ConfigMap](s.ctx, s.client.at(configMaps, namespace), name)
 	})
 	if configMap == nil {
 		return nil, err
@@ -155,7 +155,7 @@ func (s *Surroundings) Kind(kind string) (resolve.Kind, error) {
 // ConfigMaps lists those of a namespace.
 func (s *Surroundings) ConfigMaps(namespace string) []*corev1.ConfigMap {
 	if _, seen := s.listed[namespace]; !seen {
-		all, _, err := list[corev1.ConfigMap](s.ctx, s.client.dynamic.Resource(configMaps).Namespace(namespace))
+		all, _, err := list[corev1.ConfigMap](s.ctx, s.client.at(configMaps, namespace))
 		_ = s.note("ConfigMap", err) // The caller asks Err.
 		s.listed[namespace] = all
 	}
@@ -165,7 +165,7 @@ func (s *Surroundings) ConfigMaps(namespace string) []*corev1.ConfigMap {
 // Blueprint implements resolve.World. Each instance stays on the revision that it follows now.
 func (s *Surroundings) Blueprint(kind string) (*resolve.Blueprint, error) {
 	if s.blueprints == nil {
-		all, _, err := list[v1alpha1.Blueprint](s.ctx, s.client.dynamic.Resource(blueprints))
+		all, _, err := list[v1alpha1.Blueprint](s.ctx, s.client.at(blueprints, ""))
 		byKind := servedKinds(all)
 		s.blueprints = &reading[map[string]*resolve.Blueprint]{&byKind, s.note(v1alpha1.KindBlueprint, err)}
 	}
