@@ -6,9 +6,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
 )
 
 func mark(o *v1alpha1.Resource, namespace, name string) {
@@ -30,6 +33,15 @@ func TestAMarkCountsOnlyWhileItsNamespaceIsSharedWith(t *testing.T) {
 	assert.Len(t, resolve.RetainedFor(key), 2)
 }
 
+func TestASpecThatCannotBeReadWithdrawsNothing(t *testing.T) {
+	key := &v1alpha1.Resource{}
+	require.NoError(t, wire.Decode([]byte(`{"metadata": {"namespace": "shop"}, "spec": {"sharedWith": ["web", 1]}}`), key))
+	require.Empty(t, key.Spec.SharedWith)
+	assert.True(t, resolve.MayHold(key, "web"))
+	key.Annotations[v1alpha1.AnnotationRetainedFor] = "web/S3Bucket/b"
+	assert.NotEmpty(t, resolve.RetainedFor(key))
+}
+
 func TestAFloodOfMarksIsBoundedAndEndsWithTheSharing(t *testing.T) {
 	key := object(t, "KMSKey", "key", "sharedWith: ['*']")
 	for i := range 50 {
@@ -37,9 +49,10 @@ func TestAFloodOfMarksIsBoundedAndEndsWithTheSharing(t *testing.T) {
 	}
 	assert.Len(t, resolve.Marks(key), 21)
 	for i := range 300 {
-		mark(key, "pr-"+strconv.Itoa(i), "b")
+		mark(key, "pr-"+strconv.Itoa(i), strings.Repeat("b", 253))
 	}
-	assert.Len(t, resolve.RetainedFor(key), 201)
+	assert.Contains(t, resolve.RetainedFor(key), "*/*/*")
+	assert.Less(t, len(key.Annotations[v1alpha1.AnnotationRetainedFor]), limits.MetadataBytes/2)
 	key.Spec.SharedWith = nil
 	assert.Empty(t, resolve.RetainedFor(key))
 

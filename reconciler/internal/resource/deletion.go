@@ -118,7 +118,7 @@ func whyInUse(p *pass) string {
 		// Other objects may have been restored too, and do not list what they use until their stacks have been read.
 		restored := p.world.Search(func(other *v1alpha1.Resource) bool {
 			unseen := other.Status.Stack == nil && slices.Contains(other.Finalizers, v1alpha1.Finalizer)
-			return unseen && resolve.IDOf(other) != p.id && templates.SharedWith(p.object, other.Namespace)
+			return unseen && resolve.IDOf(other) != p.id && resolve.MayHold(p.object, other.Namespace)
 		})
 		if len(restored) > 0 {
 			return "until Cairn has looked at " + nameFew(restored, p.id.Namespace) + ", which may refer to this object"
@@ -130,7 +130,7 @@ func whyInUse(p *pass) string {
 // holders lists the referrers that keep an object from deletion. A stack goes on naming what is no longer shared with it.
 func holders(world surroundings, id resolve.ID, object *v1alpha1.Resource) []resolve.ID {
 	return slices.DeleteFunc(world.Referrers(id), func(referrer resolve.ID) bool {
-		return object != nil && !templates.SharedWith(object, referrer.Namespace)
+		return object != nil && !resolve.MayHold(object, referrer.Namespace)
 	})
 }
 
