@@ -10,5 +10,5 @@ func PolicyOwnerRefusal(world World, object *v1alpha1.Resource) error {
 	return templates.CheckPolicyOwner(object, &neighbours{world: world, of: object})
 }
 
-// Selects reports whether one entry of allow.kinds covers an object.
-var Selects = selects
+// CoversKind reports whether one entry of allow.kinds covers an object.
+var CoversKind = coversKind

@@ -42,7 +42,7 @@ func checkKindAllowed(account *Account, object *v1alpha1.Resource) *Obstacle {
 		return nil
 	}
 	for _, entry := range kindEntries(account.Spec.Allow.Kinds) {
-		if selects(entry, object) {
+		if coversKind(entry, object) {
 			return nil
 		}
 	}
@@ -50,8 +50,8 @@ func checkKindAllowed(account *Account, object *v1alpha1.Resource) *Obstacle {
 		account.Name, object.Kind)
 }
 
-// selects goes by the group, since a Blueprint keeps its kind's name if the catalog later gains the same.
-func selects(entry string, object *v1alpha1.Resource) bool {
+// coversKind goes by the group, since a Blueprint keeps its kind's name if the catalog later gains the same.
+func coversKind(entry string, object *v1alpha1.Resource) bool {
 	if service, isService := strings.CutSuffix(entry, "/*"); isService {
 		return strings.EqualFold(service+"."+v1alpha1.Group, object.GroupVersionKind().Group)
 	}

@@ -63,7 +63,7 @@ func TestAllowKindsSelectsWhatTheFlagDoes(t *testing.T) {
 		for _, kind := range catalog.Kinds() {
 			o := &v1alpha1.Resource{}
 			o.APIVersion, o.Kind = kind.Group+"/"+v1alpha1.Version, kind.Kind
-			if resolve.Selects(entry, o) {
+			if resolve.CoversKind(entry, o) {
 				got = append(got, kind)
 			}
 		}
