@@ -57,7 +57,7 @@ func Actions() []Action {
 		{"cloudformation:DescribeAccountLimits", ScopeAll},
 		{"cloudformation:DescribeStackDriftDetectionStatus", ScopeAll},
 		{"cloudformation:DescribeStacks", ScopeAll},
-		{"cloudformation:ListStacks", ScopeAll}, // for DescribeStacks with no name
+		{"cloudformation:ListStacks", ScopeAll}, // also for DescribeStacks with no name
 		{"sts:GetCallerIdentity", ScopeAll},
 
 		{"secretsmanager:GetSecretValue", ScopeSecret},

@@ -66,7 +66,7 @@ func isClient(n ast.Node) bool {
 func TestActionsAreTheCallsThatTheCodeCanMake(t *testing.T) {
 	// AWS checks these on behalf of other calls.
 	needed := []string{
-		"cloudformation:BatchDescribeTypeConfigurations", "cloudformation:DetectStackResourceDrift", "cloudformation:ListStacks",
+		"cloudformation:BatchDescribeTypeConfigurations", "cloudformation:DetectStackResourceDrift",
 		"cloudformation:TagResource", "cloudformation:UntagResource", "s3:GetObject", "sts:TagSession",
 	}
 	own, err := filepath.Glob("*.go")

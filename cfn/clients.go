@@ -45,6 +45,7 @@ type stackAPI struct {
 	ExecuteChangeSet                  stackOperation[cloudformation.ExecuteChangeSetInput, cloudformation.ExecuteChangeSetOutput]
 	GetTemplate                       stackOperation[cloudformation.GetTemplateInput, cloudformation.GetTemplateOutput]
 	ListStackResources                stackOperation[cloudformation.ListStackResourcesInput, cloudformation.ListStackResourcesOutput]
+	ListStacks                        stackOperation[cloudformation.ListStacksInput, cloudformation.ListStacksOutput]
 	RollbackStack                     stackOperation[cloudformation.RollbackStackInput, cloudformation.RollbackStackOutput]
 	SetStackPolicy                    stackOperation[cloudformation.SetStackPolicyInput, cloudformation.SetStackPolicyOutput]
 	UpdateStack                       stackOperation[cloudformation.UpdateStackInput, cloudformation.UpdateStackOutput]
@@ -69,6 +70,7 @@ func newStackAPI(cfg aws.Config) *stackAPI {
 		ExecuteChangeSet:                  client.ExecuteChangeSet,
 		GetTemplate:                       client.GetTemplate,
 		ListStackResources:                client.ListStackResources,
+		ListStacks:                        client.ListStacks,
 		RollbackStack:                     client.RollbackStack,
 		SetStackPolicy:                    client.SetStackPolicy,
 		UpdateStack:                       client.UpdateStack,

@@ -17,6 +17,7 @@ type shared struct {
 	pool    *Pool
 	limiter *limiter.Limiter
 	lanes   *lanes.Lanes
+	ledger  ledger
 
 	// Pool.mu guards the rest.
 	links []*link // the one that last worked for the view comes first

@@ -1,13 +1,35 @@
 package resolve
 
-import "github.com/cairn-operator/cairn/api/v1alpha1"
+import (
+	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/templates"
+)
+
+// TagMoveTo on a stack names the one other namespace that may import what the stack leaves in AWS.
+const TagMoveTo = "cairn.dev/move-to"
 
 // CheckAdoption refuses a spec.adopt that the Account does not allow. Resolve leaves this to its caller, since an
 // adoption that is over needs no consent any more, and only the stack shows for certain whether it is.
 func CheckAdoption(object *v1alpha1.Resource, account *Account) Obstacles {
-	if object.Spec.Adopt == nil || account.Spec == nil || account.Spec.Allow.Adopt {
+	if object.Spec.Adopt == nil || account.Spec == nil {
 		return nil
 	}
-	return Obstacles{*notAllowed("spec.adopt", "the Account %s does not allow adoption; an administrator can set its spec.allow.adopt",
-		account.Name)}
+	return CheckImport(object, account, object.Spec.Adopt.Identifier)
+}
+
+// CheckImport refuses to take over a resource, or a stack if there is no identifier, where the Account does not allow that.
+func CheckImport(object *v1alpha1.Resource, account *Account, identifier map[string]string) Obstacles {
+	if !account.Spec.Allow.Adopt {
+		return Obstacles{*notAllowed("spec.adopt", "the Account %s does not allow adoption; an administrator can set its spec.allow.adopt",
+			account.Name)}
+	}
+	var obstacles Obstacles
+	_ = obstacles.addProblems(templates.CheckAdoptable(templates.Input{Object: object, Account: account.Spec}, identifier)) // All are.
+	return obstacles
+}
+
+// MayTakeLeftover reports whether a namespace may import what a stack with these tags has left in AWS.
+func MayTakeLeftover(namespace string, stackTags map[string]string) bool {
+	owner := stackTags[v1alpha1.TagNamespace]
+	return owner == "" || owner == namespace || stackTags[TagMoveTo] == namespace
 }

@@ -109,8 +109,9 @@ func TestAnAssumptionThatAWSBreaksFailsTheRun(t *testing.T) {
 			Match: cfntest.Match{Action: "DescribeStacks", Status: "CREATE_COMPLETE"},
 			Code:  "Throttling", Message: "Rate exceeded", Probability: 0.5,
 		},
-		"Early validation": {Match: cfntest.Match{Action: "DescribeEvents"}, Code: "AccessDenied"},
-		"Import":           {Match: cfntest.Match{Type: queueType}, Fail: cfntest.OnImport, Message: "Not this type"},
+		"Early validation":   {Match: cfntest.Match{Action: "DescribeEvents"}, Code: "AccessDenied"},
+		"Import":             {Match: cfntest.Match{Type: queueType}, Fail: cfntest.OnImport, Message: "Not this type"},
+		"Dynamic references": {Match: cfntest.Match{Type: topicType}, Fail: cfntest.OnCreate, Message: "No such secret"},
 		"Updates of only a policy or outputs": {
 			Match: cfntest.Match{Action: "UpdateStack"}, Code: "ValidationError", Message: "No updates are to be performed.",
 		},

@@ -29,6 +29,8 @@ func questions(lifecyclePassed bool) []question {
 		{"Stale reads", "a stack at rest shows operations, parameters and outputs of one moment, at most 2 minutes old", checkStaleReads},
 		{"Escaped text", `text sent as \uXXXX reaches the resource, and GetTemplate returns it whole`, checkEscapes},
 		{"Import", "a queue and a topic can be imported into a placeholder stack that has the tags and the role", checkImport},
+		{"What a stack leaves", "its events name each replaced or retained resource, and a deleted stack keeps its tags", checkLeftovers},
+		{"Dynamic references", "a resolved value is not searched for another reference", checkSecondResolution},
 		{
 			"The operator's policy", "the roles from cairn bootstrap are enough for the lifecycle",
 			func(_ context.Context, c *cloud, f *finding) error {

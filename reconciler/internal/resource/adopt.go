@@ -46,7 +46,8 @@ func createPlaceholder(p *pass) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return createStack(p, placeholder, nil), nil
+	create := func(p *pass) (result, error) { return createStack(p, placeholder, nil), nil }
+	return inOrder{awsStep(checkImportable), localStep(create)}, nil
 }
 
 func importResource(p *pass) (result, error) {
@@ -65,7 +66,7 @@ func importResource(p *pass) (result, error) {
 	// An import may not change the stack's tags or role. The update that follows it does.
 	r.Tags, r.RoleARN = nil, p.facts.Stack.RoleARN
 	changeSet := preview{operation: v1alpha1.OperationImport, request: r, then: executeImport, refused: backOff}
-	return inOrder{awsStep(checkReimport), awsStep(changeSet.advance)}, nil
+	return inOrder{awsStep(checkImportable), awsStep(changeSet.advance)}, nil
 }
 
 func executeImport(_ context.Context, p *pass, _ cloud, _ *cfn.ChangeSet) (result, error) {
@@ -73,26 +74,38 @@ func executeImport(_ context.Context, p *pass, _ cloud, _ *cfn.ChangeSet) (resul
 	return begin(p, operation, func(ctx context.Context, aws cloud, token string) error { return executeChangeSet(ctx, p, aws, token) }), nil
 }
 
-// checkReimport asks AWS whether the resource was this object's. Status is not proof: loose RBAC lets a tenant write it.
-func checkReimport(ctx context.Context, p *pass, aws cloud) (result, error) {
-	own := p.status.Stack.Reimport
-	if own == nil || p.account().Allow.Adopt {
-		return done{}, nil
-	}
-	name := stored.StackName(p.cluster, p.id.Namespace, p.id.Kind, p.id.Name)
-	if parts := strings.Split(own.StackID, "/"); len(parts) == 3 && parts[1] == name {
-		resources, err := stackResources(ctx, own.StackID, aws)
-		if err != nil && cfn.ClassOf(err) != cfn.NotFound {
-			return nil, err
+// checkImportable lets an object take back its own resource, and holds any other import to the Account and to what other
+// namespaces made.
+func checkImportable(ctx context.Context, p *pass, aws cloud) (result, error) {
+	if own := p.status.Stack.Reimport; own != nil {
+		proven, err := wasOwn(ctx, p, aws, own)
+		if err != nil || proven {
+			return done{}, err
 		}
-		if slices.ContainsFunc(resources, func(r cfn.Resource) bool {
-			return canReimport(p.rendered, r) && maps.Equal(p.rendered.IdentifierOf(r.PhysicalID), own.Identifier)
-		}) {
-			return done{}, nil
+		if !p.account().Allow.Adopt {
+			return stalled(v1alpha1.ReasonNotAllowed, "status.stack.reimport: AWS has no record that this resource was this object's; "+
+				"importing it needs the Account's spec.allow.adopt"), nil
 		}
 	}
-	return stalled(v1alpha1.ReasonNotAllowed, "status.stack.reimport: AWS has no record that this resource was this object's; "+
-		"importing it needs the Account's spec.allow.adopt"), nil
+	if refusal := resolve.CheckImport(p.object, p.placement.Account, identifierToImport(p)); refusal != nil {
+		return ended{report.Blocked(refusal)}, nil
+	}
+	return checkUnclaimed(ctx, p, aws)
+}
+
+// wasOwn asks AWS whether the resource was this object's. Status is not proof: loose RBAC lets a tenant write it.
+func wasOwn(ctx context.Context, p *pass, aws cloud, own *v1alpha1.Reimport) (bool, error) {
+	parts := strings.Split(own.StackID, "/")
+	if len(parts) != 3 || parts[1] != stored.StackName(p.cluster, p.id.Namespace, p.id.Kind, p.id.Name) {
+		return false, nil
+	}
+	resources, err := stackResources(ctx, own.StackID, aws)
+	if err != nil && cfn.ClassOf(err) != cfn.NotFound {
+		return false, err
+	}
+	return slices.ContainsFunc(resources, func(r cfn.Resource) bool {
+		return canReimport(p.rendered, r) && maps.Equal(p.rendered.IdentifierOf(r.PhysicalID), own.Identifier)
+	}), nil
 }
 
 func nothingToAdopt(p *pass) (result, error) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
 	"github.com/cairn-operator/cairn/templates/internal/evaluate"
@@ -47,6 +48,19 @@ func Identifier(s *scope.Scope, problems *problem.List) map[string]string {
 		problems.Refuse(scope.FieldIdentifier, "a %s is identified by exactly: %s", s.Object.Kind, strings.Join(keys, ", "))
 	}
 	return identifier
+}
+
+// CheckStored refuses to import a secret or an SSM parameter outside the Account's prefixes.
+func CheckStored(s *scope.Scope, identifier map[string]string) error {
+	var problems problem.List
+	if s.Type != nil && services.Of(s.Type.Type).Secrets.Stored {
+		for _, key := range expr.SortedKeys(identifier) {
+			if name, _ := scope.StoredName(identifier[key]); !s.PrefixAllowed(name) {
+				problems.Add(scope.OutsidePrefix(problem.Shorten(name, problem.MaxShownKey), scope.FieldIdentifier))
+			}
+		}
+	}
+	return problems.Err()
 }
 
 // IdentifierOf turns the main resource's physical ID into what an import asks for, or nil if that cannot be done.
