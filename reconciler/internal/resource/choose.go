@@ -14,6 +14,9 @@ const maxDecisions = 10
 
 // choose takes the step that decide picks, and then chooses again unless that step has ended the pass.
 func choose(p *pass) (result, error) {
+	if read := readForOutputs(p); read != nil {
+		return inOrder{read, localStep(choose)}, nil
+	}
 	p.decisions++
 	if p.decisions > maxDecisions {
 		return nil, errors.New("the pass did not come to an end")

@@ -101,7 +101,7 @@ func causeOf(ctx context.Context, p *pass, aws cloud, operation v1alpha1.Operati
 	removes := operation.Type == v1alpha1.OperationDelete || operation.Type == v1alpha1.OperationCleanUp
 	known := p.memo.call.redact != nil || p.deployment != nil && p.deployment.Fingerprint == operation.Fingerprint
 	undoing := operation.Type == v1alpha1.OperationRollBack
-	if !removes && (!known || undoing) && mayHaveSentSecrets(p) {
+	if !removes && (!known || undoing || !knowsDeployedSecrets(p)) && mayHaveSentSecrets(p) {
 		return withheld(p, "an earlier value of a Secret")
 	}
 	cause := withoutSecrets(ctx, p, aws, failure.Reason)

@@ -117,7 +117,7 @@ func noteDrift(p *pass, found *cfn.Drift) {
 		listed := report.Cut(strings.Join(differences, ", "), report.MaxCause)
 		setDrifted(p, metav1.ConditionTrue, v1alpha1.ReasonDriftFound, "changed outside Cairn: "+listed+". "+advice)
 	case found.Unknown != "":
-		setDrifted(p, metav1.ConditionUnknown, v1alpha1.ReasonDriftUnknown, "AWS could not check for drift: "+redact(p, found.Unknown))
+		setDrifted(p, metav1.ConditionUnknown, v1alpha1.ReasonDriftUnknown, "AWS could not check for drift: "+found.Unknown)
 	default:
 		setDrifted(p, metav1.ConditionFalse, v1alpha1.ReasonInSync, "the last check found no drift")
 	}

@@ -65,7 +65,8 @@ func findLeftBehind(ctx context.Context, p *pass, aws cloud) (result, error) {
 			return nil, err
 		}
 		left = slices.DeleteFunc(left, func(old v1alpha1.LeftResource) bool {
-			return slices.ContainsFunc(resources, func(r cfn.Resource) bool { return r.PhysicalID == old.ID && r.Type == old.Type })
+			same := func(r cfn.Resource) bool { return r.PhysicalID == old.ID && r.Type == old.Type }
+			return !isHidden(old.ID) && slices.ContainsFunc(resources, same)
 		})
 	}
 	if cleanupFailed(stack) {

@@ -48,6 +48,7 @@ type memo struct {
 	outputs string
 	secret  secretState
 	seals   map[string]string
+	known   knownSecrets
 	owners  ownerSearch
 	// driftRetryAt is when a drift check that AWS interrupted is tried again.
 	driftRetryAt time.Time

@@ -86,7 +86,7 @@ func see(p *pass, stack *cfn.Stack, fresh bool) {
 		known.DefaultDeletionPolicy = templates.MostProtective(deployed.DefaultPolicy, p.rendered.DefaultDeletionPolicy)
 	}
 	if phase == decide.Usable && !deployed.Adopting() {
-		takeOutputs(p, stack)
+		takeOutputs(p)
 	}
 }
 
@@ -106,8 +106,16 @@ func reattach(p *pass, deployed stored.Record) {
 	}
 }
 
-func takeOutputs(p *pass, stack *cfn.Stack) {
-	if outputs := resolve.StatusOutputs(p.object, stack.Outputs); !maps.Equal(outputs, p.status.Outputs) {
+func stackOutputs(p *pass) map[string]string {
+	return resolve.StatusOutputs(p.object, p.facts.Stack.Outputs)
+}
+
+func takeOutputs(p *pass) {
+	outputs := stackOutputs(p)
+	if !screenOutputs(p, outputs) {
+		return
+	}
+	if !maps.Equal(outputs, p.status.Outputs) {
 		p.status.Outputs = outputs
 	}
 	if p.object.Spec.Outputs.Secret != nil {

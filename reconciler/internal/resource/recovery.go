@@ -57,7 +57,7 @@ func recoveryOf(status cfn.Status, resources []cfn.Resource, rendered *templates
 
 func canReimport(rendered *templates.Rendered, resource cfn.Resource) bool {
 	return rendered != nil && resource.LogicalID == stored.MainResource && rendered.IdentifierOf(resource.PhysicalID) != nil &&
-		!strings.HasPrefix(resource.Status, "IMPORT_")
+		!strings.HasPrefix(resource.Status, "IMPORT_") && !isHidden(resource.PhysicalID)
 }
 
 func rollBack(p *pass) (result, error) { return continueRollback(p, nil), nil }

@@ -3,17 +3,18 @@ package resource
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
 
-// redact removes the secrets that Cairn has sent, or is about to.
+const unreadableSecret = "a secret that Cairn cannot read"
+
+// redact removes the secrets that this process knows to have gone into the stack, or that are about to.
 func redact(p *pass, message string) string {
-	if p.deployment != nil {
-		message = p.deployment.Redact(message)
-	}
+	message = templates.Redact(message, append(secretValues(p), p.memo.known.published...))
 	if p.memo.call.redact != nil {
 		message = p.memo.call.redact(message)
 	}
@@ -23,33 +24,35 @@ func redact(p *pass, message string) string {
 // withoutSecrets makes a resource's failure fit to show. It covers what redact cannot know: the secrets that
 // CloudFormation reads for itself, and those of an object that is being deleted.
 func withoutSecrets(ctx context.Context, p *pass, aws cloud, reason string) string {
-	const unreadable = "a secret that Cairn cannot read"
+	if err := learnStored(ctx, p, aws); err != nil {
+		return withheld(p, unreadableSecret)
+	}
+	if p.deployment != nil {
+		return redact(p, reason)
+	}
 	rendered := p.rendered
 	if rendered == nil && !resolve.IsInstance(p.object) {
 		rendered, _ = templates.Render(templates.Input{Object: p.object, Cluster: p.cluster, Account: p.account()})
 	}
 	if rendered == nil {
 		if p.memo.call.redact == nil && mayHaveSentSecrets(p) {
-			return withheld(p, unreadable)
+			return withheld(p, unreadableSecret)
 		}
 		return redact(p, reason)
 	}
 	shown, err := rendered.RedactCurrent(redact(p, reason), func(ref reference.Reference) (string, error) {
-		return currentSecret(ctx, p, aws, ref)
+		return currentSecret(p, ref)
 	})
 	if err != nil {
-		return withheld(p, unreadable)
+		return withheld(p, unreadableSecret)
 	}
 	return shown
 }
 
-func currentSecret(ctx context.Context, p *pass, aws cloud, ref reference.Reference) (string, error) {
+// currentSecret reads a Secret's key. learnStored has read the others.
+func currentSecret(p *pass, ref reference.Reference) (string, error) {
 	if ref.Dynamic() {
-		value, err := readStored(ctx, aws, ref)
-		if isAbsent(err) {
-			return "", nil
-		}
-		return value, err
+		return "", nil
 	}
 	data, err := p.world.Data(ref.Source, p.id.Namespace, ref.Name)
 	value, found := data[ref.Key]
@@ -62,6 +65,8 @@ func currentSecret(ctx context.Context, p *pass, aws cloud, ref reference.Refere
 func withheld(p *pass, mayQuote string) string {
 	return "AWS's reason is not shown, since it may quote " + mayQuote + "; it is in the events of the stack " + p.status.Stack.Name
 }
+
+func isHidden(id string) bool { return strings.Contains(id, templates.Hidden) }
 
 // maskedParameter is what AWS reads back for a parameter that holds a secret.
 const maskedParameter = "****"

@@ -61,7 +61,7 @@ func (r *run) follow(ctx context.Context, first result) (_ result, err error) {
 
 func (r *run) inLane(ctx context.Context, step awsStep, background bool, meanwhile result) (result, error) {
 	if r.lane != nil {
-		return step(cmp.Or(r.turn.calls, ctx), r.pass, r.lane(r.placement))
+		return step(cmp.Or(r.turn.calls, ctx), r.pass, screened{r.lane(r.placement), r.pass})
 	}
 	r.wantsLane = true
 	// Trying again what has failed gives way to other objects' first tries.

@@ -15,7 +15,7 @@ import (
 // secretInterval leaves room, within the promised 5 minutes, for a busy account and one failed read.
 const secretInterval = 3 * time.Minute
 
-// secretState says when the Secret must next be read from AWS. No value is kept in memory.
+// secretState says when the Secret must next be read from AWS.
 type secretState struct {
 	inputs string
 	due    time.Time
@@ -60,6 +60,9 @@ func (job *publishing) readSecret(ctx context.Context, p *pass, aws cloud) (resu
 			return "", &absentSecretError{ref, err}
 		} else if err != nil {
 			return "", &awsError{"a read of " + ref.Name, err}
+		}
+		if ref.Source != reference.SSM {
+			rememberPublished(p, value)
 		}
 		return value, nil
 	}

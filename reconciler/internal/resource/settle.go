@@ -19,7 +19,7 @@ func settle(p *pass) (result, error) {
 	if follows := p.status.Blueprint; follows != nil {
 		follows.AppliedRevision = follows.Revision
 	}
-	var steps inOrder
+	steps := inOrder{localStep(noteWithheld)}
 	if known.PolicyLifted {
 		steps = append(steps, awsStep(restoreStackPolicy))
 	}

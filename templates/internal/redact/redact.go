@@ -2,6 +2,9 @@
 package redact
 
 import (
+	"cmp"
+	"encoding/base64"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,9 +31,8 @@ func Current(
 			refs = append(refs, need.Reference)
 		}
 	}
-	for _, match := range storedSecret.FindAllStringSubmatch(template, -1) {
-		ref := reference.Reference{Source: reference.Source(match[1]), Name: match[2], Key: match[3]}
-		if s.PrefixAllowed(ref.Name) && !slices.Contains(refs, ref) {
+	for _, ref := range Stored(template) {
+		if s.PrefixAllowed(ref.Name) {
 			refs = append(refs, ref)
 		}
 	}
@@ -40,26 +42,54 @@ func Current(
 		if err != nil {
 			return "", err
 		}
-		secrets = append(secrets, value)
-		if object, _ := expr.DecodeObject([]byte(value)); ref.Dynamic() && object[ref.Key] != nil {
-			secrets = append(secrets, expr.JSONText(object[ref.Key]))
-		}
+		secrets = append(secrets, Values(ref, value)...)
 	}
 	return Secrets(message, secrets), nil
 }
 
-// Secrets removes these values from a message, in each form in which AWS may quote them.
-func Secrets(message string, secrets []string) string {
+// Stored lists the secrets in SSM and Secrets Manager whose names a template writes out.
+func Stored(template string) (refs []reference.Reference) {
+	for _, match := range storedSecret.FindAllStringSubmatch(template, -1) {
+		if ref := (reference.Reference{Source: reference.Source(match[1]), Name: match[2], Key: match[3]}); !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+// Values returns a secret's whole value, and the part of it that a reference picks.
+func Values(ref reference.Reference, whole string) []string {
+	if object, _ := expr.DecodeObject([]byte(whole)); ref.Dynamic() && object[ref.Key] != nil {
+		return []string{whole, expr.JSONText(object[ref.Key])}
+	}
+	return []string{whole}
+}
+
+// formsOf lists, longest first, the spellings in which AWS may give secrets back.
+func formsOf(secrets []string) []string {
 	var forms []string
 	for _, secret := range secrets {
 		quoted, _ := expr.Compact(secret)
 		forms = append(forms, secret, quoted[1:len(quoted)-1], expr.ReadBack(secret), strings.Join(strings.Fields(secret), " "))
+		if len(secret) >= wordLength {
+			forms = append(forms, strings.ToLower(secret), strings.ToUpper(secret), url.QueryEscape(secret), url.PathEscape(secret),
+				base64.RawStdEncoding.EncodeToString([]byte(secret)))
+		}
 	}
 	forms = slices.DeleteFunc(forms, func(form string) bool { return form == "" })
-	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(forms)
+}
+
+// Secrets removes these values from a message, in each form in which AWS may quote them.
+func Secrets(message string, secrets []string) string {
+	forms := formsOf(secrets)
+	// One pass, so that a short secret is not found in what stands for another, nor in a message that is redacted twice.
+	pairs := []string{}
 	for _, form := range forms {
-		message = strings.ReplaceAll(message, form, Hidden)
+		pairs = append(pairs, form, Hidden)
 	}
+	message = strings.NewReplacer(append(pairs, Hidden, Hidden)...).Replace(message)
 	for _, form := range forms {
 		message = redactCut(message, form)
 	}
