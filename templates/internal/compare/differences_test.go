@@ -79,6 +79,12 @@ func TestASecretHidesOnlyItself(t *testing.T) {
 		linesOf(queue("root", "ours").After(queue("key", "ours"))))
 }
 
+func TestTextThatImitatesASecretDoesNotUncoverARealOnesHash(t *testing.T) {
+	const ref = "$(Secret/db/key)"
+	after := fixture.Given(t, "SQSQueue", `properties: {kmsMasterKeyId: "\0secret:`+ref+`\0secret:"}`).Where(ref, fixture.PlantedSecret)
+	assert.Equal(t, `Main kmsMasterKeyId:  > "\u0000secret:`+ref+`\u0000secret:"`+"\n", linesOf(after.After(fixture.Given(t, "SQSQueue", ""))))
+}
+
 func TestAPasswordIsHiddenHoweverItIsWritten(t *testing.T) {
 	const user = "Conditions: {C: !Equals [!Ref 'AWS::StackName', a]}\nResources: {Q: {Type: 'AWS::SQS::Queue'}, " +
 		"U: {Type: 'AWS::ElastiCache::User', Properties: {AuthenticationMode: %s}}}"

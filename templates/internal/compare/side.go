@@ -173,11 +173,10 @@ func (d *side) showScalar(at spot, value any) any {
 	var masked diff.Masked
 	masked.Text = evaluate.ReplaceSecrets(text, func(secret string) string {
 		label := d.labels[secret]
-		if label == "" {
-			return secret
+		if label != "" {
+			masked.Labels += label
+			masked.Identity += secret
 		}
-		masked.Labels += label
-		masked.Identity += secret
 		return label
 	})
 	return masked

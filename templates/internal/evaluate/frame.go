@@ -2,8 +2,8 @@ package evaluate
 
 import (
 	"maps"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
@@ -72,9 +72,19 @@ func without(fields map[string]any, keys ...string) map[string]any {
 	return copied
 }
 
-// ReplaceSecrets puts a label in the place of each secret in text. Label is given the secret as Frame.Parameters has it.
+// ReplaceSecrets puts a label in the place of each secret in text. Label is given the secret as Frame.Parameters has it,
+// and returns "" for text that only imitates one.
 func ReplaceSecrets(text string, label func(secret string) string) string {
-	return flaggedSecret.ReplaceAllStringFunc(text, label)
+	var out strings.Builder
+	for start := strings.Index(text, secretFlag); start >= 0; start = strings.Index(text, secretFlag) {
+		end := start + 2 + strings.IndexByte(text[start+1:], 0)
+		replacement := label(text[start:end])
+		if replacement == "" {
+			// What seemed to end it may be the start of a real one.
+			end, replacement = start+1, "\x00"
+		}
+		out.WriteString(text[:start] + replacement)
+		text = text[end:]
+	}
+	return out.String() + text
 }
-
-var flaggedSecret = regexp.MustCompile(secretFlag + "[^\x00]*\x00")
