@@ -118,7 +118,7 @@ func TestADevelopersPlanSeesTheGuardsOfTheirNamespace(t *testing.T) {
 		require.NoError(t, e.User.Client.Create(t.Context(), theirs))
 		e.Restart()
 		e.Kubectl("label", "namespace", other.Namespace, "cloud=yes")
-		e.Eventually("the conflict is reported", func() bool { return strings.Contains(other.Kubectl("get", "events"), "GuardsNotPublished") })
+		other.WaitEvent(guards.ConfigMapName, "GuardsNotPublished", "leaves it alone")
 		assert.Equal(t, theirs.ResourceVersion, guardsIn(t, other).ResourceVersion)
 
 		other.Kubectl("delete", "configmap", guards.ConfigMapName)

@@ -153,13 +153,14 @@ spec:
     - message: the operator may write only its own Lease
       reason: Forbidden
       expression: variables.resource != 'leases' || variables.new.name.matches('^cairn-[0-9a-f]{8}$') && variables.sameOwners
-    - message: the operator may record Events only about Cairn's objects, CRDs and its Lease
+    - message: the operator may record Events only about Cairn's objects, CRDs, guards and Lease
       reason: Forbidden
       expression: >-
         variables.resource != 'events' ||
         variables.versions.map(event, has(event.regarding) ? event.regarding : event.involvedObject).all(about,
           about.?apiVersion.orValue('').matches(variables.cairnVersion) ||
           about.?kind.orValue('') == 'CustomResourceDefinition' && about.name.endsWith('.cairn.dev') ||
+          about.?kind.orValue('') == 'ConfigMap' && about.name == 'cairn-guards' ||
           about.?kind.orValue('') == 'Lease' && about.name.startsWith('cairn-'))
 ---
 apiVersion: admissionregistration.k8s.io/v1
