@@ -1,5 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 CLOUD ?= simulator
+SEEDS ?= 1,2,3,4,5
+CLUSTERS ?= 3
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 GET_TOOLS := hack/tools.sh
@@ -62,9 +64,10 @@ bench: ## Measure AWS calls, CPU and memory at scale (ARGS=--help)
 	@$(GET_TOOLS) $(CLUSTER_TOOLS) python
 	go run ./e2e/cmd/bench $(ARGS)
 
-soak: ## Run 10,000 random operations with injected faults
+soak: ## Run 10,000 random operations with faults for each of five seeds (SEEDS=3 ROUND=7 repeats one round)
 	@$(GET_TOOLS) $(CLUSTER_TOOLS)
-	CAIRN_SOAK_OPERATIONS=10000 go test ./e2e/chaos -timeout 2h -v
+	CAIRN_SEED=$(SEEDS) CAIRN_SOAK_OPERATIONS=10000 go test ./e2e/chaos -count 1 -timeout 3h -parallel $(CLUSTERS) -v \
+		-run 'TestRandomOperations/round=$(or $(ROUND),.*)$$'
 
 all-kinds: ## Install the CRD of every kind in a real API server
 	@$(GET_TOOLS) $(CLUSTER_TOOLS)

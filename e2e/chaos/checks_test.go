@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"maps"
 	"testing"
 	"time"
 
@@ -26,28 +27,56 @@ func soundWorld() *world {
 	other := cfntest.Stack{Name: "payroll", Status: "CREATE_COMPLETE"}
 	theirs := cfntest.Resource{ID: takenName}
 	tags := map[string]string{v1alpha1.TagCluster: harness.ClusterName, v1alpha1.TagKind: database, v1alpha1.TagName: orders.name()}
-	object := &v1alpha1.Resource{}
-	object.Status.Conditions = []metav1.Condition{
-		{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonAvailable},
-	}
+	tags[accountTag] = "0"
+	applied := fields{"BackupRetentionPeriod": 1, "DBName": "shape0"}
 	w := &world{
-		requests: newRequests(),
-		foreign:  foreign{[]cfntest.Stack{other}, []cfntest.Resource{theirs}, map[string]map[string]string{"theirs": {"a": "b"}}},
-		objects:  map[slot]*v1alpha1.Resource{orders: object},
+		requests:      newRequests(),
+		foreign:       foreign{[]cfntest.Stack{other}, []cfntest.Resource{theirs}, map[string]map[string]string{"theirs": {"a": "b"}}},
+		objects:       map[slot]*v1alpha1.Resource{orders: saying(v1alpha1.ReasonAvailable)},
+		accountObject: saying(v1alpha1.ReasonAvailable), blueprintObject: saying(v1alpha1.ReasonAvailable),
 		stacks: []cfntest.Stack{
 			{ID: "stack-1", Name: ordersStack, Place: cfntest.Place{Account: "1", Region: "r"},
-				Tags: tags, Outputs: map[string]string{"Id": ordersID}},
+				Status: "CREATE_COMPLETE",
+				Tags:   tags, Outputs: map[string]string{"Id": ordersID}, Resources: map[string]string{mainResource: ordersID}},
 			other,
 		},
 		resources: []cfntest.Resource{
-			{Type: kinds[database].awsType, Stack: ordersStack, Properties: fields{"BackupRetentionPeriod": 1}}, theirs,
+			{Type: kinds[database].awsType, ID: ordersID, Stack: ordersStack, Properties: maps.Clone(applied)}, theirs,
 		},
 		configMaps: map[string]map[string]string{configMapOf(orders): {"ID": ordersID, "ACCOUNT_ID": "1", "REGION": "r"}, "theirs": {"a": "b"}},
 		saves:      map[string][]save{},
 		births:     map[string]time.Time{"stack-1": second(1)},
 	}
+	w.deployed = map[slot]deployed{orders: {w.stacks[0], applied}}
 	w.add(orders, version{spec: spec{Setting: 1}, life: 1}, second(0), second(0))
 	return w
+}
+
+// saying returns an object whose status has a reason.
+func saying(reason string) *v1alpha1.Resource {
+	conditions := []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionTrue, Reason: reason}}
+	if reason != v1alpha1.ReasonAvailable {
+		conditions[0].Status = metav1.ConditionFalse
+		conditions = append(conditions, metav1.Condition{Type: v1alpha1.ConditionStalled, Status: metav1.ConditionTrue, Reason: reason})
+	}
+	return &v1alpha1.Resource{Status: v1alpha1.ResourceStatus{Conditions: conditions}}
+}
+
+func (w *world) accountBecomes(at int, next account) {
+	w.accounts = append(w.accounts, accountVersion{next, second(at)})
+	w.saves[accountSubject] = append(w.saves[accountSubject], save{second(at), second(at)})
+}
+
+func (w *world) adopts() {
+	w.handmade[ordersID] = second(5)
+	w.operatorCalls("ExecuteChangeSet", cfntest.Imported)
+}
+
+func (w *world) drifts(reported bool) {
+	w.resources[0].Properties["BackupRetentionPeriod"] = driftedSetting
+	if status := &w.objects[orders].Status; reported {
+		status.Conditions = append(status.Conditions, metav1.Condition{Type: v1alpha1.ConditionDrifted, Status: metav1.ConditionTrue})
+	}
 }
 
 func (w *world) asks(at int, change func(*version)) {
@@ -111,6 +140,7 @@ func TestEachInvariantCanFail(t *testing.T) {
 		"an approval of an earlier spec": {consent, func(w *world) {
 			w.approvesPlan(5, ordersID, v1alpha1.FateSnapshotted)
 			w.asks(6, func(v *version) { v.Shape++ })
+			w.deployed[orders].applied["DBName"], w.resources[0].Properties["DBName"] = "shape1", "shape1"
 			w.replacesWithSnapshot()
 		}},
 		"a snapshot that the plan promised": {consent, func(w *world) {
@@ -133,7 +163,12 @@ func TestEachInvariantCanFail(t *testing.T) {
 				ID: "key-1", Name: "cairn-test-shop-key0", Outputs: map[string]string{"Arn": "arn:key"},
 			}))
 		}},
-		"a foreign stack changed": {foreignIntact, func(w *world) { w.stacks[1].Status = "UPDATE_COMPLETE" }},
+		"an adoption that was forbidden": {consent, func(w *world) {
+			w.accountBecomes(2, account{refusals: refusals{Adoption: true}})
+			w.adopts()
+		}},
+		"a namespace that never goes": {noStuckObject, func(w *world) { w.annexDeleted = true }},
+		"a foreign stack changed":     {foreignIntact, func(w *world) { w.stacks[1].Status = "UPDATE_COMPLETE" }},
 		"a write to a foreign stack": {foreignIntact, func(w *world) {
 			w.calls = []cfntest.Call{{Action: "DeleteStack", Stack: "payroll", Write: true}}
 		}},
@@ -152,16 +187,27 @@ func TestEachInvariantCanFail(t *testing.T) {
 			w.previews = map[string][]preview{orders.name(): {{"a", second(2)}, {"b", second(3)}}}
 			w.deletes(5, v1alpha1.DeletionRetain)
 		}},
-		"an old output":               {outputsMatch, func(w *world) { w.stacks[0].Outputs["Id"] = "db-2" }},
-		"no ConfigMap":                {outputsMatch, func(w *world) { delete(w.configMaps, configMapOf(orders)) }},
-		"an object that is not Ready": {allReady, func(w *world) { w.objects[orders].Status.Conditions[0].Status = metav1.ConditionFalse }},
-		"Ready at an old generation":  {allReady, func(w *world) { w.objects[orders].Generation++ }},
-		"an import that hides a difference": {runsSpec, func(w *world) {
-			w.asks(5, func(v *version) { v.Setting = 2 })
-			w.resources[0].ID = ordersID
-			w.operatorCalls("ExecuteChangeSet", cfntest.Imported)
+		"an old output":                     {outputsMatch, func(w *world) { w.stacks[0].Outputs["Id"] = "db-2" }},
+		"no ConfigMap":                      {outputsMatch, func(w *world) { delete(w.configMaps, configMapOf(orders)) }},
+		"an object that is not Ready":       {allReady, func(w *world) { w.objects[orders].Status.Conditions[0].Status = metav1.ConditionFalse }},
+		"Ready at an old generation":        {allReady, func(w *world) { w.objects[orders].Generation++ }},
+		"an import that hides a difference": {matchesAWS, func(w *world) { w.adopts(); w.drifts(false) }},
+		"an edit that was dropped":          {matchesAWS, func(w *world) { w.asks(5, func(v *version) { v.Setting = 2 }) }},
+		"a replacement that was dropped":    {matchesAWS, func(w *world) { w.asks(5, func(v *version) { v.Shape++ }) }},
+		"an Account's tag that was dropped": {matchesAWS, func(w *world) { w.accountBecomes(5, account{Tag: 1}) }},
+		"Ready with no stack":               {matchesAWS, func(w *world) { w.stacks = w.stacks[1:]; delete(w.deployed, orders) }},
+		"Ready with no resource":            {matchesAWS, func(w *world) { w.resources = w.resources[1:] }},
+		"drift that is not reverted": {matchesAWS, func(w *world) {
+			w.accountBecomes(5, account{Drift: v1alpha1.DriftRevert})
+			w.drifts(true)
 		}},
-		"an edit that was dropped": {runsSpec, func(w *world) { w.asks(5, func(v *version) { v.Setting = 2 }) }},
+		"Ready too early, and right in the end": {matchesAWS, func(w *world) {
+			early := deployed{w.stacks[0], fields{"BackupRetentionPeriod": 7, "DBName": "shape0"}}
+			w.claims = []claim{{orders, save{second(2), second(2)}, map[string]string{"id": ordersID}, early}}
+		}},
+		"Ready with an old output for a while": {matchesAWS, func(w *world) {
+			w.claims = []claim{{orders, save{second(2), second(2)}, map[string]string{"id": "db-0"}, w.deployed[orders]}}
+		}},
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, []invariant{c.breaks}, brokenBy(c.history)) })
 	}
@@ -172,7 +218,13 @@ func TestWhatWasAskedForBreaksNoInvariant(t *testing.T) {
 		"nothing":                    func(*world) {},
 		"an approved replacement":    func(w *world) { w.approvesPlan(5, ordersID, v1alpha1.FateSnapshotted); w.replacesWithSnapshot() },
 		"a deletion with a snapshot": func(w *world) { w.deletes(5, ""); w.operatorCalls("DeleteStack", cfntest.Snapshotted, cfntest.Deleted) },
-		"a retained stack":           func(w *world) { w.deletes(5, v1alpha1.DeletionRetain) },
+		"an adoption that is forbidden later": func(w *world) {
+			w.accountBecomes(6, account{refusals: refusals{Adoption: true}})
+			w.adopts()
+		},
+		"drift that is reported": func(w *world) { w.drifts(true) },
+		"drift that is ignored":  func(w *world) { w.asks(5, func(v *version) { v.Drift = v1alpha1.DriftIgnore }); w.drifts(false) },
+		"a retained stack":       func(w *world) { w.deletes(5, v1alpha1.DeletionRetain) },
 		"a Retain that came too late": func(w *world) {
 			w.deletes(5, v1alpha1.DeletionDelete)
 			w.deletes(11, v1alpha1.DeletionRetain)
@@ -180,6 +232,57 @@ func TestWhatWasAskedForBreaksNoInvariant(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) { assert.Empty(t, brokenBy(history)) })
+	}
+}
+
+// Each reason must be refused in a world that has no cause for it, and accepted once the cause is there.
+func TestAStallNeedsACauseThatStillHolds(t *testing.T) {
+	named := func(w *world) { w.asks(5, func(v *version) { v.Name = takenName }) }
+	for reason, c := range map[string]struct{ scene, cause func(*world) }{
+		v1alpha1.ReasonAwaitingApproval: {
+			func(w *world) {
+				w.objects[orders].Status.Plan = &v1alpha1.Plan{ID: "plan", Purpose: v1alpha1.PlanUpdate}
+			}, named,
+		},
+		v1alpha1.ReasonUpdateFailed: {named, func(w *world) {
+			w.resources[1].Type, w.resources[1].Name = kinds[database].awsType, takenName
+		}},
+		v1alpha1.ReasonCreateFailed: {
+			func(w *world) { w.asks(5, func(v *version) { v.Adopts = ordersID }); delete(w.deployed, orders) },
+			func(w *world) { w.resources = w.resources[1:] },
+		},
+		v1alpha1.ReasonInvalidSpec: {
+			func(w *world) { named(w); w.deployed[orders].applied["DBInstanceIdentifier"] = takenName },
+			func(w *world) { w.asks(6, func(v *version) { v.Shape++ }) },
+		},
+		v1alpha1.ReasonNotAllowed: {
+			func(w *world) { w.asks(5, func(v *version) { v.Adopts = ordersID }); delete(w.deployed, orders) },
+			func(w *world) { w.accountBecomes(6, account{refusals: refusals{Adoption: true}}) },
+		},
+		v1alpha1.ReasonWaitingForReference: {
+			func(w *world) { w.asks(5, func(v *version) { v.Sourced = true }); w.sources[0] = source{setting: 1} },
+			func(w *world) { w.sources[0] = source{} },
+		},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			w := soundWorld()
+			w.objects[orders] = saying(reason)
+			c.scene(w)
+			assert.Equal(t, []violation{staleCause(orders.name(), w.objects[orders])}, checkEnds(*w))
+			c.cause(w)
+			assert.Empty(t, checkEnds(*w))
+		})
+	}
+}
+
+func TestWhatOnlyAnInjectedFaultExplainsIsNoEnd(t *testing.T) {
+	for _, reason := range []string{
+		v1alpha1.ReasonUpdating, v1alpha1.ReasonWaitingForAWS, v1alpha1.ReasonInternalError, v1alpha1.ReasonOutputConflict,
+		v1alpha1.ReasonInUse, v1alpha1.ReasonDeleteFailed, v1alpha1.ReasonNotOwner, v1alpha1.ReasonRolloutFailed,
+	} {
+		w := soundWorld()
+		w.objects[orders], w.blueprintObject, w.accountObject = saying(reason), saying(reason), saying(reason)
+		assert.Len(t, checkEnds(*w), 3, reason)
 	}
 }
 

@@ -13,6 +13,9 @@ func (w world) checkConsent() []violation {
 	var found []violation
 	for i, entry := range w.journal {
 		s, ours := slotNamed(objectIn(entry.Stack))
+		if made, handmade := w.handmade[entry.ID]; handmade && entry.Event == cfntest.Imported && !w.allowedAdoption(made, entry.Time) {
+			found = append(found, violated(consent, s.name(), "%s was adopted although the Account forbade that", entry.ID))
+		}
 		destroys := entry.Event == cfntest.Replaced || entry.Event == cfntest.Deleted && !entry.Rollback
 		if !ours || !destroys || entry.Type != kinds[s.kind].awsType {
 			continue
@@ -32,6 +35,25 @@ func (w world) checkConsent() []violation {
 		}
 	}
 	return found
+}
+
+// allowedAdoption reports whether the operator may have had an Account that allows adoption, at some moment of a period.
+func (w world) allowedAdoption(start, end time.Time) bool {
+	known := time.Time{}
+	for _, saved := range w.saves[accountSubject] {
+		if saved.answered.Before(start) {
+			known = saved.sent
+		}
+	}
+	for _, v := range slices.Backward(w.accounts) {
+		if v.from.Before(end) && !v.Adoption {
+			return true
+		}
+		if !v.from.After(known) {
+			break
+		}
+	}
+	return false
 }
 
 func allowsDeletion(s slot, v version, snapshotted bool) bool {

@@ -1,14 +1,19 @@
 // Package chaos is the seeded fault test. It has no code but its tests.
 //
-// A round runs the operator in this process, against a real API server and a new simulator, in four parts:
+// A round runs the operator against a real API server and a new simulator, in four parts:
 //
-//  1. A driver creates, edits, approves and deletes objects that refer to each other, while the operator is stopped
-//     between calls, replies are lost, and AWS throttles, serves stale reads and fails operations.
-//  2. The faults end, and the driver does only what the objects' status asks of a person, until all is quiet.
-//  3. The driver deletes every object, and waits again.
-//  4. The invariants are checked against the driver's own requests and the simulator's journal.
+//  1. A driver creates, adopts, edits, approves and deletes objects that refer to each other. It edits the Account and a
+//     Blueprint, and changes resources in AWS. Meanwhile the operator is stopped between calls, replies are lost, Kubernetes
+//     refuses writes, and AWS throttles, serves stale reads and fails operations. Some rounds also delete a namespace, pause
+//     a leader or restart the API server.
+//  2. The faults end, and nothing is mended. Every object must become Ready, or stall for a cause that the test can find.
+//  3. The driver does what the objects' status asks of a person, until all are Ready.
+//  4. The driver deletes every object, and waits again.
 //
-// The variables CAIRN_SEED and CAIRN_SOAK_OPERATIONS pick the seed and the number of operations. A seed fixes the
-// random choices but not the timing, so a failure may take several runs to repeat. It prints the history of the
-// objects concerned.
+// The invariants are judged from the driver's own requests and the simulator's state. Every call of the operator passes
+// through a wire, which injects faults and notes what is needed to check the middle of a round.
+//
+// CAIRN_SEED holds the seeds, such as 1,2,3, and CAIRN_SOAK_OPERATIONS the number of operations for each. A seed fixes the
+// random choices but not the timing, so a failure may take several runs to repeat. It prints the command that plays its
+// round again, and the history of the objects concerned.
 package chaos

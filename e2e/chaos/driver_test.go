@@ -17,6 +17,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
+	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // operate does one random thing that a user might, and returns its name, or "" if there was nothing to do.
@@ -47,6 +48,9 @@ func (r *round) operate(s slot) string {
 	case dice < 31:
 		next.Approval = r.randomApproval()
 		return done("edit of the approval policy", r.edit(s, next))
+	case dice < 34:
+		next.Drift = r.randomDrift()
+		return done("edit of the drift policy", r.edit(s, next))
 	case dice < 49:
 		return done("replacing edit", r.edit(s, r.replacing(s, next)))
 	case dice < 58:
@@ -74,9 +78,13 @@ func (r *round) randomApproval() v1alpha1.Approval {
 	return pick(r.random, "", "", "", v1alpha1.ApprovalOnReplace, v1alpha1.ApprovalAlways, v1alpha1.ApprovalNever)
 }
 
+func (r *round) randomDrift() v1alpha1.DriftPolicy {
+	return pick(r.random, "", "", v1alpha1.DriftReport, v1alpha1.DriftRevert, v1alpha1.DriftRevert, v1alpha1.DriftIgnore)
+}
+
 func (r *round) randomReferences(s slot) (usesKey, usesPeer, sourced bool) {
 	_, hasPeer := s.peer()
-	return r.random.IntN(4) == 0 && s.kind != key, r.random.IntN(3) == 0 && hasPeer, r.random.IntN(4) == 0
+	return r.random.IntN(4) == 0 && s.kind != key && s.kind != inbox, r.random.IntN(3) == 0 && hasPeer, r.random.IntN(4) == 0
 }
 
 func (r *round) newName() string {
@@ -95,23 +103,34 @@ func (r *round) replacing(s slot, next spec) spec {
 
 // create most often applies the last manifest again, which re-attaches a retained stack.
 func (r *round) create(s slot) string {
+	if r.closed(s.cell) {
+		return ""
+	}
 	last := r.requests.latest(s)
-	name := "re-create"
-	next := version{spec: last.spec, life: last.life + 1}
+	name, next := "re-create", last.spec
 	if last.life == 0 {
 		name = "create"
 	}
 	if last.life == 0 || r.random.IntN(3) == 0 {
-		next.spec = spec{Setting: 1, Policy: r.randomPolicy(s), Approval: r.randomApproval()}
+		next = spec{Setting: 1, Policy: r.randomPolicy(s), Approval: r.randomApproval()}
 		next.UsesKey, next.UsesPeer, next.Sourced = r.randomReferences(s)
 		if s.kind != key && r.random.IntN(3) == 0 {
 			next.Name = r.newName()
 		}
 	}
-	object := r.blank(s)
-	object.Object["spec"] = next.manifest(s)
-	r.write(s, name, &next, func() error { return r.kube.Create(r.ctx, object) })
+	r.apply(s, name, next)
 	return name
+}
+
+func (r *round) apply(s slot, verb string, wanted spec) bool {
+	object := r.blank(s)
+	object.Object["spec"] = wanted.manifest(s)
+	next := version{spec: wanted, life: r.requests.latest(s).life + 1}
+	created := r.write(s, verb, &next, func() error { return r.kube.Create(r.ctx, object) })
+	// The API server then stops tracking who wrote each field, which Cairn never reads and which makes every write dear.
+	untrack := r.patch(types.MergePatchType, fields{"metadata": fields{"managedFields": []any{fields{}}}})
+	require.NoError(r.t, r.kube.Patch(r.ctx, object, untrack))
+	return created
 }
 
 func (r *round) edit(s slot, changed spec) bool {
@@ -120,7 +139,7 @@ func (r *round) edit(s slot, changed spec) bool {
 		return false
 	}
 	next.spec = changed
-	patch := r.patch(types.JSONPatchType, []fields{{"op": "replace", "path": "/spec", "value": changed.manifest(s)}})
+	patch := r.specPatch(changed.manifest(s))
 	return r.write(s, "edit", &next, func() error { return r.kube.Patch(r.ctx, r.blank(s), patch) })
 }
 
@@ -172,7 +191,17 @@ func (r *round) annotate(s slot, name, value string) error {
 	return r.kube.Patch(r.ctx, r.blank(s), r.patch(types.MergePatchType, fields{"metadata": fields{"annotations": fields{name: value}}}))
 }
 
+// askAgain has the operator look at an object now, and check it for drift.
+func (r *round) askAgain(s slot) {
+	r.log.add(s.name(), "driver: asks for another look")
+	require.NoError(r.t, client.IgnoreNotFound(r.annotate(s, v1alpha1.AnnotationReconcileAt, time.Now().Format(time.RFC3339Nano))))
+}
+
 func (r *round) remove(s slot) bool {
+	return r.noteDeletion(s, "delete", func() error { return r.kube.Delete(r.ctx, r.blank(s)) })
+}
+
+func (r *round) noteDeletion(s slot, verb string, send func() error) bool {
 	next := r.requests.latest(s)
 	object := r.get(s)
 	if object == nil || next.deleted {
@@ -182,7 +211,7 @@ func (r *round) remove(s slot) bool {
 	if object.Status.Stack != nil {
 		next.stackID = object.Status.Stack.ID
 	}
-	return r.write(s, "delete", &next, func() error { return r.kube.Delete(r.ctx, r.blank(s)) })
+	return r.write(s, verb, &next, send)
 }
 
 // write notes a request that the API server accepts. A deleted object may be gone by the time it arrives.
@@ -201,8 +230,10 @@ func (r *round) write(s slot, verb string, next *version, send func() error) boo
 func (r *round) editSource(cell int) string {
 	present := r.requests.sources[cell]
 	switch dice := r.random.IntN(10); {
+	case r.closed(cell):
+		return ""
 	case dice == 0 && present.setting != 0:
-		require.NoError(r.t, r.kube.Delete(r.ctx, harness.Object(r.namespace, "ConfigMap", sourceName(cell))))
+		require.NoError(r.t, r.kube.Delete(r.ctx, harness.Object(r.namespaceOf(cell), "ConfigMap", sourceName(cell))))
 		r.requests.sources[cell] = source{password: present.password}
 		r.log.add("", "driver: deletes the ConfigMap %s", sourceName(cell))
 		return "delete of a ConfigMap"
@@ -233,7 +264,7 @@ func (r *round) setPassword(cell int) {
 }
 
 func (r *round) putSource(cell int, next source, object client.Object) {
-	object.SetNamespace(r.namespace)
+	object.SetNamespace(r.namespaceOf(cell))
 	object.SetName(sourceName(cell))
 	err := r.kube.Update(r.ctx, object)
 	if apierrors.IsNotFound(err) {
@@ -245,7 +276,7 @@ func (r *round) putSource(cell int, next source, object client.Object) {
 }
 
 func (r *round) blank(s slot) *unstructured.Unstructured {
-	return harness.Object(r.namespace, s.kind, s.name())
+	return harness.Object(r.namespaceOf(s.cell), s.kind, s.name())
 }
 
 func (r *round) patch(format types.PatchType, body any) client.Patch {
@@ -254,9 +285,20 @@ func (r *round) patch(format types.PatchType, body any) client.Patch {
 	return client.RawPatch(format, data)
 }
 
+func (r *round) specPatch(spec any) client.Patch {
+	return r.patch(types.JSONPatchType, []fields{{"op": "replace", "path": "/spec", "value": spec}})
+}
+
+func (r *round) look(s slot) deployed {
+	if s == squatted {
+		return deployed{}
+	}
+	return look(r.cloud.Sim, stored.StackName(harness.ClusterName, r.namespaceOf(s.cell), s.kind, s.name()))
+}
+
 // get returns an object, or nil.
 func (r *round) get(s slot) *v1alpha1.Resource {
-	object, err := r.user.Resource(r.ctx, r.namespace, s.kind, s.name())
+	object, err := r.user.Resource(r.ctx, r.namespaceOf(s.cell), s.kind, s.name())
 	if apierrors.IsNotFound(err) {
 		return nil
 	}

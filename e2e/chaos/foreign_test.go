@@ -53,19 +53,17 @@ func (r *round) addForeign() {
 	}
 	create("payroll", nil)
 	create(stored.StackName(harness.ClusterName, r.namespace, squatted.kind, squatted.name()), twin(squatted))
-	for _, s := range r.slots[:7] {
+	for _, s := range r.slots[:len(r.slots)/cells] {
 		create(stored.StackName(otherCluster, r.namespace, s.kind, s.name()), twin(s))
 	}
-	if r.seed%4 == 0 {
+	if r.number%4 == 3 {
 		// These make the listing of stacks longer than one page.
 		for i := range 80 {
 			create(fmt.Sprint("filler-", i), nil)
 		}
 	}
-	for kind, property := range map[string]string{
-		topic: "TopicName", queue: "QueueName", bucket: "BucketName", table: "TableName", database: "DBInstanceIdentifier",
-	} {
-		_, err := r.cloud.Sim.AddResource(cfntest.Place{}, kinds[kind].awsType, fields{property: takenName})
+	for _, kind := range []string{topic, queue, bucket, table, database} {
+		_, err := r.cloud.Sim.AddResource(cfntest.Place{}, kinds[kind].awsType, fields{kinds[kind].awsName: takenName})
 		require.NoError(r.t, err)
 	}
 	configMap := &corev1.ConfigMap{

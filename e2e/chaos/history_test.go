@@ -20,6 +20,8 @@ type history struct {
 	births   map[string]time.Time
 	previews map[string][]preview
 	uses     []use
+	seen     map[string]lastSeen
+	claims   []claim
 }
 
 type line struct {
@@ -41,7 +43,7 @@ type preview struct {
 
 func newHistory() *history {
 	return &history{
-		began: time.Now(), counts: map[string]int{},
+		began: time.Now(), counts: map[string]int{}, seen: map[string]lastSeen{},
 		saves: map[string][]save{}, births: map[string]time.Time{}, previews: map[string][]preview{},
 	}
 }
@@ -120,6 +122,26 @@ func (h *history) deleting(uses []use) {
 func (h *history) usesAtDeletion() []use {
 	defer h.lock()()
 	return slices.Clone(h.uses)
+}
+
+// see changes what was last seen of an object, and returns what that was before.
+func (h *history) see(object string, change func(*lastSeen)) lastSeen {
+	defer h.lock()()
+	before := h.seen[object]
+	after := before
+	change(&after)
+	h.seen[object] = after
+	return before
+}
+
+func (h *history) claimed(c claim) {
+	defer h.lock()()
+	h.claims = append(h.claims, c)
+}
+
+func (h *history) allClaims() []claim {
+	defer h.lock()()
+	return slices.Clone(h.claims)
 }
 
 // of returns one object's lines and those that concern all, oldest first. A line that repeats is counted.

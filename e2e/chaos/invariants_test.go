@@ -5,11 +5,8 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
@@ -20,15 +17,17 @@ type invariant string
 
 const (
 	oneStack        invariant = "at most one stack for an object"
-	consent         invariant = "nothing is replaced or deleted without consent"
+	consent         invariant = "nothing is adopted, replaced or deleted without consent"
 	keptInUse       invariant = "no stack is deleted while another uses it"
 	foreignIntact   invariant = "nothing foreign is touched"
 	noStuckObject   invariant = "no finalizer is stuck"
 	noStackLeft     invariant = "no stack is left that should have gone"
 	noChangeSetLeft invariant = "no change set is left"
 	outputsMatch    invariant = "ConfigMaps equal the stacks' outputs"
-	allReady        invariant = "every surviving object is Ready"
-	runsSpec        invariant = "AWS runs the spec of a Ready object"
+	allReady        invariant = "every object is Ready once its causes are mended"
+	matchesAWS      invariant = "an object that says Ready matches AWS"
+	causeHolds      invariant = "every object ends Ready, or stalled for a cause that still holds"
+	oneWriter       invariant = "a leader that has been replaced begins no write"
 	// These two are about the run and not its result.
 	comesToRest  invariant = "the operator comes to rest"
 	keepsRunning invariant = "the operator neither panics nor ends"
@@ -48,27 +47,35 @@ func (v violation) String() string { return fmt.Sprintf("%s: %s %s", v.invariant
 // world is all that the checks see. They are pure functions of it, and use none of the operator's logic.
 type world struct {
 	requests
-	foreign    foreign
-	objects    map[slot]*v1alpha1.Resource
-	configMaps map[string]map[string]string
-	stacks     []cfntest.Stack
-	resources  []cfntest.Resource
-	journal    []cfntest.Entry
-	calls      []cfntest.Call
-	saves      map[string][]save
-	births     map[string]time.Time
-	previews   map[string][]preview
-	uses       []use
+	foreign foreign
+	objects map[slot]*v1alpha1.Resource
+	// Of these two, only the metadata and the conditions are read.
+	accountObject, blueprintObject *v1alpha1.Resource
+	deployed                       map[slot]deployed
+	configMaps                     map[string]map[string]string
+	stacks                         []cfntest.Stack
+	resources                      []cfntest.Resource
+	journal                        []cfntest.Entry
+	calls                          []cfntest.Call
+	saves                          map[string][]save
+	births                         map[string]time.Time
+	previews                       map[string][]preview
+	uses                           []use
+	claims                         []claim
+	began                          time.Time
 }
 
 // checkPast checks the invariants that hold at any moment.
 func checkPast(w world) []violation {
-	return slices.Concat(w.checkConsent(), w.checkUses(), w.checkForeign())
+	return slices.Concat(w.checkConsent(), w.checkUses(), w.checkForeign(), w.checkClaims())
 }
 
-// checkPresent checks those that hold once the faults have ended and the operator has caught up.
+// checkPresent checks those that hold once the driver has mended what it broke, and the operator has caught up.
 func checkPresent(w world) []violation {
-	var found []violation
+	found := w.checkAdminObjects()
+	if w.annexDeleted {
+		found = append(found, violated(noStuckObject, "", "the deleted namespace is still there"))
+	}
 	for _, s := range allSlots() {
 		stacks := w.stacksOf(s)
 		object := w.objects[s]
@@ -87,12 +94,10 @@ func checkPresent(w world) []violation {
 		case object == nil:
 		case object.DeletionTimestamp != nil:
 			found = append(found, violated(noStuckObject, s.name(), "is %s: %s", harness.Reason(object), harness.Message(object)))
-		case harness.Reason(object) == "" || !meta.IsStatusConditionTrue(object.Status.Conditions, v1alpha1.ConditionReady):
+		case !isReady(object):
 			found = append(found, violated(allReady, s.name(), "is %s: %s", harness.Reason(object), harness.Message(object)))
-		case len(stacks) == 0:
-			found = append(found, violated(runsSpec, s.name(), "has no stack"))
 		default:
-			found = slices.Concat(found, w.checkConfigMap(s, stacks[0]), w.checkResource(s, stacks[0]))
+			found = append(found, w.checkReady(s)...)
 		}
 	}
 	return found
@@ -111,6 +116,9 @@ func (w world) stacksOf(s slot) []cfntest.Stack {
 
 func (w world) checkConfigMap(s slot, stack cfntest.Stack) []violation {
 	want := map[string]string{"REGION": stack.Region, "ACCOUNTID": stack.Account}
+	if s.kind == inbox {
+		want["ID"] = stack.ID
+	}
 	have := map[string]string{}
 	for name, value := range stack.Outputs {
 		want[strings.ToUpper(name)] = value
@@ -122,63 +130,6 @@ func (w world) checkConfigMap(s slot, stack cfntest.Stack) []violation {
 		return []violation{violated(outputsMatch, s.name(), "publishes %v, and its stack has %v", have, want)}
 	}
 	return nil
-}
-
-func (w world) resourceOf(s slot, stack cfntest.Stack) (cfntest.Resource, bool) {
-	i := slices.IndexFunc(w.resources, func(r cfntest.Resource) bool { return r.Stack == stack.Name && r.Type == kinds[s.kind].awsType })
-	if i < 0 {
-		return cfntest.Resource{}, false
-	}
-	return w.resources[i], true
-}
-
-func (w world) checkResource(s slot, stack cfntest.Stack) []violation {
-	resource, exists := w.resourceOf(s, stack)
-	if !exists {
-		return []violation{violated(runsSpec, s.name(), "has no resource")}
-	}
-	if w.importedAsItWas(s, resource) {
-		return nil
-	}
-	var found []violation
-	expect := func(what, want string, have any) {
-		if text := fmt.Sprint(have); !strings.Contains(text, want) || what == "setting" && text != want {
-			found = append(found, violated(runsSpec, s.name(), "has the %s %s, not %s", what, text, want))
-		}
-	}
-	wanted := w.latest(s).spec
-	source := w.sources[s.cell]
-	if wanted.Sourced {
-		wanted.Setting = source.setting
-	}
-	var setting any = resource.Properties
-	for _, name := range kinds[s.kind].settingPath {
-		parent, _ := setting.(fields)
-		setting = parent[name]
-	}
-	expect("setting", strconv.Itoa(wanted.Setting), setting)
-	expect("name", wanted.Name, resource.Name)
-	if wanted.Sourced && s.kind == database {
-		expect("password", source.password, resource.Properties["MasterUserPassword"])
-	}
-	for referent := range w.objects {
-		for _, other := range w.stacksOf(referent) {
-			// A topic reaches a queue through the queue's policy, which is a resource of its own.
-			if used, ok := w.resourceOf(referent, other); ok && wanted.uses(s, referent) && referent.kind != topic {
-				expect("reference", used.ARN, resource.Properties)
-			}
-		}
-	}
-	return found
-}
-
-// importedAsItWas is true if a resource may differ from its spec because an import changes nothing. The object that
-// imported it must report that as drift.
-func (w world) importedAsItWas(s slot, resource cfntest.Resource) bool {
-	reported := meta.IsStatusConditionTrue(w.objects[s].Status.Conditions, v1alpha1.ConditionDrifted)
-	return slices.ContainsFunc(w.journal, func(entry cfntest.Entry) bool {
-		return entry.Event == cfntest.Imported && entry.ID == resource.ID && (reported || w.lifeAt(s, entry.Time) != w.latest(s).life)
-	})
 }
 
 func (w world) checkForeign() []violation {

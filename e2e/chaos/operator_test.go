@@ -16,9 +16,12 @@ import (
 	"github.com/cairn-operator/cairn/reconciler"
 )
 
+// resync is the time between the operator's full reads of the stacks.
+var resync = scaled(time.Minute)
+
 // operator runs one instance after another. Each reaches AWS and Kubernetes only through its own wire.
 type operator struct {
-	kube  *rest.Config
+	user  *harness.User
 	cloud *harness.Cloud
 	log   *history
 	stop  func()
@@ -26,6 +29,10 @@ type operator struct {
 	mutex  sync.Mutex
 	random *rand.Rand
 	faults wireFaults
+
+	// outage is locked while the API server is down, and outageEnd is when it last came back.
+	outage    sync.RWMutex
+	outageEnd time.Time
 }
 
 type wireFaults struct {
@@ -34,10 +41,17 @@ type wireFaults struct {
 	cutAtWrites, cutAtAWS bool
 	// The chances of losing the reply to a call that took effect.
 	loseAWS, loseKubernetes float64
+	refusal                 refusal
 }
 
-func startOperator(kube *rest.Config, cloud *harness.Cloud, log *history, seed uint64) *operator {
-	o := &operator{kube: kube, cloud: cloud, log: log, random: rand.New(rand.NewPCG(seed, 3))}
+// refusal has Kubernetes turn down some of the writes whose path holds a text.
+type refusal struct {
+	path   string
+	code   int
+	chance float64
+}
+
+func (o *operator) start() {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -49,28 +63,44 @@ func startOperator(kube *rest.Config, cloud *harness.Cloud, log *history, seed u
 		cancel()
 		running.Wait()
 	}
-	return o
 }
 
-// runOnce reports whether the instance lasted until it was stopped.
+func (o *operator) newWire(ctx context.Context) *wire {
+	ctx, cut := context.WithCancel(ctx)
+	return &wire{operator: o, alive: ctx, cut: cut, began: time.Now()}
+}
+
+// runOnce reports whether the instance had a reason to end.
 func (o *operator) runOnce(ctx context.Context) bool {
 	logger := funcr.New(o.logged, funcr.Options{})
-	ctx, cut := context.WithCancel(logr.NewContext(ctx, logger))
-	defer cut()
-	w := &wire{operator: o, alive: ctx, cut: cut}
-	kube := rest.CopyConfig(o.kube)
+	w := o.newWire(logr.NewContext(ctx, logger))
+	defer w.cut()
+	kube := rest.CopyConfig(o.user.Config)
 	cloud := o.cloud.Config()
 	kube.Wrap(func(next http.RoundTripper) http.RoundTripper { return kubeWire{w, next} })
 	cloud.HTTPClient = awsWire{w}
 	o.log.add("", "the operator starts")
-	err := reconciler.Run(ctx, kube, reconciler.Options{
-		ClusterName: harness.ClusterName, AWS: &cloud, TimeScale: timeScale, ResyncInterval: scaled(time.Minute), Log: logger,
+	err := reconciler.Run(w.alive, kube, reconciler.Options{
+		ClusterName: harness.ClusterName, AWS: &cloud, TimeScale: timeScale, ResyncInterval: resync, Log: logger,
 	})
-	if ctx.Err() == nil {
-		o.log.violate(violated(keepsRunning, "", "the operator ended by itself: %v", err))
-		return false
+	if w.alive.Err() != nil {
+		return true
 	}
-	return true
+	// Like a pod, an instance cannot start without the API server. One that was serving must sit the outage out.
+	o.outage.RLock()
+	defer o.outage.RUnlock()
+	if w.began.Before(o.outageEnd) && !w.served.Load() {
+		return true
+	}
+	o.log.violate(violated(keepsRunning, "", "the operator ended by itself: %v", err))
+	return false
+}
+
+func (o *operator) withoutAPIServer(restart func()) {
+	o.outage.Lock()
+	defer o.outage.Unlock()
+	restart()
+	o.outageEnd = time.Now()
 }
 
 func (o *operator) logged(_, text string) {
@@ -78,7 +108,7 @@ func (o *operator) logged(_, text string) {
 	if strings.Contains(strings.ToLower(text), "panic") || strings.Contains(text, "did not come to an end") {
 		o.log.violate(violated(keepsRunning, subject, "%s", text))
 	}
-	if subject != "" && strings.Contains(text, `"error"=`) {
+	if subject != "" && strings.Contains(text, `"error"`) {
 		o.log.add(subject, "log: %s", text)
 	}
 }
@@ -97,16 +127,21 @@ const (
 	replyLost
 	cutBefore
 	cutAfter
+	refused
 )
 
-func (o *operator) fateOf(toAWS, write bool) fate {
+// fateOf also returns the HTTP status of a refusal.
+func (o *operator) fateOf(c call) (fate, int) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	f := &o.faults
+	f, toAWS, write := &o.faults, c.toAWS, c.write
 	if f.cutIn > 0 && (write || !f.cutAtWrites) && (toAWS || !f.cutAtAWS) {
 		if f.cutIn--; f.cutIn == 0 {
-			return pick(o.random, cutBefore, cutAfter)
+			return pick(o.random, cutBefore, cutAfter), 0
 		}
+	}
+	if write && !toAWS && strings.Contains(c.name, f.refusal.path) && o.random.Float64() < f.refusal.chance {
+		return refused, f.refusal.code
 	}
 	chance := f.loseKubernetes
 	if toAWS {
@@ -114,7 +149,7 @@ func (o *operator) fateOf(toAWS, write bool) fate {
 	}
 	// Kubernetes' own client waits in real time after a failed list, which would only slow the round down.
 	if (toAWS || write) && o.random.Float64() < chance {
-		return replyLost
+		return replyLost, 0
 	}
-	return answered
+	return answered, 0
 }

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"slices"
 	"time"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -13,10 +14,29 @@ type requests struct {
 	plans map[string]shownPlan
 	// sources holds each cell's present setting and password. A setting of 0 means that the ConfigMap is deleted.
 	sources map[int]source
+	// accounts holds every spec that the Account has had, and blueprint the Blueprint's present one.
+	accounts  []accountVersion
+	blueprint blueprint
+	// handmade has when each resource was made to be adopted, by its ID.
+	handmade map[string]time.Time
+	// tampered has the names of the resources that were changed or deleted in AWS.
+	tampered map[slot][]string
+	// annexDeleted is true until that namespace has been made again.
+	annexDeleted bool
 }
 
+type accountVersion struct {
+	account
+	from time.Time
+}
+
+func (r requests) account() account { return r.accounts[len(r.accounts)-1].account }
+
 func newRequests() requests {
-	return requests{versions: map[slot][]version{}, plans: map[string]shownPlan{}, sources: map[int]source{}}
+	return requests{
+		versions: map[slot][]version{}, plans: map[string]shownPlan{}, sources: map[int]source{}, accounts: []accountVersion{{}},
+		handmade: map[string]time.Time{}, tampered: map[slot][]string{},
+	}
 }
 
 type source struct {
@@ -67,6 +87,12 @@ func (r requests) during(s slot, start, end time.Time) []version {
 		}
 	}
 	return found
+}
+
+// lifeOf returns the versions since the object was last created.
+func (r requests) lifeOf(s slot) []version {
+	versions := r.versions[s]
+	return versions[slices.IndexFunc(versions, func(v version) bool { return v.life == r.latest(s).life }):]
 }
 
 func (r requests) lifeAt(s slot, at time.Time) (life int) {

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"context"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -17,47 +18,97 @@ import (
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
 )
 
-const (
-	// patience is how long a wait lasts with no change. harness.Timeout bounds a wait in which changes never stop.
-	patience  = 20 * time.Second
-	lookEvery = 200 * time.Millisecond
-)
+const lookEvery = 300 * time.Millisecond
+
+// await waits until a check finds nothing, and calls act after each look that does. It returns what never went away.
+func (r *round) await(check func(world) []violation, act func(world, []violation)) []violation {
+	looks := time.NewTicker(lookEvery)
+	defer looks.Stop()
+	var violations []violation
+	// The only error is that the time is up, and then there are violations.
+	_ = harness.Poll(r.ctx, func(context.Context) (bool, error) {
+		w := r.gather()
+		if violations = check(w); len(violations) == 0 {
+			return true, nil
+		}
+		if act != nil {
+			act(w, violations)
+		}
+		<-looks.C
+		return false, nil
+	})
+	return violations
+}
+
+// awaitEnds mends nothing, so that a stall whose cause has gone must end by itself.
+func (r *round) awaitEnds() []violation {
+	var last world
+	violations := r.await(func(w world) []violation {
+		last = w
+		return checkEnds(w)
+	}, r.hurry())
+	r.log.add("", "the wait for ends is over")
+	for _, object := range last.objects {
+		r.log.count("ends: " + harness.Reason(object))
+	}
+	return violations
+}
+
+// hurry stands in for two waits that are long even on the test's time scale: a back-off, and the next check for drift.
+func (r *round) hurry() func(world, []violation) {
+	checked := map[slot]int64{}
+	return func(w world, violations []violation) {
+		for _, s := range r.slots {
+			object := w.objects[s]
+			if object == nil || !slices.ContainsFunc(violations, func(v violation) bool { return v.subject == s.name() }) {
+				continue
+			}
+			failure := object.Status.Failure
+			backsOff := failure != nil && time.Until(failure.RetryAt.Time) > 3*time.Second
+			// A look would also make up for a lost wake-up, so all but the drift must be right first.
+			drifts := isReady(object) && len(w.fromAll(s)) == 0 && len(w.hiddenDrift(s)) > 0 && !w.owesDriftCheck(s)
+			if backsOff || drifts && checked[s] != object.Generation {
+				r.askAgain(s)
+			}
+			if drifts {
+				checked[s] = object.Generation
+			}
+		}
+	}
+}
 
 // settle acts on what each object's status asks for, until the invariants of a quiet system hold. It returns those that never do.
 func (r *round) settle() []violation {
 	for cell, present := range r.requests.sources {
-		if present.setting == 0 {
+		if present.setting == 0 && !r.closed(cell) {
 			r.setSetting(cell)
 		}
 	}
+	r.editAccount(func(*account) {})
+	r.editBlueprint(func(*blueprint) {})
 	r.remove(squatted)
 	r.remove(crowded)
-	looks := time.NewTicker(lookEvery)
-	defer looks.Stop()
-	began := time.Now()
-	changed := time.Now()
 	writes := -1
-	reverted := map[slot]bool{}
-	for {
-		w := r.gather()
+	check := func(w world) []violation {
 		violations := checkPresent(w)
-		if now := r.cloud.Sim.Writes(); now != writes {
-			writes = now
-			changed = time.Now()
-		} else if len(violations) == 0 && !slices.ContainsFunc(w.stacks, inProgress) {
-			r.log.add("", "all is quiet")
-			return nil
+		before := writes
+		writes = r.cloud.Sim.Writes()
+		if writes != before || slices.ContainsFunc(w.stacks, inProgress) {
+			violations = append(violations, violated(comesToRest, "", "stacks are still changing"))
 		}
-		if time.Since(changed) > patience || time.Since(began) > harness.Timeout {
-			return append(violations, violated(comesToRest, "", "%s after the faults ended", time.Since(began).Round(time.Second)))
-		}
+		return violations
+	}
+	hurry, reverted := r.hurry(), map[slot]bool{}
+	defer r.log.add("", "the wait for quiet ends")
+	return r.await(check, func(w world, violations []violation) {
 		for _, s := range r.slots {
 			if object := w.objects[s]; object != nil {
 				r.mend(s, object, w, reverted)
 			}
 		}
-		<-looks.C
-	}
+		hurry(w, violations)
+		r.reopenAnnex()
+	})
 }
 
 func inProgress(stack cfntest.Stack) bool { return strings.HasSuffix(stack.Status, "_IN_PROGRESS") }
@@ -73,7 +124,6 @@ var needsOldName = regexp.MustCompile(`names another resource than (?:\S*[/:])?(
 func (r *round) mend(s slot, object *v1alpha1.Resource, w world, reverted map[slot]bool) {
 	next := r.requests.latest(s).spec
 	reason := harness.Reason(object)
-	failure := object.Status.Failure
 	leaving := func(referent slot) bool {
 		return w.objects[referent] == nil || w.objects[referent].DeletionTimestamp != nil
 	}
@@ -91,41 +141,60 @@ func (r *round) mend(s slot, object *v1alpha1.Resource, w world, reverted map[sl
 	case awaitsApproval(object):
 		r.approve(s, object)
 	case live && needsNewName.MatchString(harness.Message(object)):
-		next.Name = r.newName()
+		next.Name, next.Adopts = r.newName(), ""
 		r.edit(s, next)
+	case live && reason == v1alpha1.ReasonCreateFailed && w.lacksManagedPassword(s):
+		next.Sourced = true
+		r.edit(s, next)
+	case live && reason == v1alpha1.ReasonCreateFailed && w.nothingToImport(s):
+		next.Adopts = ""
+		if !r.edit(s, next) {
+			r.remove(s)
+		}
+	case object.Status.Failure != nil && w.lostResource(s):
+		next.Policy = v1alpha1.DeletionDelete
+		r.edit(s, next)
+		r.remove(s)
 	case live && needsOldName.MatchString(harness.Message(object)):
 		next.Name = needsOldName.FindStringSubmatch(harness.Message(object))[1]
 		r.edit(s, next)
 	case !live && strings.Contains(harness.Message(object), "cannot be given the deletion policy"):
 		next.Policy = v1alpha1.DeletionRetain
 		r.edit(s, next)
-	case failure != nil && time.Until(failure.RetryAt.Time) > 3*time.Second:
-		r.log.add(s.name(), "driver: ends the back-off")
-		require.NoError(r.t, client.IgnoreNotFound(r.annotate(s, v1alpha1.AnnotationReconcileAt, failure.RetryAt.String())))
 	}
 }
 
 // gather reads everything that the invariants are about.
 func (r *round) gather() world {
 	sim := r.cloud.Sim
-	w := world{requests: r.requests, foreign: r.foreign, objects: map[slot]*v1alpha1.Resource{}, configMaps: map[string]map[string]string{}}
+	w := world{
+		requests: r.requests, foreign: r.foreign, began: r.log.began,
+		objects: map[slot]*v1alpha1.Resource{}, deployed: map[slot]deployed{}, configMaps: map[string]map[string]string{},
+	}
 	for kind := range kinds {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(harness.Object("", kind, "").GroupVersionKind())
-		require.NoError(r.t, r.kube.List(r.ctx, list, client.InNamespace(r.namespace)))
+		require.NoError(r.t, r.kube.List(r.ctx, list))
 		for _, item := range list.Items {
 			data, err := item.MarshalJSON()
 			require.NoError(r.t, err)
 			object := &v1alpha1.Resource{}
 			require.NoError(r.t, json.Unmarshal(data, object))
 			s, _ := slotNamed(object.Name)
-			w.objects[s] = object
+			w.objects[s], w.deployed[s] = object, r.look(s)
 		}
 	}
-	var configMaps corev1.ConfigMapList
-	require.NoError(r.t, r.kube.List(r.ctx, &configMaps, client.InNamespace(r.namespace)))
-	for _, configMap := range configMaps.Items {
-		w.configMaps[configMap.Name] = configMap.Data
+	var err error
+	w.accountObject, err = r.user.Resource(r.ctx, "", v1alpha1.KindAccount, v1alpha1.DefaultAccount)
+	require.NoError(r.t, err)
+	w.blueprintObject, err = r.user.Resource(r.ctx, "", v1alpha1.KindBlueprint, blueprintName)
+	require.NoError(r.t, err)
+	for _, namespace := range []string{r.namespace, r.annex} {
+		var configMaps corev1.ConfigMapList
+		require.NoError(r.t, r.kube.List(r.ctx, &configMaps, client.InNamespace(namespace)))
+		for _, configMap := range configMaps.Items {
+			w.configMaps[configMap.Name] = configMap.Data
+		}
 	}
 	w.stacks = sim.Stacks()
 	w.resources = sim.Resources("")
@@ -135,5 +204,6 @@ func (r *round) gather() world {
 	w.births = r.log.stackBirths()
 	w.previews = r.log.allPreviews()
 	w.uses = r.log.usesAtDeletion()
+	w.claims = r.log.allClaims()
 	return w
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -16,21 +17,34 @@ const (
 	bucket   = "S3Bucket"
 	table    = "DynamoDBTable"
 	database = "RDSDBInstance"
+	// inbox is the Blueprint's kind.
+	inbox = "Inbox"
 )
 
 // kinds holds what the manual promises of each kind. None of it comes from the product's code.
 var kinds = map[string]struct {
-	awsType, nameProperty string
-	defaultPolicy         v1alpha1.DeletionPolicy
+	awsType       string
+	defaultPolicy v1alpha1.DeletionPolicy
+	// nameProperty is the spec's name for awsName. identifier is the key of spec.adopt.identifier.
+	nameProperty, awsName, identifier string
 	// settingPath leads to the property that a plain edit changes, in CloudFormation's names.
 	settingPath []string
 }{
-	key:      {"AWS::KMS::Key", "", v1alpha1.DeletionRetain, []string{"Description"}},
-	topic:    {"AWS::SNS::Topic", "topicName", v1alpha1.DeletionDelete, []string{"DisplayName"}},
-	queue:    {"AWS::SQS::Queue", "queueName", v1alpha1.DeletionDelete, []string{"VisibilityTimeout"}},
-	bucket:   {"AWS::S3::Bucket", "bucketName", v1alpha1.DeletionRetain, []string{"LoggingConfiguration", "LogFilePrefix"}},
-	table:    {"AWS::DynamoDB::Table", "tableName", v1alpha1.DeletionRetain, []string{"OnDemandThroughput", "MaxReadRequestUnits"}},
-	database: {"AWS::RDS::DBInstance", "dbInstanceIdentifier", v1alpha1.DeletionSnapshot, []string{"BackupRetentionPeriod"}},
+	key:   {"AWS::KMS::Key", v1alpha1.DeletionRetain, "", "", "", []string{"Description"}},
+	topic: {"AWS::SNS::Topic", v1alpha1.DeletionDelete, "topicName", "TopicName", "topicArn", []string{"DisplayName"}},
+	queue: {"AWS::SQS::Queue", v1alpha1.DeletionDelete, "queueName", "QueueName", "queueUrl", []string{"VisibilityTimeout"}},
+	inbox: {"AWS::SQS::Queue", v1alpha1.DeletionDelete, "name", "QueueName", "", []string{"VisibilityTimeout"}},
+	bucket: {
+		"AWS::S3::Bucket", v1alpha1.DeletionRetain, "bucketName", "BucketName", "bucketName", []string{"LoggingConfiguration", "LogFilePrefix"},
+	},
+	table: {
+		"AWS::DynamoDB::Table", v1alpha1.DeletionRetain, "tableName", "TableName", "tableName",
+		[]string{"OnDemandThroughput", "MaxReadRequestUnits"},
+	},
+	database: {
+		"AWS::RDS::DBInstance", v1alpha1.DeletionSnapshot, "dbInstanceIdentifier", "DBInstanceIdentifier", "dbInstanceIdentifier",
+		[]string{"BackupRetentionPeriod"},
+	},
 }
 
 // cells is the number of groups of objects. References stay inside a group.
@@ -60,12 +74,12 @@ func allSlots() []slot {
 	var slots []slot
 	for cell := range cells {
 		slots = append(slots, slot{key, "key", cell}, slot{topic, "topic", cell}, slot{queue, "dead", cell}, slot{queue, "queue", cell},
-			slot{bucket, "bucket", cell}, slot{table, "table", cell}, slot{database, "db", cell})
+			slot{bucket, "bucket", cell}, slot{table, "table", cell}, slot{database, "db", cell}, slot{inbox, "inbox", cell})
 	}
 	return append(slots, squatted, crowded)
 }
 
-var objectName = regexp.MustCompile(`\b(?:key|topic|dead|queue|bucket|table|db|squatted|crowded)\d\b`)
+var objectName = regexp.MustCompile(`\b(?:key|topic|dead|queue|bucket|table|db|inbox|squatted|crowded)\d\b`)
 
 // objectIn finds the object that a stack's name, a URL or a log line is about.
 func objectIn(text string) string { return objectName.FindString(text) }
@@ -83,7 +97,12 @@ type spec struct {
 	UsesKey, UsesPeer bool
 	Policy            v1alpha1.DeletionPolicy
 	Approval          v1alpha1.Approval
+	Drift             v1alpha1.DriftPolicy
+	// Adopts is the ID of a resource that was made by hand.
+	Adopts string
 }
+
+func (p spec) shape() string { return "shape" + strconv.Itoa(p.Shape) }
 
 // identity is the part of a spec that can replace the resource.
 func (p spec) identity(s slot) spec {
@@ -95,8 +114,17 @@ func (p spec) policy(s slot) v1alpha1.DeletionPolicy {
 }
 
 func (p spec) uses(s, referent slot) bool {
-	peer, hasPeer := s.peer()
-	return p.UsesKey && s.kind != key && referent == s.key() || p.UsesPeer && hasPeer && referent == peer
+	return slices.Contains(p.referents(s), referent)
+}
+
+func (p spec) referents(s slot) (referents []slot) {
+	if p.UsesKey {
+		referents = append(referents, s.key())
+	}
+	if peer, _ := s.peer(); p.UsesPeer {
+		referents = append(referents, peer)
+	}
+	return referents
 }
 
 type fields = map[string]any
@@ -108,6 +136,12 @@ func (p spec) manifest(s slot) fields {
 	}
 	if p.Approval != "" {
 		manifest["approval"] = string(p.Approval)
+	}
+	if p.Drift != "" {
+		manifest["drift"] = string(p.Drift)
+	}
+	if p.Adopts != "" {
+		manifest["adopt"] = fields{"identifier": fields{kinds[s.kind].identifier: p.Adopts}}
 	}
 	if peer, _ := s.peer(); p.UsesPeer && peer.kind == topic {
 		manifest["allowFrom"] = []any{fields{"kind": topic, "name": peer.name()}}
@@ -122,7 +156,7 @@ func (p spec) properties(s slot) fields {
 		number = text
 	}
 	keyARN := s.key().output("arn")
-	shape := "shape" + strconv.Itoa(p.Shape)
+	shape := p.shape()
 	peer, _ := s.peer()
 	properties := fields{}
 	set := func(wanted bool, name string, value any) {
@@ -133,6 +167,8 @@ func (p spec) properties(s slot) fields {
 	switch s.kind {
 	case key:
 		properties = fields{"description": text, "pendingWindowInDays": int64(7 + p.Shape)}
+	case inbox:
+		properties = fields{"setting": text}
 	case topic:
 		properties = fields{"displayName": text}
 		set(p.UsesKey, "kmsMasterKeyId", keyARN)

@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"math/rand/v2"
+	"net/http"
 	"time"
 
 	"github.com/cairn-operator/cairn/cfn/cfntest"
@@ -39,13 +40,21 @@ type weather struct {
 	log      *history
 	random   *rand.Rand
 	removals []func()
+	spared   bool
+}
+
+// spareTheOperator keeps stops and Kubernetes' refusals away from a long fault, whose effect they would hide, until resume is called.
+func (w *weather) spareTheOperator() (resume func()) {
+	w.spared = true
+	w.operator.setFaults(func(f *wireFaults) { f.cutIn, f.refusal = 0, refusal{} })
+	return func() { w.spared = false }
 }
 
 func (w *weather) step() {
 	if w.random.IntN(spellLength) == 0 {
 		w.newSpell()
 	}
-	if w.random.IntN(stopEvery) == 0 {
+	if w.random.IntN(stopEvery) == 0 && !w.spared {
 		// Most calls are reads or go to Kubernetes, so stops are biased towards writes and AWS, where they are most dangerous.
 		calls := 1 + w.random.IntN(6)
 		atWrites := w.random.IntN(3) > 0
@@ -81,8 +90,16 @@ func (w *weather) newSpell() {
 	if comes("lost replies from Kubernetes") {
 		loseKubernetes = 0.1
 	}
-	w.operator.setFaults(func(f *wireFaults) { f.loseAWS, f.loseKubernetes = loseAWS, loseKubernetes })
-	w.log.add("", "faults: %q", names)
+	var refuse refusal
+	if !w.spared && comes("writes refused by Kubernetes") {
+		// A missing right or an admission policy refuses all writes of one sort. An API server in trouble refuses some of each.
+		refuse = pick(w.random,
+			refusal{"/status", http.StatusForbidden, 1}, refusal{"/configmaps", http.StatusForbidden, 1},
+			refusal{http.MethodPatch, http.StatusForbidden, 1}, refusal{"", http.StatusUnprocessableEntity, 0.2},
+			refusal{"", http.StatusTooManyRequests, 0.3}, refusal{"", http.StatusInternalServerError, 0.3})
+	}
+	w.operator.setFaults(func(f *wireFaults) { f.loseAWS, f.loseKubernetes, f.refusal = loseAWS, loseKubernetes, refuse })
+	w.log.add("", "faults: %q %+v", names, refuse)
 }
 
 func (w *weather) endSpell() {
