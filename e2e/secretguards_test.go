@@ -44,6 +44,7 @@ func TestSecretsAndLeftoversStayWithTheirNamespace(t *testing.T) {
 		stranger.Apply(harness.Manifest("S3Bucket", "books", adopts))
 		stranger.AssertRefused("S3Bucket", "books", v1alpha1.ReasonNotAllowed, "another namespace")
 		stranger.Remove("S3Bucket", "books")
-		assert.Equal(t, []cfntest.Event{cfntest.Imported}, heir.Fate(heir.CreateReady("S3Bucket", "books", adopts)))
+		moved := heir.CreateReady("S3Bucket", "books", adopts)
+		assert.Equal(t, []cfntest.Event{cfntest.Created, cfntest.Retained, cfntest.Imported}, heir.Fate(moved))
 	})
 }
