@@ -36,6 +36,7 @@ import (
 type operator struct {
 	options Options
 	manager manager.Manager
+	caches  caches
 	names   metadata.Interface
 	crds    *crds.Client
 	events  record.EventRecorder
@@ -46,12 +47,12 @@ type operator struct {
 	targets *publish.Publisher
 	// installed are the CRDs that this operator keeps up to date.
 	installed crds.Installed
-	// started is closed once every kind that was there at the start has been listed, or has failed to be.
+	// started is closed once every kind that was there at the start has been listed, has failed to be, or is slow.
 	started chan struct{}
 }
 
-func newOperator(ctx context.Context, mgr manager.Manager, options Options, election election) (*operator, error) {
-	o := &operator{options: options, manager: mgr, queue: resource.NewQueue(), started: make(chan struct{})}
+func newOperator(ctx context.Context, mgr manager.Manager, options Options, election election, caches caches) (*operator, error) {
+	o := &operator{options: options, manager: mgr, caches: caches, queue: resource.NewQueue(), started: make(chan struct{})}
 	context.AfterFunc(ctx, o.queue.ShutDown)
 	board := wake.NewBoard(o.queue.Add)
 	o.world = &world.World{
@@ -145,6 +146,7 @@ func (o *operator) addControllers(ctx context.Context) error {
 
 // startWatches returns once the caches hold all that a first pass needs, so that a restart writes nothing.
 func (o *operator) startWatches(ctx context.Context) error {
+	o.watchForRestore(ctx)
 	if err := o.world.FollowCache(ctx, o.manager.GetCache()); err != nil {
 		return fmt.Errorf("watching namespaces and Accounts: %w", err)
 	}

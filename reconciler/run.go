@@ -12,6 +12,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -73,7 +74,7 @@ func (o Options) namespaces() []string {
 	return o.Namespaces
 }
 
-// Run runs the operator until the context ends or leadership is lost.
+// Run runs the operator until the context ends, leadership is lost or etcd is restored.
 func Run(ctx context.Context, restConfig *rest.Config, options Options) error {
 	if options.ClusterName == "" {
 		return errors.New("the cluster has no name")
@@ -92,11 +93,15 @@ func Run(ctx context.Context, restConfig *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
+	caches, err := guardCaches(restConfig, &settings, stop)
+	if err != nil {
+		return fmt.Errorf("connecting to Kubernetes: %w", err)
+	}
 	mgr, err := manager.New(restConfig, settings)
 	if err != nil {
 		return fmt.Errorf("connecting to Kubernetes: %w", err)
 	}
-	o, err := newOperator(ctx, mgr, options, election)
+	o, err := newOperator(ctx, mgr, options, election, caches)
 	if err != nil {
 		return err
 	}
@@ -106,18 +111,22 @@ func Run(ctx context.Context, restConfig *rest.Config, options Options) error {
 	if err := o.prepareCRDs(ctx); err != nil {
 		return err
 	}
+	status := o.servingStatus()
 	if cmp.Or(options.MetricsAddress, "0") != "0" {
-		if err := runtimemetrics.Registry.Register(o.metrics); err != nil {
-			return fmt.Errorf("registering metrics: %w", err)
+		for _, collector := range []prometheus.Collector{o.metrics, status} {
+			if err := runtimemetrics.Registry.Register(collector); err != nil {
+				return fmt.Errorf("registering metrics: %w", err)
+			}
+			defer runtimemetrics.Registry.Unregister(collector)
 		}
-		defer runtimemetrics.Registry.Unregister(o.metrics)
 	}
-	err = errors.Join(o.addControllers(ctx), mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping))
+	err = errors.Join(o.addControllers(ctx),
+		mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("kinds", status.Check))
 	if err != nil {
 		return err
 	}
 	err = mgr.Start(ctx)
-	if cause := context.Cause(ctx); errors.Is(cause, lease.ErrLost) {
+	if cause := context.Cause(ctx); errors.Is(cause, lease.ErrLost) || errors.Is(cause, errRestored) {
 		return cause
 	}
 	return err

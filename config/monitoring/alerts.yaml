@@ -10,6 +10,20 @@ groups:
         annotations:
           summary: No Cairn replica can be scraped.
           description: Resources in AWS keep running, but changes and secret rotations are not followed.
+      - alert: CairnNoLeader
+        expr: absent(cairn_kind_served) and on () (max(up{job="cairn"}) == 1)
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Cairn is running, and no replica leads.
+          description: No kind is served. The replicas' logs say why none can take the lease.
+      - alert: CairnKindNotServed
+        expr: max by (kind) (cairn_kind_served) == 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Cairn does not serve the kind {{ $labels.kind }}.
+          description: Edits to its objects wait, and so may the deletion of any stack. The leader's log says why it cannot list them.
       - alert: CairnAccountNotReady
         expr: max by (name) (cairn_account_ready) == 0
         for: 10m
@@ -26,7 +40,7 @@ groups:
           description: "`kubectl get events -A --field-selector reason=InternalError` shows each cause."
       - alert: CairnObjectsStalled
         expr: >-
-          max by (kind, reason) (cairn_objects{reason=~"InvalidSpec|ReferenceCycle|NotAllowed|NotOwner|ClusterConflict|AccountChanged|OutputConflict|CreateFailed|UpdateFailed|DeleteFailed|QuotaExceeded|AccessDenied"}) > 0
+          max by (kind, reason) (cairn_objects{reason=~"InvalidSpec|InvalidStatus|ReferenceCycle|NotAllowed|NotOwner|ClusterConflict|AccountChanged|OutputConflict|CreateFailed|UpdateFailed|DeleteFailed|QuotaExceeded|AccessDenied"}) > 0
         for: 30m
         labels: {severity: warning}
         annotations:
