@@ -19,6 +19,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/guards"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/clusterscoped"
 	"github.com/cairn-operator/cairn/reconciler/internal/pace"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
@@ -86,7 +87,10 @@ func (c *Controller) pass(ctx context.Context, name string) (err error) {
 	if err := c.Cache.List(ctx, &accounts, client.UnsafeDisableDeepCopy); err != nil {
 		return fmt.Errorf("listing Accounts: %w", err)
 	}
-	present := slices.DeleteFunc(accounts.Items, func(a v1alpha1.Account) bool { return clusterscoped.IsReleased(&a) })
+	// An Account that could not be read whole may have lost its selector, and would then be shown to every namespace.
+	present := slices.DeleteFunc(accounts.Items, func(a v1alpha1.Account) bool {
+		return clusterscoped.IsReleased(&a) || wire.Refusal(&a) != nil
+	})
 	return c.write(ctx, name, guards.Of(c.Cluster, &namespace.ObjectMeta, present))
 }
 

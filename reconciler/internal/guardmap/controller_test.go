@@ -21,6 +21,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/guards"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 )
 
@@ -38,6 +39,7 @@ func TestWhatAPassWrites(t *testing.T) {
 	for name, c := range map[string]struct {
 		live                               *corev1.ConfigMap
 		off, unselected, unserved, refused bool
+		unreadable                         bool
 		writes, warns                      string
 	}{
 		"missing":                     {writes: "create"},
@@ -47,6 +49,7 @@ func TestWhatAPassWrites(t *testing.T) {
 		"someone else's":              {live: configMap("other", nil, false), warns: "leaves it alone"},
 		"no longer selected":          {live: configMap(guards.Label, current, false), unselected: true, writes: "delete"},
 		"never selected":              {unselected: true},
+		"by an unreadable Account":    {unreadable: true},
 		"turned off":                  {live: configMap(guards.Label, current, false), off: true, writes: "delete"},
 		"someone else's, turned off":  {live: configMap("other", nil, false), off: true},
 		"in a namespace of another's": {unserved: true},
@@ -54,8 +57,12 @@ func TestWhatAPassWrites(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			cache := fake.NewClientBuilder().WithScheme(scheme).WithObjects(&corev1.Namespace{ObjectMeta: shop})
+			stored := account.DeepCopy()
+			if c.unreadable {
+				require.NoError(t, wire.Decode([]byte(`{"metadata":{"name":"default"},"spec":{"namespaceSelector":7}}`), stored))
+			}
 			if !c.unselected {
-				cache.WithObjects(account.DeepCopy())
+				cache.WithObjects(stored)
 			}
 			tracker := clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())
 			if c.live != nil {
