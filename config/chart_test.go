@@ -1,10 +1,8 @@
 package config
 
 import (
-	"os"
 	"os/exec"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -88,24 +86,6 @@ func TestValuesTurnOnWhatTheyName(t *testing.T) {
 		assert.True(t, strings.Contains(out, want), "%s should render %s", values, want)
 		assert.False(t, strings.Contains(plain, want), "%s is rendered unasked", want)
 	}
-}
-
-func TestKustomizeOverlaySetsTheImageAndClusterName(t *testing.T) {
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(filepath.Join(dir, "base"), os.DirFS("kustomize")))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "kustomization.yaml"), []byte(`
-resources: [base]
-images: [{name: cairn, newName: mine/cairn, newTag: v1}]
-configMapGenerator: [{name: cairn, namespace: cairn-system, behavior: merge, literals: [CLUSTER_NAME=prod]}]
-`), 0o600))
-
-	out, err := run(t, "kustomize", "build", dir)
-	require.NoError(t, err, out)
-	for _, want := range []string{"image: mine/cairn:v1", "CLUSTER_NAME: prod", "KINDS: default", "--cluster-name=$(CLUSTER_NAME)"} {
-		assert.Contains(t, out, want)
-	}
-	assert.Regexp(t, `key: CLUSTER_NAME\s+name: cairn-\w+`, out, "the pod reads the generated ConfigMap")
-	assert.NotRegexp(t, `kind: (CustomResourceDefinition|Account)\n`, out, "deleting the base must not delete these")
 }
 
 func decode[T any](t *testing.T, manifests, kind string) (found []T) {

@@ -277,6 +277,8 @@ func checkLeaseAndEventWrites(d dryRun) {
 		"apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, name: jobs":                              "",
 		"apiVersion: coordination.k8s.io/v1, kind: Lease, name: cairn-0123abcd":                       "",
 		"apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, name: stacks.cairn.dev": "",
+		"apiVersion: v1, kind: ConfigMap, name: cairn-guards":                                         "",
+		"apiVersion: v1, kind: ConfigMap, name: settings":                                             refused,
 		"apiVersion: v1, kind: Pod, name: web":                                                        refused,
 	} {
 		about = "{namespace: " + d.e.Namespace + ", " + about + "}"
