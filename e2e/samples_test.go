@@ -211,5 +211,5 @@ func samplesDelete(t *testing.T, e *harness.Env, created map[v1alpha1.ObjectRefe
 		assert.NotEmpty(t, resource.Stack, "the %s %s is in no stack", resource.Type, resource.ID)
 	}
 	assert.Empty(t, e.Kubectl("get", "configmaps,secrets,services", "-l", v1alpha1.LabelPublished, "-o", "name"))
-	assert.NotContains(t, e.Operator.Logs(), `"level":"ERROR"`)
+	assert.Empty(t, e.Operator.LoggedErrors())
 }

@@ -93,7 +93,7 @@ func startupShutdown(t *testing.T, e *harness.Env) {
 	require.NoError(t, e.Operator.Stop())
 	assert.Len(t, holders(), held-1)
 	assert.Contains(t, e.Operator.LogTail(), `"msg":"Stopped"`)
-	assert.NotContains(t, e.Operator.Logs(), `"level":"ERROR"`)
+	assert.Empty(t, e.Operator.LoggedErrors())
 	assert.Nil(t, e.Get("SQSQueue", "orders").Status.Failure)
 	answer()
 	e.Restart()

@@ -50,5 +50,5 @@ func testUpgradeFrom(t *testing.T, release string) {
 			return
 		}
 	}
-	assert.NotContains(t, s.env.Operator.Logs(), `"level":"ERROR"`)
+	assert.Empty(t, s.env.Operator.LoggedErrors())
 }

@@ -84,7 +84,11 @@ func (c *cloud) createInput(name string, body *string) *cloudformation.CreateSta
 
 func (c *cloud) updateInput(stack *types.Stack, body *string, stamp string) *cloudformation.UpdateStackInput {
 	parameters := []types.Parameter{{ParameterKey: new(stampParameter), ParameterValue: &stamp}}
-	return &cloudformation.UpdateStackInput{StackName: stack.StackId, TemplateBody: body, Parameters: parameters, RoleARN: c.role()}
+	in := &cloudformation.UpdateStackInput{StackName: stack.StackId, TemplateBody: body, Parameters: parameters, RoleARN: c.role()}
+	if body == nil {
+		in.UsePreviousTemplate = new(true)
+	}
+	return in
 }
 
 // create makes a stack that is expected to work.
@@ -96,7 +100,7 @@ func (c *cloud) create(ctx context.Context, name string, body *string) (*types.S
 	return c.reach(ctx, out.StackId, nil, types.StackStatusCreateComplete)
 }
 
-// update returns the stack as the update leaves it, failed or not.
+// update returns the stack as the update leaves it, failed or not. A nil body keeps the template.
 func (c *cloud) update(ctx context.Context, stack *types.Stack, body *string, stamp string) (*types.Stack, error) {
 	if _, err := c.api.UpdateStack(ctx, c.updateInput(stack, body, stamp)); err != nil {
 		return nil, err

@@ -24,6 +24,7 @@ type question struct {
 func questions(lifecyclePassed bool) []question {
 	return []question{
 		{"Updates of only a policy or outputs", "they are deployed when a parameter in the resource's Metadata changes too", checkQuietUpdates},
+		{"Updates of only a parameter", "one that only Metadata uses is deployed, with the previous template", checkRecordUpdate},
 		{"A request repeated with its token", "it starts no second operation, and any error is one that Cairn expects", checkTokens},
 		{"Early validation", "it ends in a failure that Cairn recovers from, and Cairn finds the cause", checkEarlyValidation},
 		{"Stale reads", "a stack at rest shows operations, parameters and outputs of one moment, at most 2 minutes old", checkStaleReads},
@@ -114,6 +115,19 @@ func checkQuietUpdates(ctx context.Context, c *cloud, f *finding) error {
 	kept, err := c.retained(ctx, stack)
 	f.expect(len(kept) == 1, "deleting that stack retained %d of its 1 resource", len(kept))
 	return err
+}
+
+func checkRecordUpdate(ctx context.Context, c *cloud, f *finding) error {
+	stack, err := c.create(ctx, "record", template(c.topic("record", "", stamped), ""))
+	if err != nil {
+		return err
+	}
+	stack, err = c.update(ctx, stack, nil, "second")
+	if err != nil && !refused(err) {
+		return err
+	}
+	f.expect(err == nil && stack.StackStatus == types.StackStatusUpdateComplete, "the update: %s", outcome(stack, err))
+	return nil
 }
 
 func checkTokens(ctx context.Context, c *cloud, f *finding) error {

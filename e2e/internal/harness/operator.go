@@ -85,6 +85,16 @@ func (o *Operator) Restart(ctx context.Context) error {
 	return retryOnTakenPort(func() error { return o.start(ctx, binary) })
 }
 
+// LoggedErrors returns the lines of the log that are errors.
+func (o *Operator) LoggedErrors() (lines []string) {
+	for line := range strings.Lines(o.Logs()) {
+		if strings.Contains(line, `"level":"ERROR"`) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 func (o *Operator) start(ctx context.Context, binary string) error {
 	addresses, err := FreeAddresses(2)
 	if err != nil {
