@@ -1,5 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 CLOUD ?= simulator
+FUZZTIME ?= 5m
 SEEDS ?= 1,2,3,4,5
 CLUSTERS ?= 3
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
@@ -9,7 +10,7 @@ CLUSTER_TOOLS := cluster helm
 CLOUD_TOOLS := $(if $(filter moto,$(CLOUD)),python)
 
 .DEFAULT_GOAL := help
-.PHONY: help tools build demo sandbox test race lint generate verify compat release-baseline bench soak all-kinds e2e-aws dist image
+.PHONY: help tools build demo sandbox test race lint generate verify compat release-baseline bench fuzz soak all-kinds e2e-aws dist image
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-17s %s\n", $$1, $$2 }' Makefile
@@ -63,6 +64,9 @@ release-baseline: ## Add the checkout, as RELEASE=NAME, to compat and to the upg
 bench: ## Measure AWS calls, CPU and memory at scale (ARGS=--help)
 	@$(GET_TOOLS) $(CLUSTER_TOOLS) python
 	go run ./e2e/cmd/bench $(ARGS)
+
+fuzz: ## Run every fuzz target, each for FUZZTIME
+	hack/fuzz.sh $(FUZZTIME)
 
 soak: ## Run 10,000 random operations with faults for each of five seeds (SEEDS=3 ROUND=7 repeats one round)
 	@$(GET_TOOLS) $(CLUSTER_TOOLS)
