@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/cli"
@@ -18,6 +19,10 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal asks the command to stop. A second one ends the process.
 	context.AfterFunc(ctx, stop)
+	// The commands that read files hold all of them at once. Left alone, Go would take as much again for garbage.
+	if len(os.Args) > 1 && slices.Contains([]string{"render", "plan", "convert"}, os.Args[1]) && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(60)
+	}
 	os.Exit(cli.Main(ctx, buildVersion(), os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}))
 }
 

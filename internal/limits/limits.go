@@ -64,6 +64,11 @@ const (
 	DocumentBytes = 4 << 20
 	// DocumentValues bounds its keys and values: a spec's, and room for the rest.
 	DocumentValues = Values + Values/5
+	// AmbiguousValues bounds the different unquoted values of one object, and keys of one file, that may or may not be
+	// text, such as 0x1F or 1.5. Each is put to kubectl's own library, which is slow.
+	AmbiguousValues = 10_000
+	// Conditions bounds those of a template, which may all depend on each other.
+	Conditions = 2000
 	// DocumentTokens bounds one YAML document while it is being read. A line such as "key: value" has four.
 	DocumentTokens = 2 * Values
 )

@@ -6,7 +6,7 @@ import "strings"
 const ShownKey = 80
 
 const (
-	shownPath = 400
+	shownPath = 200
 	ellipsis  = "..."
 )
 

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -24,7 +25,7 @@ func Mentions(object *v1alpha1.Resource) []templates.Need {
 		spec.Template = ""
 	}
 	var decoded any
-	if data, err := json.Marshal(spec); err == nil && json.Unmarshal(data, &decoded) == nil {
+	if data, err := json.Marshal(spec); err == nil && bytes.Contains(data, []byte("$(")) && json.Unmarshal(data, &decoded) == nil {
 		found.scan(decoded, "spec")
 	}
 	for i, named := range spec.DependsOn {
@@ -47,6 +48,9 @@ func (m *mentions) scan(value any, field string) {
 		}
 	case []any:
 		for i, item := range value {
+			if _, isNumber := item.(float64); isNumber {
+				continue
+			}
 			m.scan(item, fmt.Sprintf("%s[%d]", field, i))
 		}
 	case string:

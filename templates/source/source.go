@@ -80,6 +80,10 @@ func Parse(text []byte) (*Template, error) {
 	if version := syntax.Field(root, "AWSTemplateFormatVersion"); version != nil && version.Value != "2010-09-09" {
 		return nil, syntax.Errorf(version, "AWSTemplateFormatVersion must be 2010-09-09, or left out")
 	}
+	if conditions, _ := document["Conditions"].(map[string]any); len(conditions) > limits.Conditions {
+		return nil, syntax.Errorf(syntax.Field(root, "Conditions"), "the template %s",
+			limits.Past(len(conditions), "conditions", limits.Conditions, "split it"))
+	}
 	t := &Template{Document: document}
 	if t.Resources, err = resources(root); err != nil {
 		return nil, err

@@ -25,7 +25,8 @@ func Encode(value any) (string, error) {
 			continue
 		}
 		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&escaped, `\u%04x`, unit)
+			const hex = "0123456789abcdef"
+			escaped.Write([]byte{'\\', 'u', hex[unit>>12], hex[unit>>8&15], hex[unit>>4&15], hex[unit&15]})
 		}
 	}
 	return escaped.String(), nil

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
@@ -16,7 +17,7 @@ func (c *checker) list(element *catalog.Shape, items []any, field string) any {
 	result := make([]any, len(items))
 	spliced := make([]bool, len(items))
 	for i, item := range items {
-		itemField := fmt.Sprintf("%s[%d]", field, i)
+		itemField := field + "[" + strconv.Itoa(i) + "]"
 		text, _ := item.(string)
 		if ref, whole := scope.WholeReference(text); whole && ref.Split && fits(element, "") {
 			result[i] = c.params.DerivedFrom(scope.Need{Reference: ref, Field: itemField}, "", checkList)

@@ -251,10 +251,23 @@ func (b *Bundle) admit(d manifest.Document, namespace string, into any) (refused
 	if err != nil && len(faults) == 0 {
 		b.refuse(d, "", "%v", err)
 	}
-	if hasHugeInteger(stored) {
+	if hasLongDigits(stored) && hasHugeInteger(stored) {
 		b.warn(d, "", "Kubernetes rounds an integer past 64 bits; put it in quotes")
 	}
 	return refused, d.Name != "" && b.isFirst(d, namespace) && err == nil
+}
+
+// hasLongDigits is true for text with as many digits in a row as an integer past 64 bits has.
+func hasLongDigits(data []byte) bool {
+	run := 0
+	for _, c := range data {
+		if run++; c < '0' || c > '9' {
+			run = 0
+		} else if run == len("9223372036854775808") {
+			return true
+		}
+	}
+	return false
 }
 
 func hasHugeInteger(data []byte) bool {

@@ -20,8 +20,8 @@ type encoder struct {
 	scalars scalars
 }
 
-func encode(n *yaml.Node, known scalars) ([]byte, error) {
-	e := &encoder{scalars: known}
+func encode(n *yaml.Node) ([]byte, error) {
+	e := &encoder{scalars: scalars{}}
 	e.json = json.NewEncoder(&e.out)
 	e.json.SetEscapeHTML(false)
 	err := e.node(n)

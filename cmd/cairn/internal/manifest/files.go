@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -98,7 +99,7 @@ func readFile(name string, stdin io.Reader) (File, error) {
 }
 
 func readAll(name string, r io.Reader) (File, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limits.FileBytes+1))
+	data, err := readUpTo(r, limits.FileBytes+1)
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", name, err)
 	}
@@ -110,4 +111,16 @@ func readAll(name string, r io.Reader) (File, error) {
 		return File{}, Locate(name, err)
 	}
 	return File{Name: name, Text: text}, nil
+}
+
+// readUpTo reads a file of known size into one buffer, where io.ReadAll would hold it twice.
+func readUpTo(r io.Reader, limit int64) ([]byte, error) {
+	if f, isFile := r.(*os.File); isFile {
+		if info, err := f.Stat(); err == nil && info.Size() > 0 {
+			buffer := bytes.NewBuffer(make([]byte, 0, min(info.Size(), limit)+bytes.MinRead))
+			_, err := buffer.ReadFrom(io.LimitReader(f, limit))
+			return buffer.Bytes(), err
+		}
+	}
+	return io.ReadAll(io.LimitReader(r, limit))
 }

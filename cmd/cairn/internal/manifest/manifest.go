@@ -63,9 +63,9 @@ func Parse(file File) ([]Document, error) {
 	}
 	// A List and its items add two levels, and a scalar counts as one.
 	expander := syntax.Expander{
-		MaxDepth: limits.Depth + 3, MaxNodes: limits.FileValues, MaxBytes: limits.FileBytes, Key: keyName, MergeOverrides: true,
+		MaxDepth: limits.Depth + 3, MaxNodes: limits.FileValues, MaxBytes: limits.FileBytes, Key: keyNames{}.of, MergeOverrides: true,
 	}
-	c := collector{file: file.Name, scalars: scalars{}}
+	c := collector{file: file.Name}
 	for _, root := range roots {
 		if root, err = expander.Expand(root); err == nil {
 			err = c.add(root, "", "")
@@ -89,7 +89,6 @@ func Locate(file string, err error) error {
 type collector struct {
 	file      string
 	documents []Document
-	scalars   scalars
 }
 
 // add collects an object or a list of them. The items of a typed list may
@@ -122,7 +121,7 @@ func (c *collector) add(n *yaml.Node, apiVersion, kind string) error {
 		return err
 	}
 	d.File = c.file
-	d.JSON, err = encode(withType(d), c.scalars)
+	d.JSON, err = encode(withType(d))
 	c.documents = append(c.documents, d)
 	return err
 }
@@ -172,6 +171,6 @@ func readText(n *yaml.Node, into *string) bool {
 	if n.Kind != yaml.ScalarNode {
 		return false
 	}
-	encoded, err := encode(n, scalars{})
+	encoded, err := encode(n)
 	return err == nil && json.Unmarshal(encoded, into) == nil
 }

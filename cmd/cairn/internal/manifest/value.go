@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates/source/syntax"
 )
 
@@ -19,7 +20,14 @@ var (
 // scalars remembers what kubectl's library made of each spelling, since asking it is slow.
 type scalars map[string]json.RawMessage
 
-const maxRemembered = 1000
+// checkRoom refuses to ask about more than the limit.
+func checkRoom(n *yaml.Node, asked int) error {
+	if asked < limits.AmbiguousValues {
+		return nil
+	}
+	return syntax.Errorf(n, "more than the limit of %s different unquoted values that may not be text; quote those that are",
+		limits.Number(limits.AmbiguousValues))
+}
 
 // decode decodes a scalar. Ambiguous ones go to kubectl's own YAML library, except for integers, which that library
 // rounds past 64 bits.
@@ -37,26 +45,36 @@ func (known scalars) decode(n *yaml.Node) (any, error) {
 	if converted, seen := known[text]; seen {
 		return converted, nil
 	}
+	if err := checkRoom(n, len(known)); err != nil {
+		return nil, err
+	}
 	converted, err := kubeyaml.YAMLToJSON([]byte(text))
 	if err != nil {
 		return nil, syntax.Errorf(n, "this value has no JSON form; quote it and remove any tag")
-	}
-	if len(known) == maxRemembered {
-		clear(known)
 	}
 	known[text] = converted
 	return json.RawMessage(converted), nil
 }
 
-// keyName gives the name that kubectl would send: an unquoted "on" is "true".
-func keyName(n *yaml.Node) (string, error) {
+// keyNames remembers the same of keys.
+type keyNames map[string]string
+
+// of gives the name that kubectl would send: an unquoted "on" is "true".
+func (known keyNames) of(n *yaml.Node) (string, error) {
 	text, doubtful := spelling(n)
 	if !doubtful || n.Tag == "!!merge" {
 		return n.Value, nil
 	}
+	if name, seen := known[text]; seen {
+		return name, nil
+	}
+	if err := checkRoom(n, len(known)); err != nil {
+		return "", err
+	}
 	var object map[string]int
 	if err := kubeyaml.Unmarshal([]byte("? "+text+"\n: 0"), &object); err == nil {
 		for name := range object {
+			known[text] = name
 			return name, nil
 		}
 	}
