@@ -45,6 +45,8 @@ type operator struct {
 	queue   *resource.Queue
 	world   *world.World
 	targets *publish.Publisher
+	// broadcaster sends the Events, until it is shut down.
+	broadcaster record.EventBroadcaster
 	// installed are the CRDs that this operator keeps up to date.
 	installed crds.Installed
 	// started is closed once every kind that was there at the start has been listed, has failed to be, or is slow.
@@ -95,9 +97,11 @@ func (o *operator) connect(ctx context.Context) error {
 	o.world.Core = core
 	o.targets = publish.NewPublisher(core, namespaces, o.world.TargetChanged)
 
-	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 512}))
-	broadcaster.StartRecordingToSink(&coreclient.EventSinkImpl{Interface: core.Events("")})
-	o.events = broadcaster.NewRecorder(o.manager.GetScheme(), corev1.EventSource{Component: "cairn"})
+	// It outlives the context, since giving the lease up is an Event too.
+	o.broadcaster = record.NewBroadcaster(
+		record.WithContext(context.WithoutCancel(ctx)), record.WithCorrelatorOptions(record.CorrelatorOptions{LRUCacheSize: 512}))
+	o.broadcaster.StartRecordingToSink(&coreclient.EventSinkImpl{Interface: core.Events("")})
+	o.events = o.broadcaster.NewRecorder(o.manager.GetScheme(), corev1.EventSource{Component: "cairn"})
 	return nil
 }
 

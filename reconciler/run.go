@@ -105,6 +105,7 @@ func Run(ctx context.Context, restConfig *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
+	defer o.broadcaster.Shutdown()
 	// AWS calls end with the leadership, before another replica can begin.
 	defer o.pool.Wait()
 	defer stop(nil)
