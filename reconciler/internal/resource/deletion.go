@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,15 +68,8 @@ func chooseDeletion(p *pass) (result, error) {
 	if len(unlisted.Loading) > 0 {
 		return nil, fmt.Errorf("the kind %s is %w", unlisted.Loading[0], resolve.ErrLoading)
 	}
-	if known := p.status.Stack; known != nil {
-		account, err := p.world.Account(known.Account)
-		if err != nil {
-			return nil, err
-		}
-		// The Account's default may have become Retain since the object last rendered.
-		if account != nil && account.Spec.Defaults.DeletionPolicy == v1alpha1.DeletionRetain {
-			known.DefaultDeletionPolicy = v1alpha1.DeletionRetain
-		}
+	if err := raiseDefaultPolicy(p); err != nil {
+		return nil, err
 	}
 	p.facts.InUse = whyInUse(p) != ""
 	if action := decide.WithoutAWS(p.object, p.facts.InUse); action != "" {
@@ -93,6 +87,32 @@ func chooseDeletion(p *pass) (result, error) {
 	}
 	place(p, placement)
 	return inOrder{localStep(observe), localStep(choose)}, nil
+}
+
+// raiseDefaultPolicy is for an Account whose default has come to keep more since the object last rendered.
+func raiseDefaultPolicy(p *pass) error {
+	known := p.status.Stack
+	if known == nil || p.object.Spec.DeletionPolicy != "" {
+		return nil
+	}
+	account, err := p.world.Account(known.Account)
+	if err != nil || account == nil {
+		return err
+	}
+	switch account.Spec.Defaults.DeletionPolicy {
+	case v1alpha1.DeletionDelete:
+	case v1alpha1.DeletionRetain:
+		known.DefaultDeletionPolicy = v1alpha1.DeletionRetain
+	default:
+		// The default now depends on what the resource is.
+		rendered, err := resolve.Render(p.world, p.object, p.cluster)
+		if rendered == nil {
+			return err
+		}
+		known.DefaultDeletionPolicy = templates.MostProtective(cmp.Or(known.DefaultDeletionPolicy, v1alpha1.DeletionRetain),
+			rendered.DefaultDeletionPolicy)
+	}
+	return nil
 }
 
 func cannotPlace(obstacles resolve.Obstacles) result {

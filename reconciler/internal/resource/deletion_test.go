@@ -46,6 +46,20 @@ func TestAnAccountsNewDefaultOfRetainCoversADeletion(t *testing.T) {
 	})
 }
 
+func TestAnAccountsWithdrawnDefaultOfDeleteNoLongerCoversADeletion(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.accountSpec().Defaults.DeletionPolicy = v1alpha1.DeletionDelete
+		bucket, topic := b.apply("S3Bucket", "files", "{}").untilReady(), b.apply("SNSTopic", "news", "{}").untilReady()
+		b.accountSpec().Defaults.DeletionPolicy = ""
+		for _, s := range []*subject{bucket, topic} {
+			s.delete()
+			s.untilGone()
+		}
+		require.Len(b, b.sim.Resources("AWS::S3::Bucket"), 1)
+		require.Empty(b, b.sim.Resources("AWS::SNS::Topic"))
+	})
+}
+
 func TestADeletionWaitsForReferrers(t *testing.T) {
 	onBench(t, func(b *bench) {
 		queue := b.queue("deletionPolicy: Delete").untilReady()
