@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -38,10 +39,9 @@ func (m *meter) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	chunk := m.text[m.offset:min(m.offset+len(p), m.offset+chunkBytes, len(m.text))]
-	if m.decoder != nil {
-		m.countTokens()
-	}
 	switch {
+	case m.decoder != nil && !m.countTokens():
+		m.refusal = errNoCounters
 	case m.tokens > maxFileTokens:
 		m.refuse(m.offset, "the file", maxFileTokens, "YAML tokens")
 	case m.tokens-m.startTokens > limits.DocumentTokens && !m.inBulk(m.offset):
@@ -59,17 +59,22 @@ func (m *meter) Read(p []byte) (int, error) {
 // chunkBytes is how much a decoder gets between two checks.
 const chunkBytes = 512
 
-// countTokens reads the library's own counters. A test fails if a new version moves them.
-func (m *meter) countTokens() {
+var errNoCounters = errors.New("this build's YAML library does not say how much it has read, so no YAML is read: use JSON")
+
+// countTokens reads the library's own counters, and reports whether they are there. A count of bytes cannot stand in for
+// them: it does not tell a long text, which is cheap, from as many bytes of values.
+func (m *meter) countTokens() bool {
 	parser := field(reflect.ValueOf(m.decoder), "parser", "parser")
-	count := number(field(parser, "tokens_parsed"))
-	if comments := field(parser, "comments"); comments.Kind() == reflect.Slice {
-		count += commentTokens * comments.Len()
+	parsed, comments := field(parser, "tokens_parsed"), field(parser, "comments")
+	if !parsed.CanInt() || comments.Kind() != reflect.Slice {
+		return false
 	}
+	count := number(parsed) + commentTokens*comments.Len()
 	fresh := max(count-m.counted, 0)
 	// A ? alone makes two nodes, a key and a value, where any other token makes at most one.
 	bare := bytes.Count(m.text[max(m.offset-chunkBytes, 0):m.offset], []byte("?"))
 	m.counted, m.tokens = count, m.tokens+fresh+min(fresh, bare)
+	return true
 }
 
 // commentTokens is what a block of comments counts as. The library keeps them in a list that it copies as it grows.
@@ -84,11 +89,30 @@ func (m *meter) inBulk(end int) bool {
 	}
 	// The decoder reads ahead, so the document began a little before that offset.
 	seen := m.text[max(m.startOffset-2*chunkBytes, 0):end]
-	m.isBulk = bytes.HasPrefix(bytes.TrimSpace(m.text), []byte("[")) && bytes.Contains(seen, []byte(`"kind"`))
+	m.isBulk = bytes.HasPrefix(bytes.TrimSpace(m.text), []byte("[")) && hasOutsideComments(seen, `"kind"`)
 	for _, sign := range bulkSigns {
-		m.isBulk = m.isBulk || bytes.Contains(seen, []byte(sign))
+		m.isBulk = m.isBulk || hasOutsideComments(seen, sign)
 	}
 	return m.isBulk
+}
+
+// hasOutsideComments takes a # after a quote on its line for text, as it may be, so that no honest list is refused.
+func hasOutsideComments(text []byte, sign string) bool {
+	for {
+		at := bytes.Index(text, []byte(sign))
+		if at < 0 {
+			return false
+		}
+		line := text[bytes.LastIndexAny(text[:at+1], "\r\n")+1 : at+1]
+		if first := bytes.IndexAny(line, `#"'`); first < 0 || line[first] != '#' {
+			return true
+		}
+		end := bytes.IndexAny(text[at:], "\r\n")
+		if end < 0 {
+			return false
+		}
+		text = text[at+end:]
+	}
 }
 
 func (m *meter) refuse(offset int, subject string, limit int, unit string) {
