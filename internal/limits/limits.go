@@ -39,6 +39,8 @@ const (
 	DataBytes = 8 << 20
 	// ExpandedBytes bounds what references and functions add to a template.
 	ExpandedBytes = 4 << 20
+	// TracedBytes bounds what the check on secrets builds. It follows every branch, where a template takes one.
+	TracedBytes = 4 * ExpandedBytes
 	// TargetBytes is Kubernetes' limit on the values of a ConfigMap or a Secret.
 	TargetBytes = 1 << 20
 )
@@ -84,6 +86,10 @@ const (
 // ErrExpanded is the refusal for passing ExpandedBytes.
 var ErrExpanded = fmt.Errorf("references and functions expand to more than the limit of %d MiB: use fewer or shorter ones",
 	ExpandedBytes>>20)
+
+// ErrTraced is the refusal for passing TracedBytes.
+var ErrTraced = fmt.Errorf("references and functions expand to more than the limit of %d MiB, or of %d MiB over all branches: "+
+	"use fewer or shorter ones", ExpandedBytes>>20, TracedBytes>>20)
 
 // Excess is the error for input that is past a limit. It holds none of that input.
 type Excess struct {

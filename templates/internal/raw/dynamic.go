@@ -69,7 +69,7 @@ func CheckSecrets(b Bound, problems *problem.List) []reference.Reference {
 	if err := c.conditions.Err(); err != nil {
 		problems.Refuse(b.SpecField(), "%v", err)
 	} else if !c.afford(0) {
-		problems.Refuse(b.SpecField(), "%v", limits.ErrExpanded)
+		problems.Refuse(b.SpecField(), "%v", limits.ErrTraced)
 	}
 	// The order of maps must not show in status.
 	slices.SortFunc(c.found, func(x, y problem.Problem) int { return cmp.Compare(x.Error(), y.Error()) })

@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/templates/internal/evaluate"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 )
 
 const (
-	// maxTraced bounds the bytes that a tracer builds, and formCost is what a form takes beside its text.
-	maxTraced = 16 << 20
-	formCost  = 32
+	// formCost is what a form takes of limits.TracedBytes beside its text.
+	formCost = 32
 	// maxForms bounds the ways in which one text is put together.
 	maxForms = 32
 )
@@ -47,7 +47,7 @@ func newTracer(b Bound) *tracer {
 
 func (t *tracer) afford(size int) bool {
 	t.spent += size
-	return t.spent <= maxTraced
+	return t.spent <= limits.TracedBytes
 }
 
 // value returns no form for AWS::NoValue, nor once the tracer has spent too much.
