@@ -7,41 +7,80 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// LineOf returns the line of a field such as spec.properties.tags[0].key, or
-// of its nearest ancestor that root has. A key may hold dots, and may
-// be written in brackets: metadata.labels[app.kubernetes.io/name].
-func LineOf(root *yaml.Node, fieldPath string) int {
-	line, n, rest := root.Line, root, "."+fieldPath
-	for n != nil && rest != "" {
-		var start *yaml.Node
-		if start, n, rest = descend(n, rest); start != nil {
-			line = start.Line
-		}
-	}
-	return line
+// Lines remembers where a tree's fields are, in a fraction of the tree's room.
+type Lines struct {
+	key      string
+	line     int32
+	isList   bool
+	children []Lines
 }
 
-// descend takes one step of path. start is the step's key or list item, or nil if n has none.
-func descend(n *yaml.Node, path string) (start, child *yaml.Node, rest string) {
-	if n.Kind == yaml.SequenceNode {
-		index, rest, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
-		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(n.Content) {
-			return n.Content[i], n.Content[i], rest
-		}
-		return nil, nil, ""
+// NewLines keeps no node of root, and follows no alias.
+func NewLines(root *yaml.Node) *Lines {
+	lines := linesOf(root, root.Line, map[*yaml.Node][]Lines{})
+	return &lines
+}
+
+// linesOf lets the uses of an anchor share their children, as they do in the tree.
+func linesOf(n *yaml.Node, line int, anchored map[*yaml.Node][]Lines) Lines {
+	l := Lines{line: int32(line), isList: n.Kind == yaml.SequenceNode, children: anchored[n]}
+	if l.children != nil {
+		return l
 	}
-	for key, item := range Pairs(n) {
+	if l.isList {
+		l.children = make([]Lines, len(n.Content))
+		for i, item := range n.Content {
+			l.children[i] = linesOf(item, item.Line, anchored)
+		}
+	} else {
+		l.children = make([]Lines, 0, len(n.Content)/2)
+		for key, item := range Pairs(n) {
+			child := linesOf(item, key.Line, anchored)
+			child.key = key.Value
+			l.children = append(l.children, child)
+		}
+	}
+	if n.Anchor != "" {
+		anchored[n] = l.children
+	}
+	return l
+}
+
+// Of returns the line of a field such as spec.properties.tags[0].key, or
+// of its nearest ancestor that the tree has. A key may hold dots, and may
+// be written in brackets: metadata.labels[app.kubernetes.io/name].
+func (l *Lines) Of(fieldPath string) int {
+	line, rest := l.line, "."+fieldPath
+	for l != nil && rest != "" {
+		if l, rest = l.descend(rest); l != nil {
+			line = l.line
+		}
+	}
+	return int(line)
+}
+
+// descend takes one step of path. child is nil if l has no such key or item.
+func (l *Lines) descend(path string) (child *Lines, rest string) {
+	if l.isList {
+		index, rest, _ := strings.Cut(strings.TrimPrefix(path, "["), "]")
+		if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(l.children) {
+			return &l.children[i], rest
+		}
+		return nil, ""
+	}
+	for i := range l.children {
+		key := l.children[i].key
 		// Nearly every key fails this, which is much cheaper than spelling it three ways.
-		if !strings.HasPrefix(path[1:], key.Value) && !strings.HasPrefix(path, `["`) {
+		if !strings.HasPrefix(path[1:], key) && !strings.HasPrefix(path, `["`) {
 			continue
 		}
-		for _, step := range []string{"." + key.Value, "[" + key.Value + "]", "[" + strconv.Quote(key.Value) + "]"} {
+		for _, step := range []string{"." + key, "[" + key + "]", "[" + strconv.Quote(key) + "]"} {
 			after, ok := strings.CutPrefix(path, step)
 			whole := ok && (after == "" || after[0] == '.' || after[0] == '[')
-			if whole && (start == nil || len(after) < len(rest)) {
-				start, child, rest = key, item, after
+			if whole && (child == nil || len(after) < len(rest)) {
+				child, rest = &l.children[i], after
 			}
 		}
 	}
-	return start, child, rest
+	return child, rest
 }

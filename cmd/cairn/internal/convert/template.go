@@ -51,7 +51,7 @@ func (c *conversion) convertTemplate(file manifest.File, root *yaml.Node) error 
 	}
 	name := templateName(file.Name)
 	newInput := func() *input {
-		lineOf := func(path string) int { return syntax.LineOf(root, path) }
+		lineOf := syntax.NewLines(root).Of
 		return &input{file: file.Name, namespace: c.Namespace, name: name, lineOf: lineOf, original: &branch{}}
 	}
 	s := &splitter{Template: template, in: newInput(), settings: name + "-parameters", used: map[string]bool{}, referred: map[string]bool{}}

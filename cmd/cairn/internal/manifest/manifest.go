@@ -25,16 +25,18 @@ type Document struct {
 	// JSON is the whole object.
 	JSON []byte
 
-	root *yaml.Node
+	// root is dropped once the object is encoded: it takes many times the room of lines.
+	root  *yaml.Node
+	lines *syntax.Lines
 }
 
 // LineOf returns the line of a field such as spec.properties.tags[0].key, or of
 // its nearest ancestor that the document has.
 func (d Document) LineOf(fieldPath string) int {
-	if d.root == nil {
+	if d.lines == nil {
 		return d.Line
 	}
-	return syntax.LineOf(d.root, fieldPath)
+	return d.lines.Of(fieldPath)
 }
 
 // Read returns the objects in the files that ReadFiles finds, in order.
@@ -122,6 +124,7 @@ func (c *collector) add(n *yaml.Node, apiVersion, kind string) error {
 	}
 	d.File = c.file
 	d.JSON, err = encode(withType(d))
+	d.root, d.lines = nil, syntax.NewLines(n)
 	c.documents = append(c.documents, d)
 	return err
 }
