@@ -65,9 +65,10 @@ linters:
             - github.com/cairn-operator/cairn/internal/limits
             - github.com/cairn-operator/cairn/internal/stored
             - github.com/cairn-operator/cairn/internal/services
+            - github.com/cairn-operator/cairn/internal/diff
             - github.com/cairn-operator/cairn/internal/testtool
           deny:
-            - {pkg: github.com/cairn-operator/cairn/, desc: "templates imports only api, limits, stored and services"}
+            - {pkg: github.com/cairn-operator/cairn/, desc: "templates imports only api, diff, limits, stored and services"}
             - {pkg: k8s.io/client-go, desc: templates does no I/O}
             - {pkg: sigs.k8s.io/controller-runtime, desc: templates does no I/O}
             - {pkg: github.com/aws/aws-sdk-go-v2, desc: templates does no I/O}
@@ -199,6 +200,8 @@ linters:
             - "${base-path}/templates/**"
             - "${base-path}/cfn/**"
             - "${base-path}/reconciler/**"
+            - "${base-path}/internal/diff/**"
+            - "${base-path}/internal/guards/**"
             - "${base-path}/internal/limits/**"
             - "${base-path}/internal/stored/**"
             - "${base-path}/internal/services/**"

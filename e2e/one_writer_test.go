@@ -38,7 +38,7 @@ func TestAPausedLeaderSendsNothingWhenItWakes(t *testing.T) {
 		}
 	}
 	for i := range queues {
-		e.Create("SQSQueue", strconv.Itoa(i), "{}")
+		e.Create("SQSQueue", strconv.Itoa(i), "")
 	}
 	awaitAll()
 
