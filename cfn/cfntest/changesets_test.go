@@ -140,8 +140,12 @@ func TestDriftIsReportedAndOnlyRevertDriftRepairsIt(t *testing.T) {
 	revert()
 
 	require.NoError(t, c.sim.DeleteResource(bucketType, "arn:aws:s3:::data"))
+	mend := c.sim.Inject(cfntest.Fault{Fail: cfntest.OnCreate})
+	require.NoError(t, c.execute(must(c.tryPreview("b", body, cfn.CreateChangeSetInput{DeploymentMode: "REVERT_DRIFT"}))))
+	c.is("b", "UPDATE_ROLLBACK_COMPLETE")
+	mend()
 	_, drift = c.drift("b")
-	assert.Equal(t, types.StackResourceDriftStatusDeleted, drift.StackResourceDriftStatus)
+	assert.Equal(t, types.StackResourceDriftStatusDeleted, drift.StackResourceDriftStatus, "also after a revert that failed")
 	revert()
 
 	c.sim.Inject(cfntest.Fault{Fail: cfntest.OnDrift})

@@ -42,11 +42,16 @@ func (s *Server) provision(op *operation, tagsChanged bool) error {
 func (s *Server) provisionOne(op *operation, scope template.Scope, logicalID string, tagsChanged bool) (verb string, err error) {
 	st := op.stack
 	want, err := s.evaluate(scope, logicalID)
-	if have := st.members[logicalID]; have.exists(op.revertDrift) {
+	have := st.members[logicalID]
+	if have.exists(op.revertDrift) {
 		if err == nil {
 			err = s.update(op, have, want, tagsChanged)
 		}
 		return "update", err
+	}
+	if have.exists(false) {
+		// It was deleted outside the stack. A rollback leaves it so, and does not take it out of the stack.
+		st.undo = append(st.undo, undo{before: have})
 	}
 	st.members[logicalID] = want
 	s.report(op, want, "CREATE_IN_PROGRESS", "")
