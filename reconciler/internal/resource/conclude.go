@@ -102,7 +102,7 @@ func causeOf(ctx context.Context, p *pass, aws cloud, operation v1alpha1.Operati
 	known := p.memo.call.redact != nil || p.deployment != nil && p.deployment.Fingerprint == operation.Fingerprint
 	undoing := operation.Type == v1alpha1.OperationRollBack
 	if !removes && (!known || undoing || !knowsDeployedSecrets(p)) && mayHaveSentSecrets(p) {
-		return withheld(p, "an earlier value of a Secret")
+		return withheld(p, "an earlier value of a Secret", failure.Reason)
 	}
 	cause := withoutSecrets(ctx, p, aws, failure.Reason)
 	if failure.LogicalID != "" && failure.LogicalID != stored.MainResource {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
@@ -25,7 +26,7 @@ func redact(p *pass, message string) string {
 // CloudFormation reads for itself, and those of an object that is being deleted.
 func withoutSecrets(ctx context.Context, p *pass, aws cloud, reason string) string {
 	if err := learnStored(ctx, p, aws); err != nil {
-		return withheld(p, unreadableSecret)
+		return withheld(p, unreadableSecret, reason)
 	}
 	if p.deployment != nil {
 		return redact(p, reason)
@@ -36,7 +37,7 @@ func withoutSecrets(ctx context.Context, p *pass, aws cloud, reason string) stri
 	}
 	if rendered == nil {
 		if p.memo.call.redact == nil && mayHaveSentSecrets(p) {
-			return withheld(p, unreadableSecret)
+			return withheld(p, unreadableSecret, reason)
 		}
 		return redact(p, reason)
 	}
@@ -44,7 +45,7 @@ func withoutSecrets(ctx context.Context, p *pass, aws cloud, reason string) stri
 		return currentSecret(p, ref)
 	})
 	if err != nil {
-		return withheld(p, unreadableSecret)
+		return withheld(p, unreadableSecret, reason)
 	}
 	return shown
 }
@@ -62,8 +63,17 @@ func currentSecret(p *pass, ref reference.Reference) (string, error) {
 	return value, err
 }
 
-func withheld(p *pass, mayQuote string) string {
-	return "AWS's reason is not shown, since it may quote " + mayQuote + "; it is in the events of the stack " + p.status.Stack.Name
+// withheld stands for a reason. Its reader may have no AWS console, so it says in Cairn's own words what they can mend.
+func withheld(p *pass, mayQuote, reason string) string {
+	message := "AWS's reason is not shown, since it may quote " + mayQuote + "; it is in the events of the stack " + p.status.Stack.Name
+	switch {
+	case cfn.NameTaken(reason):
+		return message + ". It says that a resource with this name already exists"
+	case strings.Contains(reason, "custom-named resource requires replacing"):
+		return message + ". It says that a custom-named resource cannot be replaced unless its name changes too"
+	default:
+		return message
+	}
 }
 
 func isHidden(id string) bool { return strings.Contains(id, templates.Hidden) }

@@ -55,6 +55,14 @@ func TestAWSsQuotesOfASecretAreNeverShown(t *testing.T) {
 			s.follow(time.Minute, func() bool { return s.status().Failure != nil })
 			return withheld
 		},
+		"of a name, after a restart": func(s *subject) string {
+			s.untilReady().breakResources(cfntest.OnUpdate,
+				"CloudFormation cannot update a stack when a custom-named resource requires replacing. Rename "+password+" and update again.")
+			s.Datas["Secret/shop/db"]["password"] = "another-one"
+			s.restart()
+			s.until(v1alpha1.ReasonUpdateFailed)
+			return "cannot be replaced unless its name changes"
+		},
 		"in a deletion": func(s *subject) string {
 			s.untilReady().breakResources(cfntest.OnDelete, quote)
 			s.delete()
