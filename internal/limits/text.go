@@ -6,7 +6,7 @@ import "strings"
 const ShownKey = 80
 
 const (
-	shownPath = 200
+	shownPath = 300
 	ellipsis  = "..."
 )
 
