@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"sync/atomic"
 	"testing"
 
@@ -29,16 +28,16 @@ func TestAPausedLeaderSendsNothingWhenItWakes(t *testing.T) {
 	options.Args = nil
 	editAll := func(delay int) {
 		for i := range queues {
-			e.Patch("SQSQueue", strconv.Itoa(i), fmt.Sprintf("spec: {properties: {delaySeconds: %d}}", delay))
+			e.Patch("SQSQueue", fmt.Sprint("queue", i), fmt.Sprintf("spec: {properties: {delaySeconds: %d}}", delay))
 		}
 	}
 	awaitAll := func() {
 		for i := range queues {
-			e.WaitReady("SQSQueue", strconv.Itoa(i))
+			e.WaitReady("SQSQueue", fmt.Sprint("queue", i))
 		}
 	}
 	for i := range queues {
-		e.Create("SQSQueue", strconv.Itoa(i), "")
+		e.Create("SQSQueue", fmt.Sprint("queue", i), "")
 	}
 	awaitAll()
 
@@ -62,7 +61,7 @@ func TestAPausedLeaderSendsNothingWhenItWakes(t *testing.T) {
 	assert.NotZero(t, status)
 	assert.Equal(t, writes, e.Cloud.Sim.Writes())
 	for i := range queues {
-		assert.Equal(t, "2", delayOf(e, e.WaitReady("SQSQueue", strconv.Itoa(i))))
+		assert.Equal(t, "2", delayOf(e, e.WaitReady("SQSQueue", fmt.Sprint("queue", i))))
 	}
 }
 

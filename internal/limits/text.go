@@ -1,6 +1,9 @@
 package limits
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // ShownKey is how many characters of a user's key a message shows.
 const ShownKey = 80
@@ -33,7 +36,23 @@ func Abridge(message string) string {
 // cut, and a long path grows no further.
 func ChildField(field, key string) string {
 	if len(field) > shownPath {
-		return strings.TrimSuffix(field, ellipsis) + ellipsis
+		return cutOff(field)
 	}
 	return field + "." + Shorten(key, ShownKey)
+}
+
+// ItemField is ChildField for an item of a list.
+func ItemField(field string, index int) string {
+	if len(field) > shownPath {
+		return cutOff(field)
+	}
+	return field + "[" + strconv.Itoa(index) + "]"
+}
+
+// cutOff copies a path only once, however many values lie below it.
+func cutOff(field string) string {
+	if strings.HasSuffix(field, ellipsis) {
+		return field
+	}
+	return field + ellipsis
 }

@@ -2,12 +2,11 @@ package shape
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/scope"
 )
@@ -17,7 +16,7 @@ func (c *checker) list(element *catalog.Shape, items []any, field string) any {
 	result := make([]any, len(items))
 	spliced := make([]bool, len(items))
 	for i, item := range items {
-		itemField := field + "[" + strconv.Itoa(i) + "]"
+		itemField := limits.ItemField(field, i)
 		text, _ := item.(string)
 		if ref, whole := scope.WholeReference(text); whole && ref.Split && fits(element, "") {
 			result[i] = c.params.DerivedFrom(scope.Need{Reference: ref, Field: itemField}, "", checkList)
@@ -36,7 +35,7 @@ func (c *checker) list(element *catalog.Shape, items []any, field string) any {
 		if text, isText := item.(string); spliced[i] {
 			result[i] = expr.Join(expr.ListSeparator, result[i])
 		} else if !isText || strings.Contains(text, expr.ListSeparator) {
-			c.problems.Refuse(fmt.Sprintf("%s[%d]", field, i), "beside a split: reference, an item must be a string without %s",
+			c.problems.Refuse(limits.ItemField(field, i), "beside a split: reference, an item must be a string without %s",
 				expr.ListSeparator)
 		}
 	}
