@@ -79,8 +79,13 @@ func (all forms) source() origin {
 
 // concat joins texts. A user who leaves a value empty has chosen too, so the byte before it counts as theirs.
 func concat(pieces []form) form {
+	size := 0
+	for _, piece := range pieces {
+		size += len(piece.text)
+	}
 	var text strings.Builder
-	var origins []origin
+	text.Grow(size)
+	origins := make([]origin, 0, size)
 	emptied := false
 	for _, piece := range pieces {
 		text.WriteString(piece.text)
