@@ -52,7 +52,9 @@ func run(ctx context.Context, cloudName string, keep bool) (err error) {
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
 
 	step("Starting the operator, which installs its CRDs")
-	operator, err := cluster.StartOperator(ctx, cloud, harness.OperatorOptions{ClusterName: "demo", RealTime: true})
+	operator, err := cluster.StartOperator(ctx, cloud, harness.OperatorOptions{
+		ClusterName: "demo", RealTime: true, Args: []string{"--publish-guards"},
+	})
 	if err != nil {
 		return err
 	}

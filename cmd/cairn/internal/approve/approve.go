@@ -124,6 +124,9 @@ func (f *flags) show(w io.Writer, named v1alpha1.ObjectReference, plan *v1alpha1
 	}
 	lines := []string{ui.Clean(fmt.Sprintf("Plan %s for %s %s:", plan.ID, named, changes.Purpose(plan)))}
 	lines = append(lines, changes.Lines(plan.Changes, ui.PainterFor(w))...)
+	if len(plan.Changes) == 0 && plan.Purpose == v1alpha1.PlanUpdate {
+		lines = append(lines, "no resource changes: only the stack's outputs, or Cairn's record on it")
+	}
 	_, err := fmt.Fprintln(w, strings.Join(lines, "\n  "))
 	return err
 }

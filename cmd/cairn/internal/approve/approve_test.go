@@ -33,3 +33,10 @@ func TestOnlyTheCurrentPlanCanBeApproved(t *testing.T) {
 	object.Generation++
 	assert.ErrorContains(t, checkPending(target, object, "plan-1"), "has not seen the latest edit")
 }
+
+func TestAPlanThatChangesNoResourceSaysSo(t *testing.T) {
+	var out strings.Builder
+	plan := &v1alpha1.Plan{ID: "plan-1", Purpose: v1alpha1.PlanUpdate}
+	assert.NoError(t, (&flags{}).show(&out, v1alpha1.ObjectReference{Kind: "SQSQueue", Name: "jobs"}, plan))
+	assert.Contains(t, out.String(), "no resource changes")
+}

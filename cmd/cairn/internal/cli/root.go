@@ -100,12 +100,7 @@ func prepare(cmd *cobra.Command, started *bool) {
 
 // report prints one line for each error that errors.Join has gathered.
 func report(w io.Writer, err error) int {
-	errs := []error{err}
-	var joined interface{ Unwrap() []error }
-	if errors.As(err, &joined) && errors.Join(joined.Unwrap()...).Error() == err.Error() {
-		errs = joined.Unwrap()
-	}
-	for _, each := range errs {
+	for _, each := range split(err) {
 		if message := ui.Clean(each.Error()); message != "" {
 			// There is nowhere left to report a broken standard error.
 			_, _ = fmt.Fprintln(w, ui.PainterFor(w).Paint(ui.Red, "error:"), message)
@@ -114,4 +109,16 @@ func report(w io.Writer, err error) int {
 	var exit ui.Exit
 	errors.As(err, &exit)
 	return cmp.Or(exit.Code, ui.ExitFailure)
+}
+
+// split undoes errors.Join, at any depth.
+func split(err error) (errs []error) {
+	var joined interface{ Unwrap() []error }
+	if !errors.As(err, &joined) || errors.Join(joined.Unwrap()...).Error() != err.Error() {
+		return []error{err}
+	}
+	for _, each := range joined.Unwrap() {
+		errs = append(errs, split(each)...)
+	}
+	return errs
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"strings"
 	"testing"
@@ -108,6 +109,12 @@ func TestRenderPrintsALineForEachProblemAndNoTemplate(t *testing.T) {
 	assert.Empty(t, stdout)
 	assert.Equal(t, "error: <stdin>:3: SQSQueue/bad: spec.properties.delaySeconds: must be at least 0, not -1\n"+
 		"error: <stdin>:3: SQSQueue/bad: spec.x\\u001b[2Jxxxxxx: unknown field\n", stderr)
+}
+
+func TestErrorsThatWereJoinedTwiceGetALineEach(t *testing.T) {
+	var out bytes.Buffer
+	report(&out, errors.Join(errors.Join(errors.New("one"), errors.New("two")), errors.New("three")))
+	assert.Equal(t, "error: one\nerror: two\nerror: three\n", out.String())
 }
 
 func TestAnInterruptExits130InSilence(t *testing.T) {
