@@ -84,3 +84,6 @@ func (l *Lines) descend(path string) (child *Lines, rest string) {
 	}
 	return child, rest
 }
+
+// LineOf is Lines.Of for a single question.
+func LineOf(root *yaml.Node, fieldPath string) int { return NewLines(root).Of(fieldPath) }
