@@ -13,7 +13,7 @@ import (
 func TestWhatATenantMayUse(t *testing.T) {
 	e := harness.New(t, harness.Options{NoAccount: true, Operator: harness.OperatorOptions{Kinds: "SQSQueue,SNSTopic"}})
 
-	e.RunTeam(t, "a Blueprint's kind allows what is inside it", "allow: {kinds: [Letterbox]}", func(t *testing.T, e *harness.Env) {
+	e.RunTeam(t, "a Blueprint's kind allows what is inside it", "allow: {kinds: [Letterbox]}", func(_ *testing.T, e *harness.Env) {
 		e.WaitMessage(v1alpha1.KindAccount, e.Account, "spec.allow.kinds[0]", "Letterbox")
 		e.ServeBlueprint("Letterbox", tenantQueueTemplate, "")
 		e.Wait(v1alpha1.KindAccount, e.Account, "to drop its note", func(account *v1alpha1.Resource) bool {

@@ -112,7 +112,7 @@ func TestADevelopersPlanSeesTheGuardsOfTheirNamespace(t *testing.T) {
 	t.Run("a restart writes nothing, and someone else's is left alone", func(t *testing.T) {
 		e := e.For(t)
 		before := guardsIn(t, e)
-		e.Operator.Stop()
+		require.NoError(t, e.Operator.Stop())
 		other := e.CreateNamespace(harness.RandomName(), "")
 		theirs := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: other.Namespace, Name: guards.ConfigMapName}}
 		require.NoError(t, e.User.Client.Create(t.Context(), theirs))
