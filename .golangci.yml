@@ -10,8 +10,9 @@ linters:
   exclusions:
     rules:
       # A marker cannot be wrapped, and wrapping a field's comment changes its description in the CRD.
+      # The path has no anchor: a result that was cached in another checkout keeps that one's.
       - {linters: [lll], source: '^\s*// \+kubebuilder:'}
-      - {linters: [lll], path: ^api/v1alpha1/, source: '^\t// '}
+      - {linters: [lll], path: api/v1alpha1/, source: '^\t// '}
   settings:
     lll:
       line-length: 140
