@@ -38,6 +38,9 @@ func Seal(stackName, secret string) string {
 	return hex.EncodeToString(sum)
 }
 
+// StandInSeal is quick, and as long as a Seal, so that the limit on a record's length applies as it will. It is never stored.
+func StandInSeal(text string) string { return Digest(text)[:32] }
+
 // TemplateDigest stands for the JSON of a template's resources and requested outputs, and the policy that the spec sets.
 func TemplateDigest(templateJSON string, policy v1alpha1.DeletionPolicy) string {
 	return Digest(templateJSON, string(policy))

@@ -40,8 +40,7 @@ func (s *sealer) seal(stackName, secret string) string {
 		sealed = stored.Seal(stackName, secret)
 	default:
 		s.lacking = true
-		// As long as a real one, so that the limits apply as they will.
-		return stored.Digest(id)[:32]
+		return stored.StandInSeal(id)
 	}
 	s.current[id] = sealed
 	return sealed

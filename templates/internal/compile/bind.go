@@ -37,7 +37,7 @@ func (c *Compiled) Bind(values params.Values) (*Bound, error) {
 	if values.Seal != nil && len(c.secretParameters()) > 0 {
 		// Hashing is slow by design, so whatever can be refused is refused without it.
 		trial := values
-		trial.Seal = blankSeal
+		trial.Seal = stored.StandInSeal
 		if _, err := c.bind(trial); err != nil {
 			return nil, err
 		}

@@ -1,8 +1,6 @@
 package compile
 
 import (
-	"strings"
-
 	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
@@ -44,7 +42,7 @@ func checkLimits(t *draft.Template, body string, problems *problem.List) {
 func (c *Compiled) checkSecretCount(problems *problem.List) {
 	marks := stored.Marks{}
 	for _, name := range c.secretParameters() {
-		marks.Set(name, blankSeal(""))
+		marks.Set(name, stored.StandInSeal(""))
 	}
 	if len(marks) > 0 {
 		c.checkRecordFits(c.record(params.Bound{Marks: marks}, nil), problems)
@@ -67,6 +65,3 @@ func (c *Compiled) checkRecordFits(record stored.Record, problems *problem.List)
 			"pass CloudFormation's limit of 4,096 bytes in one parameter, which has room for 95; use fewer", len(stored.MarksOf(record)))
 	}
 }
-
-// blankSeal is as long as a real seal, and costs nothing.
-func blankSeal(string) string { return strings.Repeat("0", 32) }

@@ -81,7 +81,7 @@ func (t *Table) Bind(values Values, problems *problem.List) (Bound, error) {
 		seal := values.Seal
 		if p.isUnknown(values) {
 			bound.Unknown = append(bound.Unknown, name)
-			seal = sealToken
+			seal = stored.StandInSeal
 		}
 		switch {
 		case p.Secret && seal == nil:
@@ -99,9 +99,6 @@ func (t *Table) Bind(values Values, problems *problem.List) (Bound, error) {
 	}
 	return bound, nil
 }
-
-// sealToken is quick, and as long as a real seal, so that the limit on the record's length applies as it will.
-func sealToken(token string) string { return stored.Digest(token)[:32] }
 
 // needOf is how one of the parameter's references is looked up.
 func (p *Parameter) needOf(ref reference.Reference) scope.Need {
