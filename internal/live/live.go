@@ -56,6 +56,16 @@ func Tags(t *catalog.Type, model Model) map[string]string {
 	return tags
 }
 
+// HasTags reports whether tags has each of the wanted ones. An empty value needs its key too.
+func HasTags(tags, wanted map[string]string) bool {
+	for key, value := range wanted {
+		if has, set := tags[key]; !set || has != value {
+			return false
+		}
+	}
+	return true
+}
+
 func textOf(scalar any) string {
 	if scalar == nil {
 		return ""

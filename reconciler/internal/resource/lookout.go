@@ -12,6 +12,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/limits"
+	"github.com/cairn-operator/cairn/internal/live"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
@@ -234,7 +235,7 @@ func (l *lookout) byTags() (*templates.Found, error) {
 			"or name one with spec.observe.identifier", l.sought.Field(), len(m.visible), report.Few(m.visible))}
 	case len(m.visible) == 1:
 		found, makers, err := l.resource(m.visible[0], listing.ResultAsOf)
-		if err != nil || found != nil && l.sought.Matches(found.Tags) && l.searchCovers(makers) {
+		if err != nil || found != nil && live.HasTags(found.Tags, l.sought.Tags) && l.searchCovers(makers) {
 			return found, err
 		}
 		// The listing is out of date.
@@ -259,7 +260,7 @@ type matches struct {
 
 func (l *lookout) matchesIn(listing *sightings.Result, gone string) (m matches, _ error) {
 	for identifier, tags := range listing.Tagged {
-		if identifier == gone || !l.sought.Matches(tags) {
+		if identifier == gone || !live.HasTags(tags, l.sought.Tags) {
 			continue
 		}
 		makers, err := l.makersOf(&templates.Found{Identifier: identifier, Tags: tags}, time.Time{})

@@ -7,6 +7,7 @@ import (
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/limits"
+	"github.com/cairn-operator/cairn/internal/listing"
 	"github.com/cairn-operator/cairn/internal/live"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
@@ -14,11 +15,11 @@ import (
 
 // Source is the way to one AWS account and region. It has no call that writes. *cfn.Session implements it.
 type Source interface {
+	listing.Source
 	AccountID() string
 	Region() string
 	Partition() string
 	ReadResource(ctx context.Context, awsType, identifier string) (cfn.LiveResource, error)
-	ListResources(context.Context, cfn.Listing) (resources []cfn.LiveResource, next string, err error)
 	Describe(ctx context.Context, nameOrID string) (*cfn.Stack, error)
 	Held() []*cfn.Stack
 	Resources(ctx context.Context, stackID string) ([]cfn.Resource, error)
@@ -72,7 +73,7 @@ func (r *Registry) newReading(key Key) reading {
 	case Resource:
 		return readResource(t, key.Name)
 	case Listing:
-		return (&search{t: t, result: Result{Tagged: map[string]map[string]string{}}}).step
+		return (&search{t: t, pages: listing.Of(t, nil), result: Result{Tagged: map[string]map[string]string{}}}).step
 	case Stack:
 		return readStack(key.Name)
 	default:
@@ -111,10 +112,9 @@ func readStack(name string) reading {
 
 // search lists a type, and reads each resource whose tags the listing does not show.
 type search struct {
-	t    *catalog.Type
-	page string
-	// listed is set after the last page. size counts resources and pages, since a page may be empty.
-	listed bool
+	t     *catalog.Type
+	pages *listing.Pages
+	// size counts resources and pages, since a page may be empty.
 	size   int
 	unread []string
 	// read counts the resources whose tags are known, and refusal is why the last of the others' were not shown.
@@ -127,7 +127,7 @@ func (s *search) step(ctx context.Context, source Source) (*Result, error) {
 	switch {
 	case s.size > limits.Searched:
 		return nil, ErrTooMany
-	case !s.listed:
+	case s.pages.More():
 		return nil, s.listPage(ctx, source)
 	case len(s.unread) > 0:
 		return nil, s.readNext(ctx, source)
@@ -139,16 +139,16 @@ func (s *search) step(ctx context.Context, source Source) (*Result, error) {
 }
 
 func (s *search) listPage(ctx context.Context, source Source) error {
-	resources, next, err := source.ListResources(ctx, cfn.Listing{Type: s.t.Type, Page: s.page})
+	entries, err := s.pages.Next(ctx, source)
 	if err != nil {
 		return err
 	}
-	s.page, s.listed, s.size = next, next == "", s.size+max(len(resources), 1)
-	for _, resource := range resources {
-		if tags := live.Tags(s.t, resource.Properties); len(tags) > 0 {
-			s.result.Tagged[resource.Identifier], s.read = tags, s.read+1
+	s.size += max(len(entries), 1)
+	for _, entry := range entries {
+		if entry.NeedsRead() {
+			s.unread = append(s.unread, entry.Identifier)
 		} else {
-			s.unread = append(s.unread, resource.Identifier)
+			s.result.Tagged[entry.Identifier], s.read = entry.Tags, s.read+1
 		}
 	}
 	return nil

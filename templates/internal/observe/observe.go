@@ -4,7 +4,6 @@ package observe
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -212,12 +211,4 @@ func (o *Observation) secretField() string {
 	default:
 		return ""
 	}
-}
-
-// Matches reports whether a resource has every tag that is sought.
-func (s *Sought) Matches(tags map[string]string) bool {
-	return !slices.ContainsFunc(slices.Collect(maps.Keys(s.Tags)), func(key string) bool {
-		value, has := tags[key]
-		return !has || value != s.Tags[key]
-	})
 }

@@ -75,8 +75,6 @@ func TestWhatIsSoughtMayHoldReferences(t *testing.T) {
 		Bind(templates.Values{Place: place, Lookup: func(templates.Need) string { return "main" }})
 	require.NoError(t, err)
 	assert.Equal(t, map[string]string{"a": "main", "b": "eu-west-1-shop", "c": ""}, sought.Tags)
-	assert.False(t, sought.Matches(map[string]string{"a": "main", "b": "eu-west-1-shop"}))
-	assert.True(t, sought.Matches(map[string]string{"a": "main", "b": "eu-west-1-shop", "c": "", "d": "more"}))
 }
 
 func TestAParametersValueNeedsAPrefix(t *testing.T) {

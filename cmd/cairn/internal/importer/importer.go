@@ -89,7 +89,7 @@ func (r *result) admit(each reading) *object {
 		return nil
 	}
 	tags := live.Tags(each.awsType, each.resource.Properties)
-	if !hasAll(tags, r.tags) {
+	if !live.HasTags(tags, r.tags) {
 		return nil
 	}
 	o := newObject(each)

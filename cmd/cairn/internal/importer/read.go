@@ -7,7 +7,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/cfn"
-	"github.com/cairn-operator/cairn/internal/live"
+	"github.com/cairn-operator/cairn/internal/listing"
 	"github.com/cairn-operator/cairn/internal/services"
 )
 
@@ -48,16 +48,13 @@ func list(ctx context.Context, aws *cfn.Session, t *catalog.Type, within, tags m
 	if parent := services.Of(t.Type).ListedWithin; parent != nil && len(within) == 0 {
 		return listInEach(ctx, aws, t, parent, tags)
 	}
-	listing := cfn.Listing{Type: t.Type, Within: within}
-	for pages := map[string]bool{}; !pages[listing.Page] && len(targets) <= maxResources; {
-		pages[listing.Page] = true
-		var page []cfn.LiveResource
-		if page, listing.Page, err = aws.ListResources(ctx, listing); err != nil {
+	for pages := listing.Of(t, within); pages.More() && len(targets) <= maxResources; {
+		page, err := pages.Next(ctx, aws)
+		if err != nil {
 			return targets, err
 		}
 		for _, resource := range page {
-			// A listing that shows no tags may only have left them out.
-			if shown := live.Tags(t, resource.Properties); len(shown) == 0 || hasAll(shown, tags) {
+			if resource.MayHave(tags) {
 				targets = append(targets, target{awsType: t, region: aws.Region(), identifier: resource.Identifier, listed: true})
 			}
 		}
@@ -77,15 +74,6 @@ func listInEach(ctx context.Context, aws *cfn.Session, t *catalog.Type, parent *
 		}
 	}
 	return targets, failure
-}
-
-func hasAll(tags, wanted map[string]string) bool {
-	for key, value := range wanted {
-		if has, set := tags[key]; !set || has != value {
-			return false
-		}
-	}
-	return true
 }
 
 // readAll reads every target, and keeps their order. Reads that AWS throttled are tried again for as long as some get through.
