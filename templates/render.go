@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/live"
 	"github.com/cairn-operator/cairn/internal/stored"
-	"github.com/cairn-operator/cairn/templates/internal/adopt"
 	"github.com/cairn-operator/cairn/templates/internal/compare"
 	"github.com/cairn-operator/cairn/templates/internal/compile"
 	"github.com/cairn-operator/cairn/templates/internal/neighbours"
@@ -91,7 +91,7 @@ func (r *Rendered) Identifier() map[string]string { return r.compiled.Identifier
 
 // IdentifierOf turns the main resource's physical ID into what an import asks for, or nil if that cannot be done.
 func (r *Rendered) IdentifierOf(physicalID string) map[string]string {
-	return adopt.IdentifierOf(r.compiled.Draft.Type, physicalID)
+	return live.PartsOfPhysicalID(r.compiled.Draft.Type, physicalID)
 }
 
 // Dependencies lists the objects that must be deployed before this one, each with its namespace.

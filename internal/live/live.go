@@ -3,35 +3,12 @@ package live
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 )
 
 // Model is a live resource's properties, as Cloud Control returns them. Numbers are json.Number.
 type Model = map[string]any
-
-// Identifier joins the parts of a primary identifier, given by their AWS names, as Cloud Control takes them.
-func Identifier(t *catalog.Type, parts map[string]string) string {
-	values := make([]string, len(t.PrimaryIdentifier))
-	for i, name := range t.PrimaryIdentifier {
-		values[i] = parts[name]
-	}
-	return strings.Join(values, "|")
-}
-
-// Parts undoes Identifier. It returns nil if the identifier does not have the type's number of parts.
-func Parts(t *catalog.Type, identifier string) map[string]string {
-	values := strings.SplitN(identifier, "|", len(t.PrimaryIdentifier))
-	if identifier == "" || len(values) == 0 || len(values) != len(t.PrimaryIdentifier) {
-		return nil
-	}
-	parts := map[string]string{}
-	for i, name := range t.PrimaryIdentifier {
-		parts[name] = values[i]
-	}
-	return parts
-}
 
 // Tags returns a resource's own tags, AWS's included. It returns nil if the model does not show them, as most listings do not.
 func Tags(t *catalog.Type, model Model) map[string]string {

@@ -33,3 +33,22 @@ func TestTagsComeFromAListOrAMap(t *testing.T) {
 	assert.Equal(t, want, live.Tags(kind(t, "SSMParameter"), live.Model{"Tags": map[string]any{"team": "shop", "empty": ""}}))
 	assert.Nil(t, live.Tags(queue, live.Model{"QueueUrl": "u"}))
 }
+
+func TestAPhysicalIDIsAnIdentifierOnlyWhereThatIsCertain(t *testing.T) {
+	assert.Equal(t, map[string]string{"BucketName": "old"}, live.PartsOfPhysicalID(kind(t, "S3Bucket"), "old"))
+	assert.Nil(t, live.PartsOfPhysicalID(kind(t, "S3Bucket"), ""))
+	assert.Nil(t, live.PartsOfPhysicalID(kind(t, "CloudWatchAlarm"), "a|b"))
+	assert.Nil(t, live.PartsOfPhysicalID(nil, "old"))
+}
+
+func TestANameIsCutFromAnARNOrAURL(t *testing.T) {
+	for id, name := range map[string]string{
+		"arn:aws:sns:eu-west-1:1:news":               "news",
+		"arn:aws:iam::1:policy/shop/read":            "shop/read",
+		"arn:aws:rds:eu-west-1:1:cluster:orders":     "orders",
+		"https://sqs.eu-west-1.amazonaws.com/1/jobs": "jobs",
+		"/shop/a:b": "/shop/a:b",
+	} {
+		assert.Equal(t, name, live.NameIn(id), id)
+	}
+}

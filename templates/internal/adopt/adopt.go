@@ -4,7 +4,6 @@ package adopt
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/awslabs/goformation/v7/cloudformation"
@@ -61,22 +60,6 @@ func CheckStored(s *scope.Scope, identifier map[string]string) error {
 		}
 	}
 	return problems.Err()
-}
-
-// IdentifierOf turns the main resource's physical ID into what an import asks for, or nil if that cannot be done.
-func IdentifierOf(t *catalog.Type, physicalID string) map[string]string {
-	values := strings.Split(physicalID, "|")
-	if t == nil || physicalID == "" || len(values) != len(t.PrimaryIdentifier) {
-		return nil
-	}
-	if len(t.RefIdentifier) > 0 && !slices.Equal(t.RefIdentifier, t.PrimaryIdentifier) {
-		return nil
-	}
-	identifier := map[string]string{}
-	for i, name := range t.PrimaryIdentifier {
-		identifier[name] = values[i]
-	}
-	return identifier
 }
 
 // CheckImport refuses a spec that names another resource than the one being imported. CloudFormation does not compare

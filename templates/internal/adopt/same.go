@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/internal/live"
 	"github.com/cairn-operator/cairn/internal/services"
 )
 
@@ -48,11 +49,12 @@ func HoldsName(t *catalog.Type, identifier map[string]string, name string) bool 
 func spellings(id, awsType string) []string {
 	id = strings.Trim(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(id)), ":*"), "/")
 	found := []string{id}
-	if fields := strings.SplitN(id, ":", 6); len(fields) == 6 && fields[0] == "arn" {
-		// The resource's name may come after a word for its type.
-		found = append(found, fields[5], strings.Trim(fields[5][strings.IndexAny(fields[5], ":/")+1:], "/"))
-	} else if strings.Contains(id, "://") {
-		found = append(found, id[strings.LastIndex(id, "/")+1:])
+	if resource, isARN := live.ResourceOfARN(id); isARN {
+		// The word for a type may also be the start of a name with a slash in it.
+		found = append(found, resource)
+	}
+	if name := live.NameIn(id); name != id {
+		found = append(found, strings.Trim(name, "/"))
 	}
 	if name := found[len(found)-1]; awsType == services.TypeSecret && len(found) > 1 && strings.Contains(name, "-") {
 		found = append(found, name[:strings.LastIndex(name, "-")])

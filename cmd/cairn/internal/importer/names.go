@@ -49,11 +49,7 @@ func (o *object) awsName() string {
 	}
 	parts := strings.Split(o.identifier, "|")
 	for i, part := range parts {
-		if fields := strings.SplitN(part, ":", 6); len(fields) == 6 && fields[0] == "arn" {
-			parts[i] = fields[5][strings.IndexAny(fields[5], ":/")+1:]
-		} else if strings.Contains(part, "://") {
-			parts[i] = part[strings.LastIndex(part, "/")+1:]
-		}
+		parts[i] = live.NameIn(part)
 	}
 	return strings.Join(parts, "-")
 }
