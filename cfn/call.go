@@ -53,6 +53,11 @@ func once[In, Out any](ctx context.Context, s *Session, action string, op stackO
 	return invoke(ctx, s, call{service: "cloudformation", action: action, attempts: 1, limiter: s.shared.limiter, watch: w}, op, in)
 }
 
+// serviceRead is a read of a resource's own service. Many objects make one at once when they are deleted, or after an upgrade.
+func (s *Session) serviceRead(service, action string) call {
+	return call{service: service, action: action, attempts: readAttempts, limiter: s.shared.serviceLimiter}
+}
+
 // invoke makes a call with a session's keys, for as long as they are held.
 func invoke[In, Out, Opts any](
 	ctx context.Context, s *Session, c call, op operation[In, Out, Opts], in *In, opts ...func(*Opts),

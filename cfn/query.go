@@ -35,15 +35,11 @@ type queryAction struct {
 
 // query makes a call that is safe to repeat, and decodes the XML of its answer.
 func query[Out any](ctx context.Context, s *Session, action queryAction, form url.Values) (*Out, error) {
-	// Many objects may be deleted at once, so the calls take their turn among CloudFormation's.
-	if err := s.shared.limiter.Wait(ctx); err != nil {
-		return nil, classify(err)
-	}
 	op := func(ctx context.Context, form *url.Values, _ ...func(*struct{})) (*Out, error) {
 		out := new(Out)
 		return out, action.post(ctx, s.regional, *form, out)
 	}
-	return invoke(ctx, s, call{service: action.service, action: action.name, attempts: readAttempts}, op, &form)
+	return invoke(ctx, s, s.serviceRead(action.service, action.name), op, &form)
 }
 
 // post fails with the SDK's own types of error, so that classify reads them alike.

@@ -22,18 +22,14 @@ func (s *Session) ServiceOutputs(ctx context.Context, action, resourceARN string
 	if read == nil {
 		return nil, errorf(Invalid, "no outputs are read with %s", action)
 	}
-	// After an upgrade every such resource is read at once, so the calls take their turn among CloudFormation's.
-	if err := s.shared.limiter.Wait(ctx); err != nil {
-		return nil, classify(err)
-	}
 	values, err := read(s, ctx, resourceARN)
 	maps.DeleteFunc(values, func(_, value string) bool { return value == "" })
 	return values, err
 }
 
 func (s *Session) bootstrapBrokers(ctx context.Context, clusterARN string) (map[string]string, error) {
-	out, err := invoke(ctx, s, call{service: "kafka", action: "GetBootstrapBrokers", attempts: readAttempts},
-		s.getBrokers(), &kafka.GetBootstrapBrokersInput{ClusterArn: &clusterARN})
+	out, err := invoke(ctx, s, s.serviceRead("kafka", "GetBootstrapBrokers"), s.getBrokers(),
+		&kafka.GetBootstrapBrokersInput{ClusterArn: &clusterARN})
 	if err != nil {
 		return nil, err
 	}

@@ -22,8 +22,8 @@ type shared struct {
 	limiter *limiter.Limiter
 	lanes   *lanes.Lanes
 	ledger  ledger
-	// controlLimiter spaces the calls to Cloud Control, which AWS counts apart.
-	controlLimiter *limiter.Limiter
+	// AWS counts the calls to Cloud Control and to the resources' own services apart, so their throttling must not slow CloudFormation's.
+	controlLimiter, serviceLimiter *limiter.Limiter
 
 	// Pool.mu guards the rest.
 	links []*link // the one that last worked for the view comes first
@@ -42,6 +42,7 @@ func newShared(p *Pool, at location) *shared {
 		pool:           p,
 		limiter:        limiter.New(p.opts.Clock, p.opts.QPS, p.opts.MinPoll),
 		controlLimiter: limiter.New(p.opts.Clock, controlShare*p.opts.QPS, p.opts.MinPoll),
+		serviceLimiter: limiter.New(p.opts.Clock, p.opts.QPS, p.opts.MinPoll),
 		// One more than a tenant may fill, so that its slow calls leave room for others.
 		lanes: lanes.New(p.ctx, share+1, share, p.spawn),
 	}

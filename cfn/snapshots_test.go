@@ -93,6 +93,25 @@ func rdsFront(sim *cfntest.Server, host *string) inMemory {
 	})}
 }
 
+func TestAThrottledServiceSlowsItsOwnCallsAndNotCloudFormations(t *testing.T) {
+	simulate(t, withSnapshots, cfn.Options{QPS: 4}, func(w *world) {
+		seconds := func(call func() error) float64 {
+			start := time.Now()
+			for range 40 {
+				require.NoError(w, call())
+			}
+			return time.Since(start).Seconds()
+		}
+		list := func() error { _, err := w.Snapshots(w.Context(), instanceType, ""); return err }
+		assert.InDelta(w, 10, seconds(list), 1.5)
+
+		w.sim.Inject(cfntest.Fault{Match: cfntest.Match{Action: "DescribeDBSnapshots"}, RateLimit: 1})
+		seconds(list)
+		assert.Less(w, w.sim.Counts()["DescribeDBSnapshots"], 100, "it slows down when it is throttled")
+		assert.InDelta(w, 10, seconds(func() error { _, err := w.ImportKeys(w.Context(), instanceType); return err }), 1.5)
+	})
+}
+
 func TestAnAnswerThatIsNoListingIsNotTakenForAnEmptyOne(t *testing.T) {
 	var host string
 	sim := cfntest.New(cfntest.Options{})
