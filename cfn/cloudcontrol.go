@@ -28,21 +28,24 @@ type Listing struct {
 	Page string
 }
 
-// ReadResource reads one resource. It fails with NotFound, or with Unsupported if the type cannot be read.
+// ReadResource reads one resource. It fails with NotFound, which may be ErrOtherRegion, or with Unsupported if the type cannot be read.
 func (s *Session) ReadResource(ctx context.Context, awsType, identifier string) (LiveResource, error) {
 	get, _ := s.cloudControl()
 	out, err := invoke(ctx, s, s.controlCall("GetResource"), get, &cloudcontrol.GetResourceInput{TypeName: &awsType, Identifier: &identifier})
-	if err != nil {
-		return LiveResource{}, err
+	var resource LiveResource
+	if err == nil && out.ResourceDescription == nil {
+		err = errorf(Unavailable, "AWS's answer describes no %s", awsType)
+	} else if err == nil {
+		resource, err = decodeLive(awsType, *out.ResourceDescription)
 	}
-	if out.ResourceDescription == nil {
-		return LiveResource{}, errorf(Unavailable, "AWS's answer describes no %s", awsType)
+	if awsType == "AWS::S3::Bucket" && isBucketOutside(s.Region(), resource, err) {
+		return LiveResource{}, ErrOtherRegion
 	}
-	return decodeLive(awsType, *out.ResourceDescription)
+	return resource, err
 }
 
 // ListResources returns one page, which may be empty, and the next page's name or "". Most types list few properties
-// beyond the identifier: ReadResource gives the rest.
+// beyond the identifier: ReadResource gives the rest. The buckets of every region are listed.
 func (s *Session) ListResources(ctx context.Context, listing Listing) (resources []LiveResource, next string, err error) {
 	in := &cloudcontrol.ListResourcesInput{TypeName: &listing.Type}
 	if listing.Page != "" {

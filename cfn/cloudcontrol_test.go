@@ -62,6 +62,24 @@ func TestResourcesAreListedByThePage(t *testing.T) {
 	})
 }
 
+func TestBucketsAndRolesAreListedEverywhereAndOnlyRolesReadEverywhere(t *testing.T) {
+	simulate(t, cfntest.Options{}, cfn.Options{}, func(w *world) {
+		const home = "eu-north-1"
+		for awsType, want := range map[string]error{"AWS::S3::Bucket": cfn.ErrOtherRegion, "AWS::IAM::Role": nil} {
+			made, err := w.sim.AddResource(cfntest.Place{Region: home}, awsType, nil)
+			require.NoError(w, err)
+			listed, _, err := w.ListResources(w.Context(), cfn.Listing{Type: awsType})
+			require.NoError(w, err)
+			require.Len(w, listed, 1)
+			_, err = w.ReadResource(w.Context(), awsType, made.ID)
+			assert.Equal(w, want, err, awsType)
+			_, err = w.In(home).ReadResource(w.Context(), awsType, made.ID)
+			assert.NoError(w, err, awsType)
+		}
+		assert.Equal(w, cfn.NotFound, cfn.ClassOf(cfn.ErrOtherRegion))
+	})
+}
+
 func TestCloudControlHasARateOfItsOwn(t *testing.T) {
 	simulate(t, cfntest.Options{}, cfn.Options{QPS: 4}, func(w *world) {
 		made := w.addQueue(cfntest.Place{}, "orders")

@@ -85,6 +85,9 @@ func (s *Server) getResource(r *request, in controlInput, info TypeInfo) (map[st
 		return nil, handlerFailure(r, "ResourceNotFoundException", "NotFound",
 			fmt.Sprintf("Resource of type '%s' with identifier '%s' was not found.", in.TypeName, identifier))
 	}
+	if r.region.isMisdirected(t) {
+		return nil, handlerFailure(r, "GeneralServiceException", "GeneralServiceException", misdirected)
+	}
 	return map[string]any{"ResourceDescription": resourceDescription{identifier, template.Text(s.model(t))}}, nil
 }
 
@@ -151,6 +154,13 @@ func (s *Server) listed(t *thing, info TypeInfo) map[string]any {
 func (r *region) shows(t *thing) bool {
 	global := strings.HasPrefix(t.Type, "AWS::Route53::") || strings.HasPrefix(t.Type, "AWS::CloudFront::")
 	return t.Account == r.Account && (global || r.key(t.Type, t.Name) == t.region.key(t.Type, t.Name))
+}
+
+const misdirected = "null (Service: S3, Status Code: 301, Request ID: null)"
+
+// isMisdirected is true of a bucket in another region, which a listing shows and nothing here can read or import.
+func (r *region) isMisdirected(t *thing) bool {
+	return t.Type == bucketType && t.region.Region != r.Region
 }
 
 func (s *Server) thingsIn(r *region, awsType string) []*thing {

@@ -97,7 +97,8 @@
 // Only the primary identifier finds a resource, with "|" between its parts or as JSON, except that keys, functions, secrets and
 // databases answer to a name or an ARN. A listing has pages of 20 and gives only identifiers, except for databases, and for log groups,
 // functions, load balancers and target groups, which come without tags. Some types have no read or no list handler, and some
-// are listed only with a ResourceModel.
+// are listed only with a ResourceModel. IAM, Route 53 and CloudFront are the same in every region. A bucket is listed in every
+// region, and read or imported only in its own.
 //
 // A fault must name the action. With a Type, its error is that handler's, with a token that differs each time:
 //

@@ -97,6 +97,8 @@ func (s *Server) importable(st *stack, entry types.ResourceToImport) (*thing, er
 	switch t = cmp.Or(s.byIdentifier(st.region, awsType, id), s.lookUp(st.region, awsType, id), t); {
 	case t == nil || t.Account != st.region.Account:
 		return nil, invalid("Resource of type '%s' with identifier '%s' was not found.", awsType, id)
+	case st.region.isMisdirected(t):
+		return nil, invalid("%s", misdirected)
 	case t.owner != nil:
 		return nil, invalid("%s already exists in stack %s", id, t.owner.id)
 	}
