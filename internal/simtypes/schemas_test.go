@@ -17,8 +17,9 @@ import (
 func TestOnlyATypeWithAReadHandlerCanBeImported(t *testing.T) {
 	for awsType, importable := range map[string]bool{
 		"SQS::Queue": true, "RDS::DBCluster": true, "ElastiCache::ReplicationGroup": true, "CertificateManager::Certificate": true,
-		"S3Files::FileSystem": true,
-		"DocDB::DBCluster":    false, "Route53::RecordSet": false, "SQS::QueuePolicy": false, "SNS::TopicPolicy": false,
+		"S3Files::FileSystem": true, "ApiGatewayV2::Stage": true, "ElastiCache::CacheCluster": true,
+		"DocDB::DBInstance": true, "DocDB::DBSubnetGroup": true,
+		"DocDB::DBCluster": false, "Route53::RecordSet": false, "SQS::QueuePolicy": false, "SNS::TopicPolicy": false,
 	} {
 		info, _ := simtypes.Lookup("AWS::" + awsType)
 		assert.NotEmpty(t, info.Identifier, awsType)
