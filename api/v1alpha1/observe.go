@@ -37,6 +37,15 @@ type Observed struct {
 	// A digest of what was looked for, and where. A match by tags is kept while this stays the same.
 	// +optional
 	Sought string `json:"sought,omitempty"`
+	// The AWS account that it was found in.
+	// +optional
+	AccountID string `json:"accountId,omitempty"`
+	// The region that it was found in.
+	// +optional
+	Region string `json:"region,omitempty"`
+	// The objects of other namespaces that made it. Whatever refers to this object needs their sharedWith too.
+	// +optional
+	MadeBy []ObjectReference `json:"madeBy,omitempty"`
 }
 
 // IsObserved is true for an object that only reads. It also goes by status, whose outputs outlast an edit of the spec.

@@ -639,9 +639,38 @@ spec:
               observed:
                 description: What spec.observe has found. Such an object has no stack.
                 properties:
+                  accountId:
+                    description: The AWS account that it was found in.
+                    type: string
                   identifier:
                     description: The resource's primary identifier, with | between
                       its parts, or the stack's name.
+                    type: string
+                  madeBy:
+                    description: The objects of other namespaces that made it. Whatever
+                      refers to this object needs their sharedWith too.
+                    items:
+                      description: ObjectReference names another Cairn object.
+                      properties:
+                        kind:
+                          description: The object's kind, such as SQSQueue.
+                          minLength: 1
+                          type: string
+                        name:
+                          description: The object's name.
+                          minLength: 1
+                          type: string
+                        namespace:
+                          description: The object's namespace, if it is not this one.
+                            That object's sharedWith must name this namespace.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      type: object
+                    type: array
+                  region:
+                    description: The region that it was found in.
                     type: string
                   sought:
                     description: A digest of what was looked for, and where. A match
