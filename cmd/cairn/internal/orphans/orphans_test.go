@@ -42,6 +42,10 @@ func (l lost) bind(t *testing.T, object *bundle.Object) *templates.Deployment {
 		switch ref := need.Reference; ref.Source {
 		case reference.ConfigMap:
 			return l.data(object.Namespace, ref.Name)[ref.Key]
+		case reference.AccountValue:
+			account, err := l.Account(object.Status.Stack.Account)
+			require.NoError(t, err)
+			return account.Spec.Values[ref.Key]
 		case reference.Secret:
 			return "hunter2hunter2"
 		default:
@@ -168,6 +172,18 @@ func TestAProtectedStacksManifestAsksForTheSameProtection(t *testing.T) {
 		assert.Equal(t, approval, rebuilt.Approval)
 		assert.False(t, rebuilt.Suspend)
 	}
+}
+
+func TestAReferenceToAnAccountsValueIsRecovered(t *testing.T) {
+	_, orphans, text := rebuiltFrom(t, `
+- {apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: default},
+   spec: {region: eu-west-1, namespaceSelector: {}, values: {alike: vpc-1, vpc: vpc-1, subnets: "subnet-1,subnet-2"}}}
+- {apiVersion: ec2.cairn.dev/v1alpha1, kind: EC2VPCEndpoint, metadata: {name: e},
+   spec: {properties: {serviceName: s, vpcId: "$(cairn:values.vpc)", subnetIds: ["$(split:cairn:values.subnets)"]}}}`)
+	require.Len(t, orphans, 1)
+	assert.Contains(t, text, "$(cairn:values.vpc)")
+	assert.Contains(t, text, "$(split:cairn:values.subnets)")
+	assert.False(t, orphans[0].Manifest.Spec.Suspend)
 }
 
 func TestAStackUnderAnotherNameIsAdopted(t *testing.T) {
