@@ -40,5 +40,12 @@ func FindCycle(
 	return neighbours.FindCycle(start, dependencies)
 }
 
-// CycleMessage shows a cycle's path and how to break it.
-func CycleMessage(path []v1alpha1.ObjectReference) string { return neighbours.CycleMessage(path) }
+// CycleMessage is ExplainCycle where no object observes.
+func CycleMessage(path []v1alpha1.ObjectReference) string {
+	return ExplainCycle(path, func(v1alpha1.ObjectReference) bool { return false })
+}
+
+// ExplainCycle shows a cycle's path and how to break it. observes tells which of its objects have spec.observe.
+func ExplainCycle(path []v1alpha1.ObjectReference, observes func(v1alpha1.ObjectReference) bool) string {
+	return neighbours.CycleMessage(path, observes)
+}

@@ -59,12 +59,12 @@ func (r *resolver) checkCycle() *Obstacle {
 		return nil
 	}
 	// An edit to any member may end the cycle, so a World that watches what is read must see each one read.
-	for _, member := range path[1:] {
-		around.Get(member)
+	observes := map[ID]bool{self: r.Object.IsObserved()}
+	for _, member := range path[1 : len(path)-1] {
+		observes[member] = around.Get(member).IsObserved()
 	}
-	return &Obstacle{
-		Reason: v1alpha1.ReasonReferenceCycle, Field: r.fieldNaming(path[1]), Message: templates.CycleMessage(path), Cycle: path,
-	}
+	message := templates.ExplainCycle(path, func(id ID) bool { return observes[id] })
+	return &Obstacle{Reason: v1alpha1.ReasonReferenceCycle, Field: r.fieldNaming(path[1]), Message: message, Cycle: path}
 }
 
 func (r *resolver) fieldNaming(dependency ID) string {

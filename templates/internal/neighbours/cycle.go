@@ -8,17 +8,18 @@ import (
 	"github.com/cairn-operator/cairn/templates/internal/outputs"
 )
 
-// cycleAdvice gives a way out that the cycle's kinds allow. names are the path's as they may be shown.
-func cycleAdvice(path []v1alpha1.ObjectReference, names []string) string {
-	shown := func(i int) bool { return i == 1 || path[i].Namespace == path[0].Namespace }
+// cycleAdvice gives a way out that the cycle's kinds allow. names are the path's as they may be shown. An object that
+// observes has no allowFrom, no planned ARN and no name to give.
+func cycleAdvice(path []v1alpha1.ObjectReference, names []string, observes func(v1alpha1.ObjectReference) bool) string {
+	canHelp := func(i int) bool { return (i == 1 || path[i].Namespace == path[0].Namespace) && !observes(path[i]) }
 	// Some senders check their permission when they are made, so it is the receiver that must stop waiting.
 	for i := 1; i < len(path); i++ {
-		if advice := senderAdvice(path[i-1].Kind, path[i].Kind, names[i-1], names[i]); advice != "" && shown(i-1) && shown(i) {
+		if advice := senderAdvice(path[i-1].Kind, path[i].Kind, names[i-1], names[i]); advice != "" && canHelp(i-1) && canHelp(i) {
 			return advice
 		}
 	}
 	for i := 1; i < len(path); i++ {
-		if shown(i) && outputs.CanBePlanned(path[i].Kind) {
+		if canHelp(i) && outputs.CanBePlanned(path[i].Kind) {
 			return "Give one a literal AWS name and refer to its planned ARN, which does not wait: $(" + names[i] + "/plannedArn)"
 		}
 	}

@@ -78,7 +78,7 @@ func FindCycle(
 
 // CycleMessage shows a cycle's path and how to break it. It hides the names of objects in other namespaces,
 // except the one that the first object refers to.
-func CycleMessage(path []v1alpha1.ObjectReference) string {
+func CycleMessage(path []v1alpha1.ObjectReference, observes func(v1alpha1.ObjectReference) bool) string {
 	steps := make([]string, len(path))
 	for i, step := range path {
 		switch {
@@ -90,5 +90,5 @@ func CycleMessage(path []v1alpha1.ObjectReference) string {
 			steps[i] = "an object in " + step.Namespace
 		}
 	}
-	return "these objects wait for each other: " + strings.Join(steps, " -> ") + ". " + cycleAdvice(path, steps)
+	return "these objects wait for each other: " + strings.Join(steps, " -> ") + ". " + cycleAdvice(path, steps, observes)
 }
