@@ -72,7 +72,10 @@ func (o *Observation) Publish(found *Found) (map[string]string, publication.Publ
 	published := maps.Clone(found.Outputs)
 	for _, key := range expr.SortedKeys(o.draft.Outputs) {
 		isExtra := o.draft.Outputs[key] != mayExist || slices.Contains(o.draft.Requested, key)
-		if _, isDefault := published[key]; isExtra && !isDefault {
+		// An attribute that is listed under one of these keys takes its place, as it does in a stack.
+		_, isAttribute := found.attributes[key]
+		replaces := isAttribute && (key == scope.OutputRegion || key == scope.OutputAccountID)
+		if _, isDefault := published[key]; isExtra && (!isDefault || replaces) {
 			o.addExtra(published, key, found, problems)
 		}
 	}

@@ -142,3 +142,31 @@ func TestEveryKindCanBeReadFromAnyModel(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAttributeWhoseKeyIsTakenIsPublishedAsAStackWould(t *testing.T) {
+	ipSet := found("WAFv2IPSet", "a|1|REGIONAL", map[string]any{"Name": "a", "Id": "1", "Scope": "REGIONAL"})
+	member := found("OrganizationsAccount", "999", map[string]any{"AccountId": "999"})
+	for _, c := range []struct {
+		kind, extra string
+		found       *templates.Found
+		want        map[string]string
+		warns       bool
+	}{
+		{"WAFv2IPSet", "", ipSet, map[string]string{"id": "a|1|REGIONAL", "idAttribute": ""}, false},
+		{"WAFv2IPSet", "idAttribute", ipSet, map[string]string{"id": "a|1|REGIONAL", "idAttribute": "1"}, false},
+		{"WAFv2IPSet", "id", ipSet, map[string]string{"id": "a|1|REGIONAL", "idAttribute": "1"}, true},
+		{"OrganizationsAccount", "", member, map[string]string{"accountId": place.AccountID}, false},
+		{"OrganizationsAccount", "accountIdAttribute", member,
+			map[string]string{"accountId": place.AccountID, "accountIdAttribute": "999"}, false},
+		{"OrganizationsAccount", "accountId", member, map[string]string{"accountId": "999", "accountIdAttribute": "999"}, true},
+	} {
+		rendered, err := render(t, c.kind, "observe: {tags: {a: b}}, outputs: {extra: ["+c.extra+"]}")
+		require.NoError(t, err)
+		outputs, _, err := rendered.Observation().Publish(c.found)
+		require.NoError(t, err)
+		for key, value := range c.want {
+			assert.Equal(t, value, outputs[key], "%s with [%s]", key, c.extra)
+		}
+		assert.Equal(t, c.warns, len(rendered.ObservationWarnings()) > 0, c.extra)
+	}
+}

@@ -39,6 +39,10 @@ func (b *Bundle) Judge(o *Object, resolution *resolve.Resolution, world resolve.
 	}
 	if len(problems)+len(o.refused) == 0 && resolution.Deployment != nil {
 		b.warnOf(o, resolution.Deployment, world)
+	} else if len(problems)+len(o.refused) == 0 && o.Rendered.Observation() != nil {
+		for _, w := range o.Rendered.ObservationWarnings() {
+			o.Warnings = append(o.Warnings, b.warn(o.document, w.Field, w.Message))
+		}
 	}
 	ignored := o.Annotations[v1alpha1.AnnotationIgnoreWarnings]
 	if advice := resolve.DeliveryAdvice(world, o.Resource); advice != "" && !templates.IsIgnored("spec", ignored) {
