@@ -110,6 +110,13 @@ func observeAcrossNamespaces(t *testing.T, e *harness.Env) {
 	assert.Empty(t, other.WaitReason("SQSQueue", "theirs", v1alpha1.ReasonNotAllowed, "sharedWith").Status.Outputs)
 	e.Patch("SQSQueue", "orders", fmt.Sprintf("spec: {sharedWith: [%s]}", other.Namespace))
 	assert.Equal(t, made.Status.Outputs, other.WaitReady("SQSQueue", "theirs").Status.Outputs)
+
+	third := e.NewNamespace()
+	other.Patch("SQSQueue", "theirs", "spec: {sharedWith: ['*']}")
+	third.Create("SQSQueue", "user", fmt.Sprintf("dependsOn: [{namespace: %s, kind: SQSQueue, name: theirs}]", other.Namespace))
+	third.WaitReason("SQSQueue", "user", v1alpha1.ReasonNotAllowed, "observes what another namespace made")
+	e.Patch("SQSQueue", "orders", fmt.Sprintf("spec: {sharedWith: [%s, %s]}", other.Namespace, third.Namespace))
+	third.WaitReady("SQSQueue", "user")
 }
 
 func observeSharesReads(t *testing.T, e *harness.Env) {

@@ -65,7 +65,8 @@ func isUnconfirmed(object *v1alpha1.Resource) bool {
 	return object.IsObserved() && (IsEdited(object) || slices.Contains(lost, ReadyCondition(object.Status.Conditions).Reason))
 }
 
-// mayNotObserve is true for an observed object whose leave has been withdrawn. No stack may go on taking its last outputs.
+// mayNotObserve is true for an observed object whose leave has been withdrawn. No stack, and no other
+// namespace, may go on taking its last outputs.
 func mayNotObserve(object *v1alpha1.Resource) bool {
 	return object.IsObserved() && ReadyCondition(object.Status.Conditions).Reason == v1alpha1.ReasonNotAllowed
 }
@@ -83,10 +84,29 @@ func MaySee(world World, namespace string, maker ID) (bool, error) {
 		return true, nil
 	}
 	object, err := world.Object(maker)
-	if err != nil && !errors.Is(err, ErrUnknown) {
+	if err != nil {
 		return false, err
 	}
 	return object != nil && !object.IsObserved() && templates.SharedWith(object, namespace), nil
+}
+
+// checkMakersShare keeps an observed object from passing on more than the makers of its resource allow. It goes by their present
+// sharedWith, so a withdrawal counts even while the observed object is held up, and keeps its last outputs.
+func (r *resolver) checkMakersShare(referent *v1alpha1.Resource, field string) (*Obstacle, error) {
+	if referent.Status.Observed == nil {
+		return nil, nil
+	}
+	for _, maker := range referent.Status.Observed.MadeBy {
+		switch visible, err := MaySee(r.world, r.Object.Namespace, maker); {
+		case visible, errors.Is(err, ErrUnknown):
+		case err != nil:
+			return nil, err
+		default:
+			return notAllowed(field, "%s observes what another namespace made, and that namespace does not share it with this one; "+
+				"its owner can add %s to its object's spec.sharedWith", NameFrom(IDOf(referent), r.Object.Namespace), r.Object.Namespace), nil
+		}
+	}
+	return nil, nil
 }
 
 // NotSharedWith is the obstacle to what MaySee refuses. Which namespace made it is not the observer's business.

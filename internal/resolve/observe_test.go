@@ -130,3 +130,56 @@ func TestANewUserWaitsUntilAnObservedObjectHasFoundItsResource(t *testing.T) {
 		assert.Equal(t, keepsItsUsers, resolved(t, world, deployed).Deployment != nil, reason)
 	}
 }
+
+func TestAnObservedObjectPassesOnOnlyWhatItsMakerShares(t *testing.T) {
+	world := resolvetest.New()
+	world.Accounts["default"].Spec.Allow.UnboundedIAM = true
+	maker, observer := object(t, "SQSQueue", "made", "sharedWith: [middle]"), seen(t, "SQSQueue")
+	maker.Namespace, observer.Namespace, observer.Spec.SharedWith = "bank", "middle", []string{"*"}
+	observer.Status.Observed.MadeBy = []resolve.ID{resolve.IDOf(maker)}
+	world.Put(observer)
+	for _, user := range []*v1alpha1.Resource{
+		object(t, "SNSTopic", "user", "properties: {displayName: $(middle/SQSQueue/seen/arn)}"),
+		object(t, "SNSTopic", "user", "dependsOn: [{namespace: middle, kind: SQSQueue, name: seen}]"),
+		object(t, "IAMRole", "user", `assumedBy: {services: [ec2.amazonaws.com]},
+			grants: [{namespace: middle, kind: SQSQueue, name: seen, access: read}]`),
+	} {
+		maker.Spec.SharedWith = []string{"middle"}
+		world.Put(maker)
+		refusal := resolved(t, world, user).Obstacles.Summary()
+		require.NotNil(t, refusal)
+		assert.Equal(t, v1alpha1.ReasonNotAllowed, refusal.Reason)
+		assert.Contains(t, refusal.Message, "middle/SQSQueue/seen observes what another namespace made")
+		assert.NotContains(t, refusal.Message, "bank")
+
+		maker.Spec.SharedWith = []string{"middle", user.Namespace}
+		world.Put(maker)
+		assert.Empty(t, resolved(t, world, user).Obstacles)
+	}
+}
+
+func TestNoTargetOfAnotherNamespaceTakesOutputsThatMayNoLongerBeObserved(t *testing.T) {
+	for namespace, waits := range map[string]bool{"shop": false, "middle": true} {
+		world, observer := resolvetest.New(), seen(t, "SQSQueue")
+		observer.Namespace, observer.Spec.SharedWith = namespace, []string{"*"}
+		observer.Status.Conditions[0].Status, observer.Status.Conditions[0].Reason = metav1.ConditionFalse, v1alpha1.ReasonNotAllowed
+		world.Put(observer)
+		user := object(t, "SNSTopic", "user", "outputs: {configMap: {data: {A: $("+namespace+"/SQSQueue/seen/arn)}}}")
+		found, err := resolve.Lookup(world, resolve.Request{Object: user}, resolved(t, world, user).Rendered.Publication.Needs)
+		require.NoError(t, err)
+		assert.Equal(t, waits, len(found.Obstacles) > 0, namespace)
+	}
+}
+
+func TestACycleIsNotBrokenAtAnObservedObject(t *testing.T) {
+	world := resolvetest.New()
+	world.Accounts["default"].Spec.Allow.Observe = []string{"*"}
+	queue := world.Put(object(t, "SQSQueue", "seen", "observe: {tags: {a: $(EC2VPC/net/id)}}"))
+	network := world.Put(object(t, "EC2VPC", "net", "dependsOn: [{kind: SQSQueue, name: seen}], properties: {cidrBlock: 10.0.0.0/16}"))
+	for _, member := range []*v1alpha1.Resource{queue, network} {
+		refusal := resolved(t, world, member).Obstacles.Summary()
+		require.NotNil(t, refusal)
+		assert.Equal(t, v1alpha1.ReasonReferenceCycle, refusal.Reason)
+		assert.Contains(t, refusal.Message, "Remove one of the references")
+	}
+}

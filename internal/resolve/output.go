@@ -41,7 +41,7 @@ func (r *resolver) presentOutput(object *v1alpha1.Resource, need templates.Need,
 	text, found := outputs[ref.Key]
 	atRest, used := isAtRest(object), r.alreadyUses(ref.Target())
 	switch {
-	case use == forStack && mayNotObserve(object):
+	case (use == forStack || object.Namespace != r.Object.Namespace) && mayNotObserve(object):
 		return Value{}, waitingFor(need.Field, ref.Target(), object)
 	case found && (atRest || used || use == forTarget):
 		return Value{Text: text}, nil

@@ -31,6 +31,9 @@ func (r *resolver) referent(named v1alpha1.ObjectReference, field string) (*v1al
 	case err != nil:
 		return nil, nil, err
 	case object != nil && templates.SharedWith(object, r.Object.Namespace):
+		if obstacle, err := r.checkMakersShare(object, field); obstacle != nil || err != nil {
+			return nil, obstacle, err
+		}
 		r.noteRead(object)
 		return object, nil, nil
 	case id.Namespace != r.Object.Namespace:

@@ -32,6 +32,10 @@ type lookout struct {
 	digest string
 	// since is set while reconcile-at asks for fresh reads.
 	since time.Time
+	// searching is set once a match by tags has to be chosen.
+	searching bool
+	// makers are those of the last thing that was found, and that the namespace may see.
+	makers []resolve.ID
 }
 
 func newLookout(p *pass) *lookout {
@@ -60,7 +64,7 @@ func (l *lookout) find() (*templates.Found, error) {
 	case l.sought.Tags != nil:
 		return l.byTags()
 	}
-	found, _, err := l.resource(l.sought.Identifier, time.Time{})
+	found, err := l.resource(l.sought.Identifier, time.Time{})
 	if found == nil && err == nil {
 		return nil, l.waiting("there is no %s %s", l.p.id.Kind, l.sought.Identifier)
 	}
@@ -140,21 +144,43 @@ func (l *lookout) notShared() error {
 }
 
 // resource returns nil if there is none, and refuses one that the namespace may not see.
-func (l *lookout) resource(identifier string, since time.Time) (_ *templates.Found, makers []resolve.ID, _ error) {
+func (l *lookout) resource(identifier string, since time.Time) (*templates.Found, error) {
 	question := sightings.Question{About: sightings.Resource, Type: l.sought.Type, Name: identifier}
 	answer, err := l.ask(l.p.placement, question, since, func(r *sightings.Result) bool { return r.Found == nil })
 	if err != nil || answer.Found == nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if makers, err = l.makersOf(answer.Found, answer.FoundAt); err != nil {
-		return nil, nil, err
+	makers, err := l.makersOf(answer.Found, answer.FoundAt)
+	if err != nil {
+		return nil, err
 	}
+	if err := l.admit(makers); err != nil {
+		return nil, err
+	}
+	return answer.Found, nil
+}
+
+// admit refuses what the namespace may not see, and otherwise notes its makers.
+func (l *lookout) admit(makers []resolve.ID) error {
 	if visible, err := l.maySee(makers); err != nil {
-		return nil, nil, err
+		return err
 	} else if !visible {
-		return nil, nil, l.notShared()
+		return l.notShared()
 	}
-	return answer.Found, makers, nil
+	l.makers = makers
+	return nil
+}
+
+// record is status.observed for what find has returned.
+func (l *lookout) record(found *templates.Found) v1alpha1.Observed {
+	place := l.p.placement
+	record := v1alpha1.Observed{Identifier: found.Identifier, Sought: l.digest, AccountID: place.AccountID, Region: place.Region}
+	for _, maker := range slices.Compact(slices.SortedFunc(slices.Values(l.makers), resolve.CompareIDs)) {
+		if maker.Namespace != l.p.id.Namespace {
+			record.MadeBy = append(record.MadeBy, maker)
+		}
+	}
+	return record
 }
 
 func (l *lookout) maySee(makers []resolve.ID) (bool, error) {
@@ -173,18 +199,19 @@ func (l *lookout) makersIn(tags map[string]string) []resolve.ID {
 	return nil
 }
 
-// makersOf lists the objects of this cluster that made a resource. If it shows no tags, or is of a type that does not get
-// its stack's, only the stacks can tell.
+// makersOf lists the objects of this cluster that made a resource. If it shows no tags, or is of a type that Cairn does not tag,
+// only the stacks can tell. A search asks them too, since a template can give a decoy any tags, Cairn's included.
 func (l *lookout) makersOf(found *templates.Found, since time.Time) ([]resolve.ID, error) {
-	p := l.p
-	if makers := l.makersIn(found.Tags); makers != nil || len(found.Tags) > 0 && !services.Of(l.sought.Type).Untagged {
+	p, makers := l.p, l.makersIn(found.Tags)
+	t, _ := catalog.ByType(l.sought.Type)
+	tagsTell := makers != nil || len(found.Tags) > 0 && !services.Of(t.Type).Untagged && !t.Tags.Replaces
+	if tagsTell && !l.searching {
 		return makers, nil
 	}
 	regions := []string{p.placement.Region}
-	if t, _ := catalog.ByType(l.sought.Type); t.ARNTemplate != "" && !strings.Contains(t.ARNTemplate, "${Region}") {
+	if t.ARNTemplate != "" && !strings.Contains(t.ARNTemplate, "${Region}") {
 		regions = append([]string{p.account().Region}, p.account().AllowedRegions...)
 	}
-	var makers []resolve.ID
 	for _, region := range regions {
 		there := *p.placement
 		there.Region = region
@@ -211,11 +238,12 @@ func (l *lookout) makersOf(found *templates.Found, since time.Time) ([]resolve.I
 func (l *lookout) byTags() (*templates.Found, error) {
 	p, pinned := l.p, ""
 	if last := p.status.Observed; last.Sought == l.digest && last.Identifier != "" {
-		if found, _, err := l.resource(last.Identifier, time.Time{}); found != nil || err != nil {
+		if found, err := l.resource(last.Identifier, time.Time{}); found != nil || err != nil {
 			return found, err
 		}
 		pinned = last.Identifier
 	}
+	l.searching = true
 	if p.memo.seeking.since.IsZero() {
 		p.memo.seeking.since = p.now
 	}
@@ -234,8 +262,8 @@ func (l *lookout) byTags() (*templates.Found, error) {
 		return nil, miss{report.Stalled(v1alpha1.ReasonAmbiguous, "%s: %d resources have these tags: %s. Add a tag that tells them apart, "+
 			"or name one with spec.observe.identifier", l.sought.Field(), len(m.visible), report.Few(m.visible))}
 	case len(m.visible) == 1:
-		found, makers, err := l.resource(m.visible[0], listing.ResultAsOf)
-		if err != nil || found != nil && live.HasTags(found.Tags, l.sought.Tags) && l.searchCovers(makers) {
+		found, err := l.resource(m.visible[0], listing.ResultAsOf)
+		if err != nil || found != nil && live.HasTags(found.Tags, l.sought.Tags) && l.searchCovers(l.makers) {
 			return found, err
 		}
 		// The listing is out of date.
@@ -304,10 +332,8 @@ func (l *lookout) byStack() (*templates.Found, error) {
 		return nil, l.waiting("there is no stack %s", name)
 	}
 	makers := l.makersIn(stack.Tags)
-	if visible, err := l.maySee(makers); err != nil {
+	if err := l.admit(makers); err != nil {
 		return nil, err
-	} else if !visible {
-		return nil, l.notShared()
 	}
 	if !decide.HasOutputs(stack) {
 		if decide.PhaseOf(stack) == decide.Busy && p.status.Observed.Sought == l.digest && resolve.IsReady(p.object) {

@@ -39,6 +39,9 @@ func followObserved(p *pass) (result, error) {
 	if !resolve.HasStack(p.object) {
 		keepObservedStatus(p)
 	}
+	if p.rendered != nil {
+		report.SetWarnings(&p.status.Conditions, p.object.Generation, p.rendered.ObservationWarnings())
+	}
 	if p.blocked != nil {
 		p.memo.seeking.wasBlocked = true
 		return ended{p.blocked}, nil
@@ -54,8 +57,8 @@ func followObserved(p *pass) (result, error) {
 		p.warn(eventMatchChanged, fmt.Sprintf("%s: %s is gone, and %s has these tags. The outputs, and what refers to them, now follow that one",
 			l.sought.Field(), last.Identifier, found.Identifier))
 	}
-	p.memo.seeking.last, p.memo.seeking.since = v1alpha1.Observed{Identifier: found.Identifier, Sought: l.digest}, time.Time{}
-	p.found, p.status.Observed = found, new(p.memo.seeking.last)
+	p.memo.seeking.last, p.memo.seeking.since = l.record(found), time.Time{}
+	p.found, p.status.Observed = found, p.memo.seeking.last.DeepCopy()
 
 	outputs, targets, refusal := p.rendered.Observation().Publish(found)
 	keepServiceOutputs(p, outputs)
@@ -77,7 +80,7 @@ func keepObservedStatus(p *pass) {
 		Applied: old.Applied, LastHandledReconcileAt: old.LastHandledReconcileAt,
 	}
 	if last := p.memo.seeking.last; old.Observed == nil || last.Identifier != "" {
-		p.status.Observed = &last
+		p.status.Observed = last.DeepCopy()
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/utils/clock"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -220,6 +221,7 @@ func TestWhatAnotherNamespaceMadeNeedsItsSharedWith(t *testing.T) {
 				if s.untilReady(); c.madeKind != "Stack" {
 					assert.Equal(t, theirs.status().Outputs, s.status().Outputs)
 				}
+				assert.Equal(t, []resolve.ID{theirs.id}, s.status().Observed.MadeBy)
 				theirs.shareWith()
 				s.until(v1alpha1.ReasonNotAllowed)
 			})
@@ -252,6 +254,64 @@ func TestAnotherNamespaceCannotPlantADecoyBySharingIt(t *testing.T) {
 		s.edit("{observe: {tags: {Name: main, cairn.dev/namespace: bank}}}")
 		assert.Equal(t, decoy.status().Outputs["id"], s.untilReady().status().Outputs["id"])
 		assert.Empty(t, s.told(eventMatchChanged))
+	})
+}
+
+func TestATemplateCannotDisguiseADecoyWithCairnsTags(t *testing.T) {
+	for _, disguise := range []string{`"cairn.dev/cluster", "Value": "another"`, `"cairn.dev/namespace", "Value": "shop"`} {
+		observing(t, func(b *bench) {
+			b.accountSpec().Allow.Stacks = true
+			b.madeInBank("Stack", `{template: '{"Resources": {"V": {"Type": "AWS::EC2::VPC", "Properties": {"CidrBlock": "10.0.0.0/16",
+				"Tags": [{"Key": "Name", "Value": "main"}, {"Key": `+disguise+`}]}}}}'}`)
+			s := b.apply("EC2VPC", "seen", "{observe: {tags: {Name: main}}}").until(v1alpha1.ReasonWaitingForResource)
+			assert.Contains(t, s.ready().Message, "another namespace")
+			vpc := b.vpc("main")
+			assert.Equal(t, vpc.ID, s.untilReady().status().Outputs["id"])
+		})
+	}
+}
+
+func TestAWithdrawalCountsWhileTheObservedObjectIsHeldUp(t *testing.T) {
+	observing(t, func(b *bench) {
+		theirs := b.madeInBank("SQSQueue", "{sharedWith: [shop]}")
+		id := theirs.status().Outputs["id"]
+		s := b.observer("SQSQueue", "queueUrl", id, "").untilReady()
+		user := b.apply("SNSTopic", "user", "{properties: {displayName: $(SQSQueue/seen/region)}}").untilReady()
+
+		s.edit(fmt.Sprintf("{observe: {identifier: {queueUrl: %q}}, suspend: true}", id))
+		s.until(v1alpha1.ReasonInvalidSpec)
+		theirs.shareWith()
+		user.until(v1alpha1.ReasonNotAllowed)
+	})
+}
+
+func TestAStacksOutputNamedRegionIsPublishedAndMovesNothing(t *testing.T) {
+	observing(t, func(b *bench) {
+		b.accountSpec().Allow.Stacks = true
+		made := b.apply("Stack", "made", `{template: '{"Resources": {"Q": {"Type": "AWS::SQS::Queue"}},
+			"Outputs": {"Region": {"Value": "north"}, "Id": {"Value": "seven"}}}'}`).untilReady()
+		outputs, stack := made.status().Outputs, made.status().Stack
+		require.Equal(t, "north", outputs["region"])
+		s := b.apply("Stack", "seen", "{observe: {stack: "+stack.Name+"}, outputs: {configMap: {data: {AT: $(aws:region)}}}}").untilReady()
+		assert.Equal(t, outputs, s.status().Outputs)
+
+		b.accountSpec().Allow.ObserveStacks = nil
+		s.until(v1alpha1.ReasonNotAllowed)
+		assert.Equal(t, stack.Region, b.targets[inShop(publish.ConfigMaps, "seen-stack")].data["AT"])
+	})
+}
+
+func TestAnObservedObjectIsWarnedOfAKeyThatIsTaken(t *testing.T) {
+	observing(t, func(b *bench) {
+		s := b.apply("WAFv2IPSet", "seen", "{observe: {identifier: {name: a, id: b, scope: REGIONAL}}, outputs: {extra: [id]}}")
+		s.runFor(time.Minute)
+		warning := meta.FindStatusCondition(s.status().Conditions, v1alpha1.ConditionWarnings)
+		require.NotNil(t, warning)
+		assert.Contains(t, warning.Message, "idAttribute")
+
+		s.annotate(v1alpha1.AnnotationIgnoreWarnings, "spec.outputs.extra")
+		s.runFor(round)
+		assert.Nil(t, meta.FindStatusCondition(s.status().Conditions, v1alpha1.ConditionWarnings))
 	})
 }
 

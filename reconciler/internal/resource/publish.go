@@ -76,18 +76,21 @@ func (job *publishing) start(p *pass) (result, error) {
 	return inOrder{kubeStep(job.writeConfigMap), kubeStep(job.writeService), kubeStep(job.checkSecret)}, nil
 }
 
-// lastPlace is where the outputs in status are from.
+// lastPlace is where the outputs in status are from. They cannot say so themselves: a stack may have an output named Region.
 func lastPlace(p *pass) templates.Place {
-	switch known, outputs := p.status.Stack, p.status.Outputs; {
+	known, observed := p.status.Stack, p.status.Observed
+	switch {
 	case p.placement != nil && (known != nil || p.found != nil):
 		return p.placement.Place
 	case known != nil:
 		return templates.Place{AccountID: known.AccountID, Region: known.Region, Partition: resolve.PartitionOf(known.ID)}
+	case observed == nil:
+		return templates.Place{}
 	case p.placement != nil:
-		return templates.Place{AccountID: outputs["accountId"], Region: outputs["region"], Partition: p.placement.Partition}
+		return templates.Place{AccountID: observed.AccountID, Region: observed.Region, Partition: p.placement.Partition}
 	default:
-		partition := resolve.PartitionOf(cmp.Or(outputs["arn"], outputs["id"]))
-		return templates.Place{AccountID: outputs["accountId"], Region: outputs["region"], Partition: partition}
+		partition := resolve.PartitionOf(cmp.Or(p.status.Outputs["arn"], p.status.Outputs["id"]))
+		return templates.Place{AccountID: observed.AccountID, Region: observed.Region, Partition: partition}
 	}
 }
 
