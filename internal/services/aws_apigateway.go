@@ -17,6 +17,7 @@ var awsAPIGateway = Service{
 	Name:   "ApiGateway",
 	Sender: &gatewaySender,
 	Types: map[string]*Type{
+		"AWS::ApiGateway::ApiKey": {Secrets: Secrets{Values: paths("Value")}},
 		"AWS::ApiGateway::Deployment": {
 			Default: true,
 			Outputs: []Output{

@@ -19,7 +19,10 @@ var awsEC2 = Service{
 					ec2:DeleteTags`),
 			},
 		},
-		"AWS::EC2::Instance": {PlainTagKeys: true, Protection: Protection{Switch: flag("DisableApiTermination")}},
+		"AWS::EC2::Instance": {
+			PlainTagKeys: true, Protection: Protection{Switch: flag("DisableApiTermination")},
+			Secrets: Secrets{Values: paths("UserData")},
+		},
 		"AWS::EC2::LaunchTemplate": {
 			Default: true, Live: launchTemplateLive,
 			Secrets: Secrets{Values: paths("LaunchTemplateData.UserData")},
