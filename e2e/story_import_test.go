@@ -29,7 +29,7 @@ func TestEveryDefaultKindIsImportedAndAdoptedWithNoChange(t *testing.T) {
 	var kinds []string
 	for _, kind := range services.Kinds(func(own *services.Type) bool { return own.Default }) {
 		entry, _ := catalog.Find(kind)
-		if info, _ := simtypes.Lookup(entry.Type); !info.NoImport {
+		if !services.ElsewhereOf(entry.Type).NoImport {
 			kinds = append(kinds, kind)
 		}
 	}

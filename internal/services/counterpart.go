@@ -33,7 +33,8 @@ type Counterpart struct {
 	If string
 	// Part is true for a setting of a resource of the Type. Its one formula gives that resource's identifier, ARN, ID or name.
 	Part bool
-	// Unmanaged is true for a Part that is no property of the Type, so that no imported object holds it.
+	// Unmanaged is true for what no imported object holds: a Part that is no property of the Type, or resources Beside one that
+	// the owner does not identify.
 	Unmanaged bool
 	// Beside is true for a second resource that the owner keeps in the same object.
 	Beside bool
@@ -169,4 +170,13 @@ func (g group) beside() group               { return g.with(func(c *Counterpart)
 func (g group) part() group                 { return g.with(func(c *Counterpart) { c.Part = true }) }
 func (g group) unmanagedPart() group {
 	return g.part().with(func(c *Counterpart) { c.Unmanaged = true })
+}
+
+// ackHolds is for resources that ACK keeps in one of an object's fields, any of these.
+func ackHolds(name string, fields ...string) group {
+	var g group
+	for _, field := range fields {
+		g = append(g, Counterpart{Owner: ACK, Name: name, If: field, Beside: true, Unmanaged: true})
+	}
+	return g
 }

@@ -1,6 +1,21 @@
 package services
 
-import "sync"
+import (
+	"maps"
+	"sync"
+)
+
+// Formulas that many types share.
+const (
+	// Unlike a name as it was written, that in an ARN has the capitals that AWS keeps.
+	inARN Formula = "{arn|last}"
+	// An object that adopted its resource may have no spec.
+	ackName Formula = "{spec.name} or " + inARN
+	// ACK does not store what a reference resolves to.
+	ackRestAPI Formula = "{spec.restAPIID} or {spec.restAPIRef>RestAPI>status.id}"
+	ackAPI     Formula = "{spec.apiID} or {spec.apiRef>API>status.apiID}"
+	ackCluster Formula = "{spec.clusterName} or {spec.clusterRef>Cluster>spec.name}"
+)
 
 // elsewhere is one table, and not a field in each service's file, since it follows the releases of four other projects.
 //
@@ -8,23 +23,14 @@ import "sync"
 // name. A field of crossplane-contrib's is under status.atProvider or spec.forProvider, or is external-name. One of ACK's is a
 // path from the object's root, or is arn. REF>KIND>FIELD is a field of the object that one of its references names.
 var elsewhere = sync.OnceValue(func() map[string]Elsewhere {
-	const (
-		id, arn, external Formula = "{id}", "{arn}", "{external-name}"
-		// Unlike a name as it was written, that in an ARN has the capitals that AWS keeps.
-		inARN Formula = "{arn|last}"
-		// An object that adopted its resource may have no spec.
-		ackName Formula = "{spec.name} or " + inARN
-		// ACK does not store what a reference resolves to.
-		ackRestAPI Formula = "{spec.restAPIID} or {spec.restAPIRef>RestAPI>status.id}"
-		ackAPI     Formula = "{spec.apiID} or {spec.apiRef>API>status.apiID}"
-	)
+	const id, arn, external Formula = "{id}", "{arn}", "{external-name}"
 	ec2Tag := tf("aws_ec2_tag ec2/Tag", "{resource_id}").part()
 	tableParts := append(
 		tf("aws_dynamodb_contributor_insights dynamodb/ContributorInsights "+
 			"aws_dynamodb_kinesis_streaming_destination dynamodb/KinesisStreamingDestination", "{table_name}"),
 		tf("aws_dynamodb_resource_policy dynamodb/ResourcePolicy aws_dynamodb_tag dynamodb/Tag", "{resource_arn}")...).part()
 	kafkaPolicy := tf("aws_msk_cluster_policy kafka/ClusterPolicy", "{cluster_arn}").unmanagedPart()
-	return map[string]Elsewhere{
+	table := map[string]Elsewhere{
 		"AWS::ApiGateway::Deployment": are(
 			tf("aws_api_gateway_deployment apigateway/Deployment", id, "{rest_api_id}"),
 			ack("apigateway/Deployment", "{status.id}", ackRestAPI),
@@ -193,7 +199,7 @@ var elsewhere = sync.OnceValue(func() map[string]Elsewhere {
 			tf("aws_eks_cluster eks/Cluster", id), ack("eks/Cluster", ackName), contrib("eks/Cluster", external)),
 		"AWS::EKS::FargateProfile": are(
 			tf("aws_eks_fargate_profile eks/FargateProfile", "{cluster_name}", "{id|last}"),
-			ack("eks/FargateProfile", "{spec.clusterName} or {spec.clusterRef>Cluster>spec.name}", "{spec.name}"),
+			ack("eks/FargateProfile", ackCluster, "{spec.name}"),
 			contrib("eks/FargateProfile", "{clusterName}", external)),
 		"AWS::EKS::Nodegroup": are(
 			tf("aws_eks_node_group eks/NodeGroup", "{cluster_name}/{id|last}"),
@@ -288,6 +294,7 @@ var elsewhere = sync.OnceValue(func() map[string]Elsewhere {
 			contrib("lambda/Function", external)),
 		"AWS::Lambda::Permission": are(
 			tf("aws_lambda_permission lambda/Permission", "{function_name}:{qualifier} or {function_name}", "{statement_id} or {id}"),
+			ackHolds("lambda/Alias", "spec.permissions"),
 			contrib("lambda/Permission", "{functionName}", external)).lacking(ACK),
 		"AWS::Logs::LogGroup": are(
 			tf("aws_cloudwatch_log_group cloudwatchlogs/Group", id),
@@ -425,4 +432,6 @@ var elsewhere = sync.OnceValue(func() map[string]Elsewhere {
 		"AWS::StepFunctions::StateMachine": are(
 			tf("aws_sfn_state_machine sfn/StateMachine", arn), ack("sfn/StateMachine", arn), contrib("sfn/StateMachine", external)),
 	}
+	maps.Copy(table, onlyInACK())
+	return table
 })

@@ -177,14 +177,11 @@ func (f *flags) run(cmd *cobra.Command) error {
 
 // region is the file's own, if it gives one for every resource. The user's settings then need none.
 func (q request) region() string {
-	if q.file == nil || len(q.file.Resources) == 0 {
+	isUnplaced := func(r inventory.Resource) bool { return r.Region == "" }
+	if q.file == nil || len(q.file.Resources) == 0 || slices.ContainsFunc(q.file.Resources, isUnplaced) {
 		return ""
 	}
-	regional := slices.DeleteFunc(slices.Clone(q.file.Resources), func(r inventory.Resource) bool { return r.Region == "" })
-	if len(regional) < len(q.file.Resources) {
-		return ""
-	}
-	return regional[0].Region
+	return q.file.Resources[0].Region
 }
 
 // find returns the resources to read.
@@ -268,7 +265,9 @@ func (r *result) report(cmd *cobra.Command, file *inventory.Inventory) error {
 	}
 	taken := map[string]bool{}
 	for _, o := range r.objects {
-		taken[o.oldName] = true
+		for _, name := range append([]string{o.oldName}, o.otherOldNames...) {
+			taken[name] = true
+		}
 		for _, note := range o.notes {
 			cmd.PrintErrln("note:", ui.Clean(o.String()+": "+note))
 		}

@@ -47,12 +47,21 @@ func (r *result) failf(subject any, format string, args ...any) {
 
 // build turns readings into objects.
 func (r *result) build(readings []reading, place templates.Place) {
-	seen := map[[3]string]bool{}
+	seen := map[[3]string]*object{}
 	for _, each := range readings {
-		if o := r.admit(each); o != nil && !seen[[3]string{o.awsType.Kind, o.region, o.identifier}] {
-			seen[[3]string{o.awsType.Kind, o.region, o.identifier}] = true
+		o := r.admit(each)
+		if o == nil {
+			continue
+		}
+		key := [3]string{o.awsType.Kind, o.region, o.identifier}
+		if first := seen[key]; first == nil {
+			seen[key] = o
 			o.namespace = cmp.Or(o.namespace, r.namespace)
 			r.objects = append(r.objects, o)
+		} else if o.oldName != "" {
+			// The file did not show it. Unless this one is released too, the old owner can still delete the resource.
+			r.skipf(o.oldName, "the same %s as %s, and released with it", o.awsType.Kind, first.oldName)
+			first.otherOldNames = append(first.otherOldNames, o.oldName)
 		}
 	}
 	giveNames(r.objects)

@@ -337,6 +337,24 @@ func TestNamesAreValidUniqueAndTheSameInAnyOrder(t *testing.T) {
 	assert.Contains(t, results[0][0], "name: shop-dead-letters-1a2b3c4d5e6f\n")
 }
 
+func TestOnlyTheOneObjectThatHasANameUnchangedKeepsIt(t *testing.T) {
+	queue, _ := catalog.ByKind("SQSQueue")
+	long := strings.Repeat("x", 63)
+	cases := []struct{ namespace, name, want string }{
+		{"shop", "a.b", `a-b-\w{8}`}, {"shop", "a-b", "a-b"}, {"web", "a_b", "a-b"},
+		{"shop", "twin", `twin-\w{8}`}, {"shop", "twin", `twin-\w{8}`},
+		{"shop", long, long}, {"shop", long + `["eu"]`, "x{51}-eu"}, {"shop", "日本", "sqs-queue"},
+	}
+	var objects []*object
+	for i, c := range cases {
+		objects = append(objects, &object{target: target{awsType: queue, identifier: fmt.Sprint(i), namespace: c.namespace, name: c.name}})
+	}
+	giveNames(objects)
+	for i, c := range cases {
+		assert.Regexp(t, "^"+c.want+"$", objects[i].name)
+	}
+}
+
 func TestANameBecomesAReferenceOnlyWhereItNamesSuchAResource(t *testing.T) {
 	w := newWorld(t)
 	w.add("RDSDBSubnetGroup", `DBSubnetGroupName: shop, DBSubnetGroupDescription: shop, SubnetIds: [a, b]`)
@@ -416,6 +434,26 @@ func TestAFileSaysWhichResourcesToReadAndOnlyThoseWrittenAreReleased(t *testing.
 	assert.Contains(t, got.notes, "aws_sqs_queue.jobs")
 	assert.Equal(t, 1, strings.Count(got.notes, "aws_sqs_queue.gone"), "it is a failure, and is not released")
 	assert.NotContains(t, w.run("--from - --observe").notes, "aws_sqs_queue.jobs")
+}
+
+func TestEachEntryForOneResourceIsReleasedThoughOnlyAWSShowsThemToBeOne(t *testing.T) {
+	w := newWorld(t)
+	w.add("ECRRepository", `RepositoryName: web`)
+	w.stdin = `{"version": 4, "resources": [{"type": "aws_ecr_repository", "name": "web", "instances": [
+		{"index_key": 0, "attributes": {"id": "web", "region": "eu-west-1"}}, {"index_key": 1, "attributes": {"id": "web"}}]}]}`
+	got := w.run("--from -")
+	assert.Len(t, got.Objects, 1)
+	assert.Contains(t, got.notes, "left out: aws_ecr_repository.web[1]: the same ECRRepository as aws_ecr_repository.web[0]")
+	assert.Contains(t, got.notes, "  'aws_ecr_repository.web[1]'\n")
+}
+
+func TestNeitherAnAPIKeyNorUserDataIsWrittenOut(t *testing.T) {
+	w := newWorld(t)
+	w.add("ApiGatewayApiKey", `Name: partner, Value: hunter2-hunter2-hunter2`)
+	w.add("EC2Instance", `ImageId: ami-0a1b, UserData: hunter2`)
+	got := w.run("--kind ApiGatewayApiKey,EC2Instance")
+	assert.Len(t, got.Objects, 2, got.notes)
+	assert.NotContains(t, got.manifests+got.notes, "hunter2")
 }
 
 func TestAnIDThatIsNotFoundSaysWhatTheKindTakes(t *testing.T) {

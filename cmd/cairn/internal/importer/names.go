@@ -3,7 +3,10 @@ package importer
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 	"github.com/cairn-operator/cairn/internal/live"
@@ -16,24 +19,29 @@ const maxName, nameDigest = 54, 8
 // randomPart is such as CloudFormation adds to a name. Its capitals begin no words.
 var randomPart = regexp.MustCompile(`[A-Z0-9]{8,}\b`)
 
-// giveNames names the objects that have no name. Those that would share one all get a digest of their identifier, so that no
-// name depends on the order of a listing.
+// giveNames names each object as its old owner does, or else as AWS does. Those that would share a name get a digest of their
+// identifier, so that no name depends on their order. But the only one that has it unchanged keeps it, or the pods that go by that
+// name would lose their outputs.
 func giveNames(objects []*object) {
 	key := func(o *object) [3]string { return [3]string{o.namespace, o.awsType.Kind, o.name} }
-	count := map[[3]string]int{}
+	sharing, unchanged := map[[3]string]int{}, map[[3]string][]*object{}
 	for _, o := range objects {
-		if o.name == "" {
-			name := cmp.Or(manifest.Kebab(randomPart.ReplaceAllStringFunc(o.awsName(), strings.ToLower)), manifest.Kebab(o.awsType.Kind))
-			o.name = strings.TrimRight(name[:min(len(name), maxName)], "-")
+		if o.name = cmp.Or(o.name, o.awsName()); len(validation.IsDNS1123Label(o.name)) == 0 {
+			unchanged[key(o)] = append(unchanged[key(o)], o)
+		} else {
+			o.name = shorten(cmp.Or(manifest.Kebab(randomPart.ReplaceAllStringFunc(o.name, strings.ToLower)), manifest.Kebab(o.awsType.Kind)))
 		}
-		count[key(o)]++
+		sharing[key(o)]++
 	}
 	for _, o := range objects {
-		if count[key(o)] > 1 {
-			o.name = strings.TrimRight(o.name[:min(len(o.name), maxName)], "-") + "-" + stored.Digest(o.region + " " + o.identifier)[:nameDigest]
+		if sharing[key(o)] > 1 && !slices.Equal(unchanged[key(o)], []*object{o}) {
+			o.name = shorten(o.name) + "-" + stored.Digest(o.region + " " + o.identifier)[:nameDigest]
 		}
 	}
 }
+
+// shorten keeps the end, where a resource's own name follows its path or its modules.
+func shorten(name string) string { return strings.TrimLeft(name[max(0, len(name)-maxName):], "-") }
 
 // awsName returns what people call a resource.
 func (o *object) awsName() string {

@@ -78,6 +78,7 @@ func (r *result) advice() []string {
 		} else {
 			settings.add("the Account needs allow.adopt, and must allow the region %s", o.region)
 			r.addAllowances(o, allowances)
+			o.addPathAndBoundary(allowances)
 		}
 		if facts.Secrets.Stored {
 			allowances.add("the Account's allow.secretPrefixes must cover %s", o.awsName())
@@ -90,6 +91,7 @@ func (r *result) advice() []string {
 	return notes
 }
 
+// addAllowances asks the guards themselves what an object needs.
 func (r *result) addAllowances(o *object, g groups) {
 	resource := r.resourceOf(o)
 	refusals := func(allow v1alpha1.Allow) int {
@@ -97,7 +99,9 @@ func (r *result) addAllowances(o *object, g groups) {
 		problems, _ := errors.AsType[templates.Problems](err)
 		return len(problems)
 	}
-	// The guards themselves say what they need.
+	if refusals(v1alpha1.Allow{Adopt: true}) == 0 {
+		return
+	}
 	withBoth := refusals(v1alpha1.Allow{Stacks: true, UnboundedIAM: true})
 	if refusals(v1alpha1.Allow{UnboundedIAM: true}) > withBoth {
 		g.add("the Account needs allow.stacks for %s", o.String())
@@ -105,6 +109,10 @@ func (r *result) addAllowances(o *object, g groups) {
 	if refusals(v1alpha1.Allow{Stacks: true}) > withBoth {
 		g.add("the Account needs allow.unboundedIAM for %s", o.String())
 	}
+}
+
+// addPathAndBoundary says what an Account's own would do to an IAM resource.
+func (o *object) addPathAndBoundary(g groups) {
 	bounded := cmp.Or(services.GuardOf(o.awsType.Type).Bounded, &services.Bounded{})
 	switch path, _ := o.properties[propertyPath].(string); {
 	case !bounded.Path:

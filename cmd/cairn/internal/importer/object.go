@@ -19,7 +19,9 @@ const propertyPath, propertyBoundary = "Path", "PermissionsBoundary"
 // object is a live resource on its way to being a manifest.
 type object struct {
 	target
-	model live.Model
+	// otherOldNames are those of the file's further entries for the same resource.
+	otherOldNames []string
+	model         live.Model
 	// parts are those of the identifier, under AWS's names.
 	parts map[string]string
 	// outputs are those that the object will have.

@@ -29,7 +29,7 @@ type Resource struct {
 	Identifier map[string]string
 	// Region and AccountID are empty where the file does not tell.
 	Region, AccountID string
-	// Name is a valid name for its object, which no other of the kind has in the namespace. Namespace may be empty.
+	// Name is the old owner's, which may be neither valid for an object nor distinct. Namespace may be empty.
 	Name, Namespace string
 	// Address is what the old owner calls it. No two have the same.
 	Address string

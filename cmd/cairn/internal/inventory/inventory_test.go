@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/clitest"
 	"github.com/cairn-operator/cairn/internal/limits"
@@ -145,22 +144,6 @@ func TestNoObjectIsDeletedUnlessItsResourceWillBeKept(t *testing.T) {
 		assert.Contains(t, runSteps(t, steps, ""), "delete", name)
 		assert.NotContains(t, runSteps(t, steps, keeps), "delete", name)
 	}
-}
-
-func TestANameThatNeedsNoChangeIsKept(t *testing.T) {
-	resources := []Resource{{Name: "a.b"}, {Name: "a-b"}, {Name: "a-b-2"}}
-	giveNames(resources)
-	assert.Equal(t, []Resource{{Name: "a-b-3"}, {Name: "a-b"}, {Name: "a-b-2"}}, resources)
-}
-
-func TestNamesAreValidAndDiffer(t *testing.T) {
-	long := strings.Repeat("x", 100)
-	names := map[string]bool{}
-	for _, r := range parse(t, state(`"a-2"`, `"a"`, `"A"`, `"a."`, `"日本"`, `"中国"`, `"1`+long+`"`, `"2`+long+`"`)).Resources {
-		assert.Empty(t, validation.IsDNS1123Label(r.Name))
-		names[r.Name] = true
-	}
-	assert.Len(t, names, 8)
 }
 
 func TestAnOwnerWithNothingGivesNothing(t *testing.T) {

@@ -129,8 +129,6 @@ func TestEveryDefaultKindIsReadFromEachOwnerThatHasIt(t *testing.T) {
 		entry, _ := catalog.Find(kind)
 		elsewhere := services.ElsewhereOf(entry.Type)
 		if elsewhere.NoImport {
-			info, _ := simtypes.Lookup(entry.Type)
-			assert.True(t, info.NoImport, "%s has a read handler", kind)
 			continue
 		}
 		for _, owner := range allOwners {
@@ -138,6 +136,18 @@ func TestEveryDefaultKindIsReadFromEachOwnerThatHasIt(t *testing.T) {
 			assert.NotEqual(t, slices.Contains(elsewhere.Lacking, owner), shown,
 				"%s: either %s is Lacking in internal/services/elsewhere.go, or it has a line in testdata/kinds.txt", kind, owner)
 		}
+	}
+}
+
+func TestTheSchemasAndTheManualAgreeOnWhatCannotBeImported(t *testing.T) {
+	manual, err := os.ReadFile("../../../../docs/migrate.md")
+	require.NoError(t, err)
+	_, section, _ := strings.Cut(string(manual), "\n## Kinds that cannot be imported\n")
+	for _, kind := range services.Kinds(func(t *services.Type) bool { return t.Default }) {
+		entry, _ := catalog.Find(kind)
+		info, _ := simtypes.Lookup(entry.Type)
+		assert.Equal(t, info.NoImport, services.ElsewhereOf(entry.Type).NoImport, "%s in internal/services/elsewhere.go", kind)
+		assert.Equal(t, info.NoImport, strings.Contains(section, "`"+kind+"`"), "%s in docs/migrate.md", kind)
 	}
 }
 
@@ -150,7 +160,7 @@ func TestEveryCounterpartFitsItsTypeAndHasAnExample(t *testing.T) {
 			switch {
 			case c.Part:
 				assert.Len(t, c.Identifier, 1, c.Name)
-			case !services.ElsewhereOf(c.Type).NoImport:
+			case !c.Unmanaged && !services.ElsewhereOf(c.Type).NoImport:
 				assert.Len(t, c.Identifier, len(typ.PrimaryIdentifier), c.Name)
 				assert.True(t, slices.ContainsFunc(known, func(e example) bool {
 					return e.kind == typ.Kind && e.owner == owner && e.name == c.Name

@@ -54,7 +54,6 @@ func sortOut(entries []*entry) *Inventory {
 		}
 		s.LeftOut = append(s.LeftOut, e.besides...)
 	}
-	giveNames(s.Resources)
 	return &s.Inventory
 }
 
@@ -81,8 +80,13 @@ func (s *sorter) addWhole(e *entry) {
 		}
 		beside := *e
 		beside.address += " (its " + services.KindOf(c.Type) + ")"
-		if _, ok := s.add(&beside, c); !ok {
+		if c.Unmanaged {
+			beside.leave(Part, "released with its object%s", unmanaged)
+		} else if _, ok := s.add(&beside, c); !ok {
+			// It does not stay with its owner, which lets go of all of an object.
 			beside.leftOut.Message = "CloudFormation cannot import the kind" + unmanaged
+		}
+		if beside.leftOut != nil {
 			e.besides = append(e.besides, *beside.leftOut)
 		}
 	}

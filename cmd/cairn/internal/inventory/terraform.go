@@ -123,7 +123,7 @@ func (i *instance) suggestedName() string {
 	if i.key != nil && (!conventional || i.key != json.Number("0")) {
 		name += fmt.Sprint("-", i.key)
 	}
-	return name
+	return strings.TrimPrefix(name, "-")
 }
 
 // quoteHCL writes a key as Terraform's own addresses have it.

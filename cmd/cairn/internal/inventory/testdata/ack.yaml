@@ -59,6 +59,33 @@ items:
   spec: {tableName: carts}
   status:
     ackResourceMetadata: {arn: "arn:aws:dynamodb:eu-west-1:111122223333:table/carts"}
+- apiVersion: ec2.services.k8s.aws/v1alpha1
+  kind: RouteTable
+  metadata: {name: public, namespace: edge}
+  spec:
+    routes: [{destinationCIDRBlock: 0.0.0.0/0, gatewayID: igw-0a1b}]
+  status:
+    ackResourceMetadata: {ownerAccountID: "111122223333", region: eu-west-1}
+    routeTableID: rtb-0a1b
+- apiVersion: apigateway.services.k8s.aws/v1alpha1
+  kind: Integration
+  metadata: {name: get-cart, namespace: edge}
+  spec: {restAPIID: api1, resourceRef: {from: {name: cart}}, httpMethod: GET}
+  status:
+    ackResourceMetadata: {ownerAccountID: "111122223333", region: eu-west-1}
+- apiVersion: apigateway.services.k8s.aws/v1alpha1
+  kind: Method
+  metadata: {name: get-cart, namespace: edge}
+  spec: {restAPIID: api1, resourceID: res1, httpMethod: GET}
+  status:
+    ackResourceMetadata: {ownerAccountID: "111122223333", region: eu-west-1}
+- apiVersion: apigateway.services.k8s.aws/v1alpha1
+  kind: Resource
+  metadata: {name: cart, namespace: edge}
+  spec: {restAPIID: api1, pathPart: cart}
+  status:
+    ackResourceMetadata: {ownerAccountID: "111122223333", region: eu-west-1}
+    id: res1
 - apiVersion: v1
   kind: Secret
   metadata: {name: login, namespace: shop}
