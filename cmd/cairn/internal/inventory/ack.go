@@ -24,11 +24,12 @@ func (o *object) readACK(e *entry, others map[objectName]*object) {
 	e.locate(e.field("arn"), cmp.Or(o.text(metadata+".region"), o.annotation("services.k8s.aws/region")), o.text(metadata+".ownerAccountID"))
 	switch {
 	case strings.EqualFold(o.annotation("services.k8s.aws/read-only"), "true"):
-		e.leave(OnlyObserved, "read-only, so ACK does not own the resource")
+		e.observed = true
+		e.leave("read-only, so ACK does not own the resource")
 	case o.condition("ACK.Terminal", "message") == "Resource already exists":
-		e.leave(NotCreated, "ACK found a resource of that name, and does not own it")
+		e.leave("ACK found a resource of that name, and does not own it")
 	case o.text(metadata) == "":
-		e.leave(NotCreated, notCreated)
+		e.leave(notCreated)
 	}
 	e.handle = handle{fromACK, fmt.Sprintf(
 		"kubectl annotate --overwrite %[1]s services.k8s.aws/deletion-policy=retain && kubectl delete %[1]s", e.address)}

@@ -29,10 +29,11 @@ func (o *object) readCrossplane(e *entry) {
 	policies := o.managementPolicies()
 	// An empty list pauses the object.
 	if len(policies) > 0 && !slices.ContainsFunc(policies, func(p string) bool { return p != "Observe" && p != "LateInitialize" }) {
-		e.leave(OnlyObserved, "only observed, so Crossplane does not own the resource")
+		e.observed = true
+		e.leave("only observed, so Crossplane does not own the resource")
 	}
 	if !o.isCreated() {
-		e.leave(NotCreated, notCreated)
+		e.leave(notCreated)
 	}
 	e.handle = handle{fromCrossplane, o.releaseLine(policies)}
 }

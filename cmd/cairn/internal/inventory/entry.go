@@ -23,14 +23,16 @@ type entry struct {
 	provider string
 	arn      string
 	handle   handle
+	// observed is true if the owner only reads it.
+	observed bool
 	leftOut  *LeftOut
 	// besides are the further resources in it that are left out.
 	besides []LeftOut
 }
 
-func (e *entry) leave(reason Reason, format string, args ...any) {
+func (e *entry) leave(format string, args ...any) {
 	if e.leftOut == nil {
-		e.leftOut = &LeftOut{Address: e.address, Reason: reason, Message: fmt.Sprintf(format, args...)}
+		e.leftOut = &LeftOut{Address: e.address, Message: fmt.Sprintf(format, args...)}
 	}
 }
 

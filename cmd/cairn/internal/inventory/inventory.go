@@ -38,27 +38,9 @@ type Resource struct {
 // LeftOut is an entry of the file that gives no Resource.
 type LeftOut struct {
 	Address string
-	Reason  Reason
 	// Message gives the reason in words, to follow the address.
 	Message string
 }
-
-// Reason says why an entry is left out.
-type Reason string
-
-// The reasons. Only a Part and a Duplicate are released, each with the resource that it belongs to.
-const (
-	NotAWS       Reason = "NotAWS"
-	NoKind       Reason = "NoKind"
-	NoImport     Reason = "NoImport"
-	Part         Reason = "Part"
-	Duplicate    Reason = "Duplicate"
-	NotCreated   Reason = "NotCreated"
-	OnlyObserved Reason = "OnlyObserved"
-	// Doomed is for what the old owner is about to delete or replace.
-	Doomed       Reason = "Doomed"
-	NoIdentifier Reason = "NoIdentifier"
-)
 
 // Read reads a file, or standard input for "-".
 func Read(path string, stdin io.Reader) (*Inventory, error) {

@@ -44,7 +44,7 @@ func describe(inv *Inventory) string {
 	}
 	out.WriteString("\n")
 	for _, l := range inv.LeftOut {
-		fmt.Fprintf(&out, "%s: %s: %s\n", l.Address, l.Reason, l.Message)
+		fmt.Fprintf(&out, "%s: %s\n", l.Address, l.Message)
 	}
 	return out.String() + "\n" + inv.Release(all)
 }

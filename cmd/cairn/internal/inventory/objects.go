@@ -123,11 +123,11 @@ func (o *object) entry(others map[objectName]*object) *entry {
 	service, _, _ := strings.Cut(o.group, ".")
 	e.counterparts = services.CounterpartsNamed(o.owner, service+"/"+o.kind)
 	if o.text("metadata.deletionTimestamp") != "" {
-		e.leave(Doomed, "the object is being deleted")
+		e.leave("the object is being deleted")
 	}
 	switch o.owner {
 	case "":
-		e.leave(NotAWS, "not an AWS resource of ACK's or Crossplane's")
+		e.leave("not an AWS resource of ACK's or Crossplane's")
 	case services.ACK:
 		o.readACK(e, others)
 	default:

@@ -51,7 +51,7 @@ func shareProviders(entries []*entry) {
 	regions, accounts, regionsByID := consensus{}, consensus{}, consensus{}
 	for _, e := range entries {
 		// What is only read may be anyone's.
-		if e.provider != "" && (e.leftOut == nil || e.leftOut.Reason != OnlyObserved) {
+		if e.provider != "" && !e.observed {
 			regions.see(e.provider, e.region)
 			accounts.see(e.provider, e.account)
 			regionsByID.see(e.field("id"), e.region)

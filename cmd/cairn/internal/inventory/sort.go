@@ -66,7 +66,7 @@ func (s *sorter) addWhole(e *entry) {
 		}
 	}
 	if main == nil {
-		e.leave(NoKind, "Cairn knows no kind for this type; if there is one, import it with --kind and --id")
+		e.leave("Cairn knows no kind for this type; if there is one, import it with --kind and --id")
 		return
 	}
 	at, ok := s.add(e, *main)
@@ -81,7 +81,7 @@ func (s *sorter) addWhole(e *entry) {
 		beside := *e
 		beside.address += " (its " + services.KindOf(c.Type) + ")"
 		if c.Unmanaged {
-			beside.leave(Part, "released with its object%s", unmanaged)
+			beside.leave("released with its object%s", unmanaged)
 		} else if _, ok := s.add(&beside, c); !ok {
 			// It does not stay with its owner, which lets go of all of an object.
 			beside.leftOut.Message = "CloudFormation cannot import the kind" + unmanaged
@@ -96,15 +96,14 @@ func (s *sorter) addWhole(e *entry) {
 func (s *sorter) add(e *entry, c services.Counterpart) (int, bool) {
 	t, _ := catalog.ByType(c.Type)
 	if services.ElsewhereOf(c.Type).NoImport {
-		e.leave(NoImport, "CloudFormation cannot import the kind %s, so it stays with its owner", t.Kind)
+		e.leave("CloudFormation cannot import the kind %s, so it stays with its owner", t.Kind)
 		return 0, false
 	}
 	identifier := map[string]string{}
 	for i, name := range t.PrimaryIdentifier {
 		values := e.values(c.Identifier[i])
 		if len(values) == 0 {
-			e.leave(NoIdentifier,
-				"the file does not give its %s; export what it refers to as well, or import it with --kind %s and --id", name, t.Kind)
+			e.leave("the file does not give its %s; export what it refers to as well, or import it with --kind %s and --id", name, t.Kind)
 			return 0, false
 		}
 		identifier[name] = values[0]
@@ -112,7 +111,7 @@ func (s *sorter) add(e *entry, c services.Counterpart) (int, bool) {
 	id := live.Identifier(t, identifier)
 	for _, at := range s.known[alias{c.Type, id}] {
 		if r := s.Resources[at]; r.Region == e.region && e.mayBe(r.place()) && maps.Equal(r.Identifier, identifier) {
-			e.leave(Duplicate, "the same %s as %s, and released with it", r.Kind, r.Address)
+			e.leave("the same %s as %s, and released with it", r.Kind, r.Address)
 			return at, true
 		}
 	}
@@ -139,7 +138,7 @@ func (s *sorter) addPart(e *entry) {
 		kinds = append(kinds, services.KindOf(c.Type))
 		if at, found := s.wholeOf(e, c); found {
 			s.holds = append(s.holds, hold{at, e.handle})
-			e.leave(Part, "part of %s, and released with it", s.Resources[at].Address)
+			e.leave("part of %s, and released with it", s.Resources[at].Address)
 			if c.Unmanaged {
 				e.leftOut.Message += unmanaged
 			}
@@ -150,7 +149,7 @@ func (s *sorter) addPart(e *entry) {
 		s.addWhole(e)
 		return
 	}
-	e.leave(Part, "part of a resource (%s) that is not taken from this file, so it stays with its owner", strings.Join(kinds, " or "))
+	e.leave("part of a resource (%s) that is not taken from this file, so it stays with its owner", strings.Join(kinds, " or "))
 }
 
 func (s *sorter) wholeOf(e *entry, c services.Counterpart) (int, bool) {

@@ -63,18 +63,19 @@ func (i *instance) entry() (*entry, error) {
 	provider, rest, _ := strings.Cut(i.typeName, "_")
 	switch {
 	case provider != "aws" && provider != "awscc":
-		e.leave(NotAWS, "not an AWS resource")
+		e.leave("not an AWS resource")
 		return e, nil
 	case i.mode == "data":
-		e.leave(OnlyObserved, "a data source, which Terraform only reads")
+		e.observed = true
+		e.leave("a data source, which Terraform only reads")
 	case i.deposed:
 		e.address += " (deposed)"
-		e.leave(Doomed, "left over from a replacement; run `%s apply` first to destroy it, or a release forgets it too", program)
+		e.leave("left over from a replacement; run `%s apply` first to destroy it, or a release forgets it too", program)
 	case i.tainted:
-		e.leave(Doomed, "tainted, so it may be half made and the next apply replaces it; to keep it, run `%s untaint %s` and export again",
+		e.leave("tainted, so it may be half made and the next apply replaces it; to keep it, run `%s untaint %s` and export again",
 			program, e.handle.text)
 	case len(i.attributes) == 0:
-		e.leave(NotCreated, "the state has no attributes for it")
+		e.leave("the state has no attributes for it")
 	}
 	e.locate(cmp.Or(i.attributes["arn"], i.attributes["id"]), i.attributes["region"], i.attributes["owner_id"])
 	e.counterparts = services.CounterpartsNamed(services.Terraform, i.typeName)
