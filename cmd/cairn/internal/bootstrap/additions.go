@@ -28,6 +28,7 @@ type addition struct {
 
 const (
 	laterSchema = "the type's handlers in AWS's schemas of August 2026"
+	likeNeptune = "the handlers of Neptune's type, which has the same API; no copy of this type's was found"
 	// released marks what no source was found for. Taking it away could break a stack or a workload that works.
 	released = "the first release allowed it"
 
@@ -57,6 +58,8 @@ var additions = []addition{
 	},
 	{to: "CloudFront::Distribution", reads: "cloudfront:ListTagsForResource", evidence: laterSchema},
 	{to: "Cognito::UserPool", reads: "kms:DescribeKey", evidence: laterSchema},
+	{to: "DocDB::DBInstance", reads: "rds:DescribeDBInstances rds:ListTagsForResource", evidence: likeNeptune},
+	{to: "DocDB::DBSubnetGroup", reads: "rds:DescribeDBSubnetGroups rds:ListTagsForResource", evidence: likeNeptune},
 	{to: "DynamoDB::Table", reads: "dynamodb:DescribeTimeToLive", evidence: laterSchema},
 	{to: "EC2::EC2Fleet", stack: "ec2:TerminateInstances", evidence: laterSchema},
 	{

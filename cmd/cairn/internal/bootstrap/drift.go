@@ -13,10 +13,12 @@ const (
 	readVerbs = "*:BatchGet* *:Describe* *:Get* *:List*"
 
 	// showsData are the declared reads that return data or a credential.
-	showsData = secretValues + ` amplify:GetApp amplify:GetBranch appconfig:GetHostedConfigurationVersion appsync:ListApiKeys
-		cloudwatch:GetMetricData cognito-idp:DescribeIdentityProvider datazone:GetConnection dynamodb:GetItem frauddetector:GetListElements
-		geo:DescribeKey glue:GetConnection iot:GetThingShadow iotwireless:GetWirelessDevice ivs:GetIngestConfiguration ivs:GetStreamKey
-		kms:GetParametersForImport managedblockchain:GetAccessor mediapackage:DescribeChannel s3:GetObject* workspaces-web:GetIdentityProvider`
+	showsData = secretValues + ` amplify:GetApp amplify:GetBranch amplify:ListApps amplify:ListBranches
+		appconfig:GetHostedConfigurationVersion appsync:ListApiKeys cloudwatch:GetMetricData cognito-idp:DescribeIdentityProvider
+		datazone:GetConnection datazone:ListConnections dynamodb:BatchGetItem dynamodb:GetItem frauddetector:GetListElements geo:DescribeKey
+		glue:GetConnection iot:GetThingShadow iotwireless:GetWirelessDevice ivs:GetIngestConfiguration ivs:GetStreamKey
+		kms:GetParametersForImport managedblockchain:GetAccessor mediapackage:DescribeChannel mediapackage:ListChannels s3:GetObject*
+		workspaces-web:GetIdentityProvider`
 
 	// families take the place of any read that they cover, since handlers gain reads with each feature. They show configuration.
 	families = `acm:List* application-autoscaling:Describe* batch:Describe* cloudfront:Get* cloudfront:List* cognito-idp:DescribeUserPool*

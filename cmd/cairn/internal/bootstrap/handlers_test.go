@@ -127,7 +127,8 @@ var beyondGuards = strings.Fields(`/iam:CreateRole /iam:PutRolePolicy /iam:Attac
 
 const dataReads = `s3:GetObject s3:GetObjectVersion sqs:ReceiveMessage dynamodb:GetItem dynamodb:Query dynamodb:Scan kinesis:GetRecords
 	logs:GetLogEvents ssm:GetParameter ssm:GetParameters secretsmanager:GetSecretValue cognito-idp:ListUsers ecr:BatchGetImage kms:Decrypt
-	states:DescribeExecution iot:GetThingShadow ivs:GetStreamKey glue:GetConnection cloudformation:GetTemplate iam:PassRole`
+	states:DescribeExecution iot:GetThingShadow ivs:GetStreamKey glue:GetConnection cloudformation:GetTemplate iam:PassRole
+	dynamodb:BatchGetItem amplify:ListApps datazone:ListConnections mediapackage:ListChannels`
 
 func TestNoServicesHandlersLoosenAGuard(t *testing.T) {
 	byService := map[string][]string{}

@@ -2,6 +2,9 @@ package bootstrap
 
 import (
 	"encoding/json"
+	"maps"
+	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -60,18 +63,60 @@ func TestTheDefaultKindsLackOnlyTheReadsThatShowData(t *testing.T) {
 	assert.Equal(t, []string{"s3:GetObject", "secretsmanager:GetSecretValue", "ssm:GetParameters"}, sortedSet(lacking))
 }
 
-func TestNoKindsReadsReachDataOrWrite(t *testing.T) {
-	for _, one := range liveReadsOfEach(catalog.Kinds(), true) {
-		for _, action := range one.actions {
-			assert.Regexp(t, `:((Batch)?(Get|Describe)|List|GET$)`, action, one.kind)
-		}
-		for action := range strings.FieldsSeq(dataReads) {
-			// Those users are the kind itself.
-			if one.kind != services.KindOf("AWS::Cognito::UserPoolUser") || action != "cognito-idp:ListUsers" {
-				assert.False(t, covers(one.actions, action), "%s: %s", one.kind, action)
-			}
+// addedBy returns the actions that --adopt and --observe give the operator on every resource, for these kinds.
+func addedBy(t *testing.T, kinds string) []string {
+	plain, reading := deploy(t, "--kinds", kinds), deploy(t, "--kinds", kinds, "--adopt", "--observe", kinds)
+	assert.Equal(t, plain.service, reading.service, kinds)
+	assert.Equal(t, plain.boundary, reading.boundary, kinds)
+	var added []string
+	for _, s := range reading.operator.Statement {
+		same := func(old documentStatement) bool { return reflect.DeepEqual(old, s) }
+		switch {
+		case s.Effect != "Allow" || slices.ContainsFunc(plain.operator.Statement, same):
+		case slices.Equal(s.Resource, []string{"*"}):
+			added = append(added, s.Action...)
+		default:
+			assert.Equal(t, []string{readParameters}, s.Action, "TestValuesAreReadOnlyUnderTheSecretPrefixes holds no other")
 		}
 	}
+	return sortedSet(added)
+}
+
+func TestNoKindsReadsReachDataOrWrite(t *testing.T) {
+	const keys = " ds:DescribeDirectories ec2:DescribeVpnConnections ivs:GetChannel thinclient:GetEnvironment appsync:ListApiKeys"
+	// Each of these is for the kinds of one service, whose own content it shows.
+	owners := map[string]string{
+		"cognito-idp:ListUsers": "Cognito", "cognito-idp:DescribeUserPoolClient": "Cognito", "lambda:GetFunction": "Lambda",
+		"ecs:DescribeTaskDefinition": "ECS", "ec2:DescribeInstanceAttribute": "EC2", "s3:ListBucket": "S3", "ssm:GetDocument": "SSM",
+	}
+	byService := map[string][]string{}
+	for _, kind := range catalog.Kinds() {
+		byService[services.NameOf(kind.Type)] = append(byService[services.NameOf(kind.Type)], kind.Kind)
+	}
+	for name, kinds := range byService {
+		added := addedBy(t, strings.Join(kinds, ","))
+		for _, action := range added {
+			assert.Regexp(t, `:((Batch)?(Get|Describe)|List|GET$)`, action, name)
+		}
+		for _, action := range slices.AppendSeq(strings.Fields(dataReads+keys), maps.Keys(owners)) {
+			assert.False(t, covers(added, action) && owners[action] != name, "%s: %s", name, action)
+		}
+	}
+}
+
+// A name does not tell what a read shows, so somebody must look at each one that newer schemas add.
+func TestTheDefaultKindsReadsAreThoseThatWereLookedAt(t *testing.T) {
+	known, err := os.ReadFile("testdata/default-reads.txt")
+	require.NoError(t, err)
+	assert.Equal(t, strings.Fields(string(known)), addedBy(t, "default"),
+		"list a new read only if AWS's answer to it holds no secret or data; otherwise put it in showsData or revealing")
+}
+
+func TestANoteNamesTheReadsThatMayShowASecret(t *testing.T) {
+	_, notes, err := execute("--cluster-name", "prod", "--pod-identity", "eks", "--observe", "LambdaFunction,EC2VPC,EC2VPNConnection")
+	require.NoError(t, err)
+	assert.Contains(t, notes, "--observe gives lambda:GetFunction, lambda:ListFunctions, which")
+	assert.Contains(t, notes, "--observe leaves out ec2:DescribeVpnConnections,")
 }
 
 func TestValuesAreReadOnlyUnderTheSecretPrefixes(t *testing.T) {

@@ -35,9 +35,9 @@ func (o options) writeNotes(w io.Writer, selected rights, crowdedOut []string) {
 				each = append(each, one.adoption)
 			}
 		}
-		noteGaps(w, "--adopt", "that adoption then waits for approval, and "+byPrefix, each)
+		noteReach(w, "--adopt", "that adoption then waits for approval, and "+byPrefix, each)
 	}
-	noteGaps(w, "--observe", byPrefix, selected.observed)
+	noteReach(w, "--observe", byPrefix, selected.observed)
 }
 
 func note(w io.Writer, format string, names []string) {
