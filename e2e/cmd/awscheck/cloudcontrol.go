@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/live"
+	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -32,8 +34,9 @@ type sample struct{ awsType, properties string }
 var (
 	sampleTopic  = sample{topicType, `"TopicName": "NAME"`}
 	sampleSecret = sample{"AWS::SecretsManager::Secret", `"Name": "NAME", "SecretString": "` + writeOnlyValue + `"`}
+	sampleBucket = sample{"AWS::S3::Bucket", `"BucketName": "NAME"`}
 	samples      = []sample{
-		{queueType, `"QueueName": "NAME", "DelaySeconds": "5"`}, sampleTopic, sampleSecret, {"AWS::S3::Bucket", `"BucketName": "NAME"`},
+		{queueType, `"QueueName": "NAME", "DelaySeconds": "5"`}, sampleTopic, sampleSecret, sampleBucket,
 		{"AWS::DynamoDB::Table", `"TableName": "NAME", "BillingMode": "PAY_PER_REQUEST",
 			"KeySchema": [{"AttributeName": "id", "KeyType": "HASH"}], "AttributeDefinitions": [{"AttributeName": "id", "AttributeType": "S"}]`},
 	}
@@ -158,13 +161,58 @@ func checkLiveRefusals(ctx context.Context, c *cloud, f *finding) error {
 		want cfn.Class
 	}{
 		{"a missing topic", read(topicType, topic), cfn.NotFound},
-		{"a missing bucket", read("AWS::S3::Bucket", name), cfn.NotFound},
+		{"a missing bucket", read(sampleBucket.awsType, name), cfn.NotFound},
 		{"a missing table", read("AWS::DynamoDB::Table", name), cfn.NotFound},
 		{"a type with no read handler", read("AWS::SQS::QueuePolicy", name), cfn.Unsupported},
 		{"a type with no list handler", list("AWS::IAM::RolePolicy"), cfn.Unsupported},
 		{"a listing that lacks its parent", list("AWS::EKS::Nodegroup"), cfn.Invalid},
 	} {
 		f.expect(cfn.ClassOf(asked.err) == asked.want, "%s: %s", asked.what, answer(asked.err))
+	}
+	return ctx.Err()
+}
+
+// checkReadableKinds asks what can be imported, which needs no resource, and takes a read handler just as a read does.
+func checkReadableKinds(ctx context.Context, c *cloud, f *finding) error {
+	var differing []string
+	for _, kind := range services.Kinds(func(t *services.Type) bool { return t.Default }) {
+		t, _ := catalog.ByKind(kind)
+		keys, err := c.session.ImportKeys(ctx, t.Type)
+		if err != nil && !refused(err) {
+			return err
+		}
+		want := slices.Sorted(slices.Values(t.PrimaryIdentifier))
+		if services.ElsewhereOf(t.Type).NoImport {
+			want = nil
+		}
+		if slices.Sort(keys); !slices.Equal(keys, want) {
+			differing = append(differing, fmt.Sprint(kind, keys))
+		}
+	}
+	f.expect(len(differing) == 0, "%d default kinds have other identifiers %s", len(differing), differing)
+	return nil
+}
+
+// twoRegions need no opting in.
+var twoRegions = map[string][2]string{
+	"aws": {"us-east-1", "us-west-2"}, "aws-cn": {"cn-north-1", "cn-northwest-1"}, "aws-us-gov": {"us-gov-east-1", "us-gov-west-1"},
+}
+
+func checkOtherRegions(ctx context.Context, c *cloud, f *finding) error {
+	regions, known := twoRegions[c.session.Partition()]
+	if !known {
+		f.verdict, f.seen = unchecked, []string{"No second region is known in this partition."}
+		return nil
+	}
+	all, err := c.makeSamples(ctx, "far", sampleBucket)
+	if err != nil {
+		return err
+	}
+	for _, region := range regions {
+		if region != c.region {
+			_, err := c.session.In(region).ReadResource(ctx, sampleBucket.awsType, all[0].identifier)
+			f.expect(errors.Is(err, cfn.ErrOtherRegion), "reading it from %s: %s", region, answer(err))
+		}
 	}
 	return ctx.Err()
 }

@@ -42,6 +42,8 @@ func TestEachQuestionOnCloudControlNoticesAnotherAnswer(t *testing.T) {
 		})},
 		"a missing bucket":                 {checkLiveRefusals, fault("GetResource", "AWS::S3::Bucket", "GeneralServiceException")},
 		"reading the SecretsManagerSecret": {checkOperatorReads, fault("GetResource", sampleSecret.awsType, "AccessDenied")},
+		"reading it from us-west-2":        {checkOtherRegions, fault("GetResource", sampleBucket.awsType, "GeneralServiceException")},
+		"SQSQueue":                         {checkReadableKinds, fault("GetTemplateSummary", "", "ValidationError")},
 		"10 of 10":                         {checkLiveRates, fault("GetResource", "", "Throttling")},
 	} {
 		sim, opts := simulated(t)

@@ -73,6 +73,8 @@ func questions(lifecyclePassed bool) []question {
 		{"Live reads", "they add only defaults that Cairn knows, show the stack's tags, and hide what is write-only", checkLiveReads},
 		{"Live listings", "one soon has a new resource, with all its tags or none, under an identifier that can be read", checkLiveListing},
 		{"What cannot be read", "a missing resource, a missing handler and a missing parent each have their own error", checkLiveRefusals},
+		{"Readable kinds", "AWS imports just the default kinds that Cairn takes it to, by the catalog's identifiers", checkReadableKinds},
+		{"Buckets of other regions", "Cairn can tell from a read that a bucket is in another region", checkOtherRegions},
 		{"The operator's live reads", "those from cairn bootstrap are enough, and a handler's denial is told as one", checkOperatorReads},
 		{"Live read rates", "10 reads a second are not throttled", checkLiveRates},
 		{"Impossible names", "AWS refuses a name that breaks its service's documented rules", checkImpossibleNames},
