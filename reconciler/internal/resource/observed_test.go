@@ -128,6 +128,18 @@ func TestObserversOfOneKindShareOneListing(t *testing.T) {
 	})
 }
 
+func TestABucketOfAnotherRegionIsNotFoundAndHidesNone(t *testing.T) {
+	observing(t, func(b *bench) {
+		tags := []any{map[string]any{"Key": "use", "Value": "logs"}}
+		_, err := b.sim.AddResource(cfntest.Place{Region: "ap-south-1"}, bucketType, map[string]any{"BucketName": "far", "Tags": tags})
+		require.NoError(b, err)
+		b.apply("S3Bucket", "named", "{observe: {identifier: {bucketName: far}}}").until(v1alpha1.ReasonWaitingForResource)
+		s := b.apply("S3Bucket", "seen", "{observe: {tags: {use: logs}}}").until(v1alpha1.ReasonWaitingForResource)
+		b.madeElsewhere(bucketType, map[string]any{"BucketName": "near", "Tags": tags})
+		assert.Equal(b, "near", s.untilReady().status().Outputs["id"])
+	})
+}
+
 func TestAMatchIsPinnedWhileItExists(t *testing.T) {
 	observing(t, func(b *bench) {
 		s := b.apply("EC2VPC", "seen", "{observe: {tags: {Name: main}}}").until(v1alpha1.ReasonWaitingForResource)

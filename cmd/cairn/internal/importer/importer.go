@@ -3,6 +3,7 @@ package importer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -85,7 +86,14 @@ func (r *result) build(readings []reading, place templates.Place) {
 
 // admit returns the object of a reading, or nil if it gets none.
 func (r *result) admit(each reading) *object {
+	leaveOut := r.failf
+	if each.listed {
+		leaveOut = r.skipf
+	}
 	switch {
+	case errors.Is(each.err, cfn.ErrOtherRegion):
+		leaveOut(each.target, "it is not in %s; import it with its own --region", each.region)
+		return nil
 	case each.listed && cfn.ClassOf(each.err) == cfn.NotFound:
 		r.skipf(each.target, "AWS listed it, and then did not find it")
 		return nil
@@ -105,10 +113,6 @@ func (r *result) admit(each reading) *object {
 	if o == nil {
 		r.failf(each.target, "AWS's identifier does not have the parts %s", strings.Join(each.awsType.PrimaryIdentifier, "|"))
 		return nil
-	}
-	leaveOut := r.failf
-	if o.listed {
-		leaveOut = r.skipf
 	}
 	owner, unmanaged := cairnOwner(tags), services.Of(o.awsType.Type).WhyUnmanaged(o.model)
 	switch {

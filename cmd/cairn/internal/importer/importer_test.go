@@ -176,6 +176,20 @@ func TestIdentifiersAndTagsChooseResources(t *testing.T) {
 	assert.Contains(t, none.notes, "no resource was imported")
 }
 
+func TestABucketIsWrittenOnlyInItsOwnRegionAndARoleInAny(t *testing.T) {
+	w := newWorld(t)
+	far := cfntest.Place{Region: "us-west-2"}
+	w.add("S3Bucket", `BucketName: near`)
+	w.addIn(far, "S3Bucket", `BucketName: far`)
+	w.addIn(far, "IAMRole", `RoleName: app, `+trust)
+	got := w.run("--kind S3Bucket,IAMRole")
+	assert.Zero(t, got.code, got.notes)
+	assert.ElementsMatch(t, []string{"S3Bucket/near", "IAMRole/app"}, got.names())
+	assert.Contains(t, got.notes, "far: it is not in eu-west-1")
+	assert.Equal(t, ui.ExitFailure, w.run("--kind S3Bucket --id far").code)
+	assert.Equal(t, []string{"S3Bucket/far"}, w.run("--kind S3Bucket --region us-west-2").names())
+}
+
 func TestAKindThatAWSListsByParentIsListedInEach(t *testing.T) {
 	for _, kind := range services.Kinds(func(own *services.Type) bool { return own.Default }) {
 		entry, _ := catalog.Find(kind)
