@@ -126,7 +126,7 @@ func render(in Input, keys stored.TagKeys, edits []imported.Edit) (*Compiled, er
 		t.Main.Properties = imported.Edited(t.Main.Properties, edits...)
 	}
 	stampResources(t)
-	if c.Body, err = t.Body(map[string]any{stored.MetadataGoverned: c.Protection.Governed}); err != nil {
+	if c.Body, err = writeBody(t, map[string]any{stored.MetadataGoverned: c.Protection.Governed}); err != nil {
 		return nil, err
 	}
 	checkLimits(t, c.Body, problems)

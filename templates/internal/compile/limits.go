@@ -6,6 +6,7 @@ import (
 	"github.com/cairn-operator/cairn/templates/internal/draft"
 	"github.com/cairn-operator/cairn/templates/internal/params"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
+	"github.com/cairn-operator/cairn/templates/internal/raw"
 )
 
 // CloudFormation's limits.
@@ -15,15 +16,29 @@ const (
 	maxDynamic        = 60
 )
 
+func lacksBucket(t *draft.Template, body string) bool {
+	return len(body) > maxInlineTemplate && !t.Offline && t.Account.TemplateBucket == ""
+}
+
+// writeBody shortens a template only if it could not be sent otherwise.
+func writeBody(t *draft.Template, metadata map[string]any) (string, error) {
+	body, err := t.Body(metadata)
+	if err != nil || !lacksBucket(t, body) {
+		return body, err
+	}
+	raw.DropConsoleForm(t)
+	return t.Body(metadata)
+}
+
 func checkLimits(t *draft.Template, body string, problems *problem.List) {
 	field := t.SpecField()
 	switch size := len(body); {
 	case size > maxTemplate:
 		problems.Refuse(field, "the template is %d bytes and CloudFormation's limit is 1 MB (1,000,000 bytes): split it between objects",
 			size)
-	case size > maxInlineTemplate && !t.Offline && t.Account.TemplateBucket == "":
+	case lacksBucket(t, body):
 		problems.Refuse(field, "the template is %d bytes and CloudFormation's limit is 51,200 bytes: make it smaller, "+
-			"or have the Account name a templateBucket", size)
+			"or have the Account name a templateBucket, which `cairn bootstrap --template-bucket` makes", size)
 	}
 	if count := len(t.Params.Declared); count > limits.Parameters {
 		problems.Refuse(field, "the template needs %d parameters (one for each different reference, "+

@@ -23,6 +23,27 @@ func TestTemplateSizeLimitsIgnoreIndentation(t *testing.T) {
 	sized(1_000_001).Under(bucket).Refused("spec.properties", "1 MB")
 }
 
+func TestTheConsolesFormIsLeftOutOnlyToFitATemplateIn(t *testing.T) {
+	template := func(size int) string {
+		text := strings.Repeat("a", size)
+		return "Metadata: {Own: kept, 'AWS::CloudFormation::Interface': {ParameterLabels: {Size: {default: " + text + "}}}}\n" +
+			"Parameters: {Size: {Type: String, Default: small, Description: " + text + "}}\n" +
+			"Resources: {Topic: {Type: AWS::SNS::Topic, Properties: {DisplayName: !Ref Size}}}\n"
+	}
+	assert.Equal(t, "aaa", fixture.GivenStack(t, template(3), "").At("Parameters", "Size", "Description"))
+
+	large := template(52_000)
+	for _, s := range []fixture.Subject{fixture.GivenStack(t, large, ""), fixture.GivenInstance(t, large, "")} {
+		assert.Equal(t, fixture.Fields{"Type": "String", "Default": "small"}, s.At("Parameters", "Size"))
+		assert.Equal(t, "kept", s.At("Metadata", "Own"))
+		whole := s.Under("templateBucket: templates").Deploy()
+		assert.Greater(t, len(whole.Template), 104_000)
+		assert.Equal(t, whole.Fingerprint, s.Deploy().Fingerprint)
+		assert.Empty(t, s.Under("templateBucket: templates").After(s).Changes)
+	}
+	fixture.GivenStack(t, "Transform: Macro\n"+large, "").Refused("spec.template", "templateBucket")
+}
+
 func TestParameterLimitsAreNamed(t *testing.T) {
 	many := func(format string, count int) fixture.Subject {
 		var refs, pairs []string
