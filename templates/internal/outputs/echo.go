@@ -12,14 +12,13 @@ import (
 	"github.com/cairn-operator/cairn/templates/internal/problem"
 )
 
-const echoAdvice = "would show a secret in the stack's outputs, which status and the ConfigMap repeat; " +
-	"use a plain value or a ConfigMap there"
+const echoed = "would show a secret in the stack's outputs, which status and the ConfigMap repeat"
 
 // RefuseEchoedSecrets refuses a secret wherever AWS would give it back in clear: in an output, a physical ID or Metadata.
 func RefuseEchoedSecrets(t *draft.Template, problems *problem.List) {
 	for _, key := range expr.SortedKeys(t.Outputs) {
 		if t.Params.HoldsSecret(t.Outputs[key]) {
-			problems.Refuse(t.SpecField(), "the output %s %s", key, echoAdvice)
+			problems.Refuse(t.SpecField(), "the output %s %s; remove the output, or take the secret out of it", key, echoed)
 		} else if readsCredential(t, t.Outputs[key]) {
 			problems.Refuse(t.SpecField(), "the output %s would show a credential to anyone who can read the stack or the object; "+
 				"store it in an AWS::SecretsManager::Secret and output that secret's ARN", key)
@@ -27,19 +26,20 @@ func RefuseEchoedSecrets(t *draft.Template, problems *problem.List) {
 	}
 	for _, name := range expr.SortedKeys(expr.AsMap(t.Document["Outputs"])) {
 		if export := expr.Dig(t.Document, "Outputs", name, "Export"); t.Params.HoldsSecret(export) || readsCredential(t, export) {
-			problems.Refuse(t.SpecField(), "AWS shows the export name of %s in clear, and it holds a secret", name)
+			problems.Refuse(t.SpecField(), "AWS shows the export name of %s in clear, and it holds a secret; choose another name", name)
 		}
 	}
 	read := sync.OnceValue(func() map[string][]string { return attributesRead(t) })
 	for _, logicalID := range expr.SortedKeys(t.Resources) {
 		r := t.Resources[logicalID]
 		if t.Params.HoldsSecret(r.Attributes["Metadata"]) {
-			problems.Refuse(t.SpecField(), "AWS shows the Metadata of %s in clear, and it holds a secret", logicalID)
+			problems.Refuse(t.SpecField(), "AWS shows the Metadata of %s in clear, and it holds a secret; "+
+				"keep it in an AWS::SecretsManager::Secret, and put that secret's ARN there", logicalID)
 		}
 		awsType, known := catalog.ByType(r.Type)
 		for _, name := range expr.SortedKeys(r.Properties) {
 			if known && t.Params.HoldsSecret(r.Properties[name]) && (identifies(awsType, name) || echoes(t, read()[logicalID], r, name)) {
-				problems.Refuse(t.FieldOf(logicalID, name), echoAdvice)
+				problems.Refuse(t.FieldOf(logicalID, name), "%s; use a plain value or a ConfigMap there", echoed)
 			}
 		}
 	}
