@@ -16,6 +16,7 @@ import (
 	"github.com/cairn-operator/cairn/templates/internal/redact"
 	"github.com/cairn-operator/cairn/templates/internal/scope"
 	"github.com/cairn-operator/cairn/templates/reference"
+	"github.com/cairn-operator/cairn/templates/source"
 )
 
 type (
@@ -128,6 +129,12 @@ type Blueprint = raw.Blueprint
 
 // ParseBlueprint checks a Blueprint's spec. A refusal is of type Problems.
 func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) { return raw.ParseBlueprint(spec) }
+
+// CDKBootstrapCheck names the parameters and the rules with which a CDK template checks the CDK's own set-up, if nothing else
+// reads them. Cairn does not send them to AWS.
+func CDKBootstrapCheck(template *source.Template) (parameters, rules []string) {
+	return raw.BootstrapCheck(template.Document)
+}
 
 // TemplateSource returns the ConfigMap key that holds a Stack's template, if the template is not inline.
 func TemplateSource(object *v1alpha1.Resource) (reference.Reference, bool) {

@@ -2,7 +2,6 @@ package source
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -24,11 +23,6 @@ type Parameter struct {
 	MinValue, MaxValue   *float64
 	NoEcho               bool
 }
-
-var cdkVersionPath = regexp.MustCompile(`^/cdk-bootstrap/[\w-]+/version$`)
-
-// IsCDKVersionPath reports whether a parameter's default is where `cdk bootstrap` notes its version in SSM.
-func IsCDKVersionPath(path string) bool { return cdkVersionPath.MatchString(path) }
 
 func parameters(root *yaml.Node) ([]Parameter, error) {
 	entries, err := section(root, "Parameters", "Type")

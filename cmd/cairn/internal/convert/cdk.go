@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/source"
 )
 
@@ -18,20 +19,18 @@ func withoutCDKParts(whole *source.Template) (*source.Template, bool) {
 	t := *whole
 	t.Document = maps.Clone(whole.Document)
 	found := false
-	remove := func(section, name string) {
-		if entries := maps.Clone(asMap(t.Document[section])); entries[name] != nil {
-			delete(entries, name)
-			t.Document[section], found = entries, true
+	remove := func(section string, names ...string) {
+		for _, name := range names {
+			if entries := maps.Clone(asMap(t.Document[section])); entries[name] != nil {
+				delete(entries, name)
+				t.Document[section], found = entries, true
+			}
 		}
 	}
-	t.Parameters = slices.DeleteFunc(slices.Clone(t.Parameters), func(p source.Parameter) bool {
-		isVersion := isReadFromSSM(p) && p.Default != nil && source.IsCDKVersionPath(*p.Default)
-		if isVersion {
-			remove("Parameters", p.Name)
-			remove("Rules", "CheckBootstrapVersion")
-		}
-		return isVersion
-	})
+	parameters, rules := templates.CDKBootstrapCheck(whole)
+	remove("Parameters", parameters...)
+	remove("Rules", rules...)
+	t.Parameters = slices.DeleteFunc(slices.Clone(t.Parameters), func(p source.Parameter) bool { return slices.Contains(parameters, p.Name) })
 	t.Resources = slices.DeleteFunc(slices.Clone(t.Resources), func(r source.Resource) bool {
 		isUsage := r.Type == "AWS::CDK::Metadata"
 		if isUsage {
@@ -53,4 +52,16 @@ func takeCDKMetadata(metadata any) {
 			takeAll(value)
 		}
 	}
+}
+
+// cdkHash matches the eight hex digits, or several such, with which the CDK ends a logical ID, and then what follows them: the
+// longer digest of a deployment or version, and the next word where one ID is built into another.
+var cdkHash = regexp.MustCompile(`((?:[0-9A-F]{8})+(?:[0-9a-f]{32})?)($|[A-Z][a-z])`)
+
+// setHashesApart makes a word of each hash, whose capitals begin no words: Bucket83908E77 is Bucket-83908e77.
+func setHashesApart(logicalID string) string {
+	return cdkHash.ReplaceAllStringFunc(logicalID, func(found string) string {
+		parts := cdkHash.FindStringSubmatch(found)
+		return "-" + strings.ToLower(parts[1]) + "-" + parts[2]
+	})
 }

@@ -47,7 +47,7 @@ func (c *conversion) nameTemplate(file string, template *source.Template) (strin
 
 // objectName names the object for one resource of a template.
 func objectName(template, logicalID string) string {
-	name := template + "-" + manifest.Kebab(logicalID)
+	name := template + "-" + manifest.Kebab(setHashesApart(logicalID))
 	if len(name) > maxObjectName {
 		return withDigest(name, maxObjectName-digestLength-1, logicalID)
 	}
