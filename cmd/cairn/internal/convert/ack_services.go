@@ -58,7 +58,7 @@ func (c *conversion) ackTopic(o *object, spec map[string]any) {
 	o.resolve("kmsMasterKeyRef", "kmsMasterKeyID", "KMSKey", "id")
 	parseDocuments(spec, "dataProtectionPolicy")
 	dropSystemTags(spec)
-	if name := arnPart(o.known["arn"], arnResource); name != "" && spec["TopicName"] == nil {
+	if name := parseARN(o.known["arn"]).Resource; name != "" && spec["TopicName"] == nil {
 		spec["TopicName"] = name
 	}
 	for _, protocol := range []string{"application", "firehose", "http", "lambda", "sqs"} {

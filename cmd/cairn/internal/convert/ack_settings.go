@@ -61,7 +61,7 @@ func (c *conversion) readACKSettings(o *object, service string) {
 	// ACK stays in the region where it made a resource, whatever the annotations say later. IAM has no regions.
 	var actual string
 	if service != "iam" {
-		actual = cmp.Or(peek(get(status, "region")), arnPart(o.known["arn"], arnRegion))
+		actual = cmp.Or(peek(get(status, "region")), parseARN(o.known["arn"]).Region)
 		o.Spec.Region = peek(annotation(namespace, "default-region"))
 	}
 	asked := annotation(in, "region")
@@ -69,7 +69,7 @@ func (c *conversion) readACKSettings(o *object, service string) {
 	leave(asked, "the resource is in "+actual+", as its status says")
 	takeIf(asked, o.Spec.Region)
 
-	if id := cmp.Or(peek(get(status, "ownerAccountID")), arnPart(o.known["arn"], arnAccount)); id != "" {
+	if id := cmp.Or(peek(get(status, "ownerAccountID")), parseARN(o.known["arn"]).AccountID); id != "" {
 		c.advise(fmt.Sprintf("ACK's objects in the namespace %q have resources in the AWS account %s; their Account must lead there",
 			o.Namespace, id))
 	}

@@ -3,6 +3,8 @@ package convert
 import (
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 )
 
@@ -60,20 +62,8 @@ func (o *object) identifying(name string) string {
 	return ""
 }
 
-// An IAM path cannot change, and Cairn keeps roles and policies under the Account's.
-func (o *object) warnAboutPath() {
-	if hasAccountsPath(o.awsType.Type) {
-		o.from.note(o.at, "Cairn keeps %s under the Account's rolePath, and a change of path replaces it or its ARN; "+
-			"check that they agree before adopting", o.id())
-	}
+// parseARN returns empty fields for what is not an ARN.
+func parseARN(text string) arn.ARN {
+	parsed, _ := arn.Parse(text)
+	return parsed
 }
-
-// arnPart returns a field of an ARN: 3 is the region, 4 the account, and 5 the resource.
-func arnPart(arn string, index int) string {
-	if parts := strings.SplitN(arn, ":", 6); len(parts) == 6 {
-		return parts[index]
-	}
-	return ""
-}
-
-const arnRegion, arnAccount, arnResource = 3, 4, 5

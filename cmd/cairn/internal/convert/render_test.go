@@ -58,6 +58,17 @@ func TestWhatCairnWouldRefuseIsReported(t *testing.T) {
 	assert.Contains(t, stderr, "Cairn will refuse S3BucketPolicy/a until this is mended: spec.properties.policyDocument.Id")
 }
 
+func TestANoteOnAShownSecretSaysWhatToDo(t *testing.T) {
+	const template = "Parameters: {P: {Type: String, NoEcho: true}}\nResources:\n  C: {Type: Custom::C"
+	for rest, fix := range map[string]string{
+		"}\nOutputs: {Password: {Value: !Ref P}}": "remove the output",
+		", Metadata: {A: !Ref P}}":                "put that secret's ARN there",
+	} {
+		_, stderr := mustRun(t, template+rest)
+		assert.Regexp(t, "not carried over: Cairn will refuse the Blueprint .*"+fix, stderr)
+	}
+}
+
 func TestAnInstanceAsksForWhatAReferenceCannotGive(t *testing.T) {
 	const size = "Parameters: {Size: {Type: String, AllowedValues: [a, b]}}\n"
 	stdout, stderr := mustRun(t, size+topicNamed("!Ref AWS::StackName"), "--name", "shop")

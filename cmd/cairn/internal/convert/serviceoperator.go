@@ -46,7 +46,7 @@ func (c *conversion) convertServiceOperator(in *input) {
 	}
 	o.live = o.live || strings.HasPrefix(peek(get(in.tree, "status.resourceStatus")), "UPDATE_") ||
 		peek(get(in.tree, "status.resourceStatus")) == "CREATE_COMPLETE"
-	o.Spec.Region = arnPart(peek(get(in.tree, "status.stackID")), arnRegion)
+	o.Spec.Region = parseARN(peek(get(in.tree, "status.stackID"))).Region
 	takeAll(in.tree["additionalResources"])
 
 	rule.convert(c, o, spec)
@@ -184,7 +184,7 @@ func (c *conversion) oldRepository(o *object, _ map[string]any) {
 
 func (c *conversion) oldTopic(o *object, _ map[string]any) {
 	o.known["arn"] = output(o, "topicARN")
-	if name := arnPart(o.known["arn"], arnResource); name != "" {
+	if name := parseARN(o.known["arn"]).Resource; name != "" {
 		o.properties["TopicName"] = name
 	}
 }

@@ -41,6 +41,22 @@ func TestLongLogicalIDsGiveShortDistinctNames(t *testing.T) {
 	assert.LessOrEqual(t, len(found[0].Name), 150)
 }
 
+func TestTheCDKsHashIsOneWordOfAName(t *testing.T) {
+	digest := strings.Repeat("0a", 16)
+	for logicalID, want := range map[string]string{
+		"Bucket83908E77":              "bucket-83908e77",
+		"VpcDDB49FBEC5F":              "vpc-ddb-49fbec5f",
+		"Subnet2Route060D2087":        "subnet2-route-060d2087",
+		"Source9D244BAE1189AC7F":      "source-9d244bae1189ac7f",
+		"AllowApi1A2B3C4DFnEF658568":  "allow-api-1a2b3c4d-fn-ef658568",
+		"Deployment5B67F2DF" + digest: "deployment-5b67f2df" + digest,
+		"EC2DBSubnetGroup":            "ec2-db-subnet-group",
+	} {
+		stdout, _ := mustRun(t, "Resources: {"+logicalID+": {Type: AWS::SNS::Topic}}", "--name", "t")
+		assert.Equal(t, "t-"+want, documents(t, stdout)[0].Name)
+	}
+}
+
 func TestAnAttributeIsNotTakenForTheDefaultOutputOfItsName(t *testing.T) {
 	const set = "\n  S: {Type: AWS::WAFv2::IPSet, Properties: {Scope: REGIONAL, IPAddressVersion: IPV4, Addresses: []}}"
 	stdout, _ := mustRun(t, topicNamed(`!Sub "${S} ${S.Id}"`)+set, "--name", "t", "--strict")
@@ -61,13 +77,18 @@ func TestWhatADefaultAccountWouldRefuseHasANote(t *testing.T) {
 
 	_, stderr, err := run(role("Path: /service-role/"), "-f", "-", "--strict")
 	require.Error(t, err)
-	assert.Regexp(t, "default settings will refuse IAMRole/.*must begin with the Account's rolePath", stderr)
+	assert.Regexp(t, "default settings will refuse IAMRole/.*must begin with the Account's rolePath.*whose rolePath covers it", stderr)
 
 	const choices = "Parameters: {Size: {Type: Number, MinValue: 5}, Keep: {Type: String, AllowedValues: [a]}}\n"
+	computed := "Parameters: {B: {Type: String, Default: 'arn:aws:iam::123456789012:policy/own'}}\n" +
+		role("PermissionsBoundary: !Ref B, RoleName: !Ref AWS::StackName")
+	large := "Description: " + strings.Repeat("a", 52_000) + "\n" + topicNamed("!Ref AWS::StackName")
 	for template, words := range map[string]string{
-		role("PermissionsBoundary: arn:aws:iam::123456789012:policy/own"): "must be the Account's boundary",
-		"Resources: {G: {Type: AWS::IAM::Group}}":                         "allow.unboundedIAM",
-		choices + "Resources: {C: {Type: Custom::C}}":                     "allow.stacks",
+		role("PermissionsBoundary: arn:aws:iam::123456789012:policy/own"): "must be the Account's boundary, written out; leave it out",
+		computed: "must come to the Account's boundary, or to none",
+		large:    "cairn bootstrap --template-bucket",
+		"Resources: {G: {Type: AWS::IAM::Group}}":     "allow.unboundedIAM",
+		choices + "Resources: {C: {Type: Custom::C}}": "allow.stacks",
 	} {
 		_, stderr := mustRun(t, template, "--strict")
 		assert.Regexp(t, "note: .*an Account with default settings will refuse .*"+words, stderr)
@@ -95,7 +116,14 @@ Resources:
 	assert.Contains(t, stderr, "only the CDK needs them")
 	assert.Contains(t, stderr, "AWS::URLSuffix became amazonaws.com")
 
-	for old, own := range map[string]string{"AWS::URLSuffix": "BootstrapVersion", "Rules:\n": "Rules:\n  Own: {Assertions: []}\n"} {
+	renamed, _ := mustRun(t, strings.Replace(template, "CheckBootstrapVersion", "Recent", 1), "--strict")
+	assert.Equal(t, "SNSTopic", documents(t, renamed)[0].Kind)
+
+	for old, own := range map[string]string{
+		"AWS::URLSuffix": "BootstrapVersion",
+		"Rules:\n":       "Rules:\n  Own: {Assertions: []}\n",
+		`[["1"], `:       "[[!Ref AWS::Region], ",
+	} {
 		stdout, _ := mustRun(t, strings.Replace(template, old, own, 1))
 		assert.Equal(t, "Blueprint", documents(t, stdout)[0].Kind, own)
 		assert.Contains(t, stdout, "CheckBootstrapVersion", "the template is unchanged")
