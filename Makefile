@@ -33,7 +33,7 @@ sandbox: ## Like demo, but keep running until Ctrl-C
 	@go run ./e2e/cmd/demo --cloud $(CLOUD) --keep
 
 test: ## Run every test
-	@$(GET_TOOLS) $(CLUSTER_TOOLS) kustomize python apidiff
+	@$(GET_TOOLS) $(CLUSTER_TOOLS) helm3 kustomize argocd kubeconform python apidiff
 	go test -timeout 40m ./...
 
 race: ## Run the concurrent packages under the race detector

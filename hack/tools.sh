@@ -4,14 +4,18 @@
 # Usage: hack/tools.sh [GROUP...]    (every group by default)
 set -euo pipefail
 
-ALL_GROUPS="cluster helm kustomize python lint codegen apidiff"
+ALL_GROUPS="cluster helm helm3 kustomize argocd kubeconform python lint codegen apidiff"
+NEVER_FROM_CONDA="kubeconform codegen apidiff"
 
 KUBERNETES=1.34.3
 ETCD=3.4.16 # conda-forge's build; without conda, etcd is the one in the envtest bundle
 ENVTEST_BUNDLE=1.34.1
 SETUP_ENVTEST=0.25.3
 HELM=4.2.0
+HELM3=3.19.0
 KUSTOMIZE=5.8.1
+ARGOCD=3.4.3
+KUBECONFORM=0.8.0
 MOTO=5.1.22
 CFN_LINT=1.47.1
 GOLANGCI_LINT=2.12.2
@@ -38,7 +42,10 @@ describe() {
 		packages="kubernetes-server=$KUBERNETES kubernetes-client=$KUBERNETES etcd=$ETCD"
 		;;
 	helm) programs=helm packages="kubernetes-helm=$HELM" ;;
+	helm3) programs=helm3 packages="kubernetes-helm=$HELM3" ;;
 	kustomize) programs=kustomize packages="kustomize=$KUSTOMIZE" ;;
+	argocd) programs=argocd packages="argocd-cli=$ARGOCD" ;;
+	kubeconform) programs=kubeconform packages="kubeconform=$KUBECONFORM" ;;
 	python) programs="python moto_server cfn-lint" packages="moto=$MOTO cfn-lint=$CFN_LINT" ;;
 	lint) programs=golangci-lint packages="golangci-lint=$GOLANGCI_LINT" ;;
 	codegen) programs=controller-gen packages="controller-tools=$CONTROLLER_TOOLS" ;;
@@ -52,28 +59,36 @@ go_install() {
 	GOBIN=$prefix/bin go install "$1"
 }
 
-download_kubernetes() {
-	local url want got
-	url=https://dl.k8s.io/release/v$KUBERNETES/bin/linux/$(go env GOHOSTARCH)/$1
-	curl -fsSL --retry 3 -o "$prefix/bin/$1" "$url"
-	want=$(curl -fsSL --retry 3 "$url.sha256")
+# download PROGRAM URL CHECKSUMS. The checksums are one bare sum, or a line of sum and name for each file.
+download() {
+	local want got
+	need curl
+	need sha256sum
+	curl -fsSL --retry 3 -o "$prefix/bin/$1" "$2"
+	want=$(curl -fsSL --retry 3 "$3" | awk -v file="${2##*/}" 'NF == 1 || $2 == file { print $1 }')
 	got=$(sha256sum "$prefix/bin/$1")
-	[ "${got%% *}" = "${want%% *}" ] || fail "$url does not match its published checksum."
+	[ "${got%% *}" = "$want" ] || fail "$2 does not match its published checksum."
 	chmod +x "$prefix/bin/$1"
 }
 
+# Argo CD's module has replace directives, so go install refuses it.
+argocd_from_makers() {
+	local release=https://github.com/argoproj/argo-cd/releases/download/v$ARGOCD
+	need go
+	download argocd "$release/argocd-$(go env GOHOSTOS)-$(go env GOHOSTARCH)" "$release/cli_checksums.txt"
+}
+
 cluster_from_makers() {
-	local bundle program
+	local bundle program url
 	[ "$(uname -s)" = Linux ] || fail "Kubernetes publishes kube-controller-manager for Linux only. Install micromamba, mamba or conda."
-	need curl
-	need sha256sum
 	go_install "sigs.k8s.io/controller-runtime/tools/setup-envtest@v$SETUP_ENVTEST"
 	bundle=$("$prefix/bin/setup-envtest" use "$ENVTEST_BUNDLE" --bin-dir "$prefix/envtest" -p path)
 	cp "$bundle/etcd" "$prefix/bin/etcd"
 	chmod -R u+w "$prefix/envtest"
 	rm -rf "$prefix/envtest"
 	for program in kube-apiserver kube-controller-manager kubectl; do
-		download_kubernetes "$program"
+		url=https://dl.k8s.io/release/v$KUBERNETES/bin/linux/$(go env GOHOSTARCH)/$program
+		download "$program" "$url" "$url.sha256"
 	done
 }
 
@@ -82,7 +97,10 @@ from_makers() {
 	case $group in
 	cluster) cluster_from_makers ;;
 	helm) go_install "helm.sh/helm/v4/cmd/helm@v$HELM" ;;
+	helm3) go_install "helm.sh/helm/v3/cmd/helm@v$HELM3" ;;
 	kustomize) go_install "sigs.k8s.io/kustomize/kustomize/v5@v$KUSTOMIZE" ;;
+	argocd) argocd_from_makers ;;
+	kubeconform) go_install "github.com/yannh/kubeconform/cmd/kubeconform@v$KUBECONFORM" ;;
 	lint) go_install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI_LINT" ;;
 	codegen) go_install "sigs.k8s.io/controller-tools/cmd/controller-gen@v$CONTROLLER_TOOLS" ;;
 	apidiff) go_install "golang.org/x/exp/cmd/apidiff@v$APIDIFF" ;;
@@ -104,11 +122,14 @@ install_group() {
 	echo "tools: getting $programs" >&2
 	trap explain_failure EXIT
 	rm -rf "$prefix"
-	if [ -n "$conda" ] && [ "$group" != codegen ] && [ "$group" != apidiff ]; then
+	if [ -n "$conda" ] && [[ " $NEVER_FROM_CONDA " != *" $group "* ]]; then
 		# shellcheck disable=SC2086 # one word for each package
 		"$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge $packages >&2
 	else
 		from_makers
+	fi
+	if [ "$group" = helm3 ]; then
+		ln -s helm "$prefix/bin/helm3"
 	fi
 	if [ "$group" = python ]; then
 		"$prefix/bin/python" -W ignore::UserWarning -c 'import boto3, cfnlint.runner, moto.server'
