@@ -1,6 +1,9 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Blueprint turns a CloudFormation template into a namespaced kind in blueprints.cairn.dev.
 //
@@ -45,6 +48,13 @@ type BlueprintSpec struct {
 	// A CloudFormation template in YAML or JSON. Its Parameters become spec.properties, and its Outputs become outputs.
 	// +kubebuilder:validation:MinLength=1
 	Template string `json:"template"`
+	// Parameters that the platform fixes, under the template's own names. An instance cannot set them. They may hold $(cairn:...) and $(aws:...).
+	// +optional
+	// +kubebuilder:validation:Type=object
+	Values *apiextensionsv1.JSON `json:"values,omitempty"`
+	// What every instance publishes, unless its own spec.outputs says otherwise. Names and data may hold $(cairn:name), and data $(self/OUTPUT).
+	// +optional
+	Outputs Outputs `json:"outputs,omitzero"`
 	// Outputs that hold the ARN of a Secrets Manager secret made by the template. An instance's outputs.secret publishes their values.
 	// +optional
 	// +kubebuilder:validation:MaxItems=10
@@ -82,9 +92,9 @@ type BlueprintStatus struct {
 
 // BlueprintRevision is one good version of a Blueprint.
 type BlueprintRevision struct {
-	// A digest of the template and its secret outputs.
+	// A digest of all that instances take from the Blueprint.
 	ID string `json:"id"`
-	// The template, compressed with gzip.
+	// The template, and the settings that go with it, compressed with gzip.
 	Template []byte `json:"template"`
 	// The outputs that hold secrets.
 	// +optional

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/stored"
@@ -125,6 +126,28 @@ func TestRevisionIsWholeOrRefused(t *testing.T) {
 	spec.Template = strings.Repeat("#", stored.MaxRevisionBytes+1)
 	_, err = stored.UnpackRevision("Widget", stored.PackRevision(spec, "longer"))
 	assert.ErrorContains(t, err, "longer than the limit")
+}
+
+func TestARevisionCarriesItsSettings(t *testing.T) {
+	with := func(values string) v1alpha1.BlueprintSpec {
+		return v1alpha1.BlueprintSpec{
+			Kind: "Widget", Template: "Resources: {}\n", SecretOutputs: []string{"Login"}, Values: &apiextensionsv1.JSON{Raw: []byte(values)},
+		}
+	}
+	assert.Equal(t, "b10cc8a90e", stored.RevisionID(with(`{}`)), "as with no values")
+	spec := with(`{"A":["x\ny"],"B":2}`)
+	assert.Equal(t, stored.RevisionID(spec), stored.RevisionID(with(`{"B": 2.0, "A": ["x\ny"]}`)))
+	assert.NotEqual(t, stored.RevisionID(spec), stored.RevisionID(with(`{"A":["x\ny"],"B":3}`)))
+
+	before := stored.RevisionID(spec)
+	spec.Outputs.Secret = &v1alpha1.Target{}
+	assert.NotEqual(t, before, stored.RevisionID(spec))
+	unpacked, err := stored.UnpackRevision("Widget", stored.PackRevision(spec, "id"))
+	require.NoError(t, err)
+	assert.Equal(t, spec, unpacked)
+
+	_, err = stored.UnpackRevision("Widget", stored.PackRevision(with(`{"A":"`+strings.Repeat("x", stored.MaxSettingsBytes)+`"}`), "id"))
+	assert.ErrorContains(t, err, "settings are longer than the limit")
 }
 
 func TestASupplementIsStoredOnlyWhereItFits(t *testing.T) {

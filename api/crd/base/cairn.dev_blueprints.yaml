@@ -78,6 +78,77 @@ spec:
                 format: int32
                 minimum: 1
                 type: integer
+              outputs:
+                description: What every instance publishes, unless its own spec.outputs
+                  says otherwise. Names and data may hold $(cairn:name), and data
+                  $(self/OUTPUT).
+                properties:
+                  configMap:
+                    description: The ConfigMap that holds every output, with keys
+                      in UPPER_SNAKE. On by default.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations to put on it.
+                        type: object
+                      data:
+                        additionalProperties:
+                          type: string
+                        description: More keys. Values may hold $(self/OUTPUT) and
+                          other references.
+                        type: object
+                      disabled:
+                        description: Write no ConfigMap.
+                        type: boolean
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels to put on it.
+                        type: object
+                      name:
+                        description: Its name. Defaults to <name>-<kind in lower case>.
+                        type: string
+                    type: object
+                  extra:
+                    description: Attributes of the resource to publish beside the
+                      default ones, such as dualStackDomainName.
+                    items:
+                      type: string
+                    maxItems: 100
+                    type: array
+                  secret:
+                    description: A Secret with the resource's credentials or secret
+                      value. It follows rotation within 5 minutes.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations to put on it.
+                        type: object
+                      data:
+                        additionalProperties:
+                          type: string
+                        description: More keys. Values may hold $(self/OUTPUT) and
+                          other references.
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels to put on it.
+                        type: object
+                      name:
+                        description: Its name. Defaults to <name>-<kind in lower case>.
+                        type: string
+                    type: object
+                  service:
+                    description: An ExternalName Service for the resource's endpoint.
+                    properties:
+                      name:
+                        description: Its name. Defaults to <name>-<kind in lower case>.
+                        type: string
+                    type: object
+                type: object
               secretOutputs:
                 description: Outputs that hold the ARN of a Secrets Manager secret
                   made by the template. An instance's outputs.secret publishes their
@@ -91,6 +162,12 @@ spec:
                   become spec.properties, and its Outputs become outputs.
                 minLength: 1
                 type: string
+              values:
+                description: Parameters that the platform fixes, under the template's
+                  own names. An instance cannot set them. They may hold $(cairn:...)
+                  and $(aws:...).
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
             required:
             - kind
             - template
@@ -180,7 +257,7 @@ spec:
                   description: BlueprintRevision is one good version of a Blueprint.
                   properties:
                     id:
-                      description: A digest of the template and its secret outputs.
+                      description: A digest of all that instances take from the Blueprint.
                       type: string
                     secretOutputs:
                       description: The outputs that hold secrets.
@@ -188,7 +265,8 @@ spec:
                         type: string
                       type: array
                     template:
-                      description: The template, compressed with gzip.
+                      description: The template, and the settings that go with it,
+                        compressed with gzip.
                       format: byte
                       type: string
                   required:

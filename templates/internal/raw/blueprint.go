@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
@@ -21,7 +22,7 @@ import (
 // Blueprint is a checked template that serves as a kind.
 type Blueprint struct {
 	Kind string
-	// Revision is a digest of the template and its secret outputs.
+	// Revision is a digest of all that instances take from the Blueprint.
 	Revision string
 
 	text          string
@@ -53,6 +54,10 @@ func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) {
 		if strings.EqualFold(taken, spec.Kind) {
 			problems.Refuse("spec.kind", "a reference can already name the kind %s; choose another name", taken)
 		}
+	}
+	if size := len(stored.RevisionSettings(spec)); size > stored.MaxSettingsBytes {
+		problems.Refuse("spec", "all that is not the template %s",
+			limits.Past(size, "bytes", stored.MaxSettingsBytes, "move long text into the template"))
 	}
 	template, err := parseTemplate(spec.Template)
 	if err != nil {
