@@ -15,6 +15,9 @@ import (
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Instances",type=integer,JSONPath=`.status.instances`
 // +kubebuilder:printcolumn:name="Updated",type=integer,JSONPath=`.status.updated`
+// +kubebuilder:printcolumn:name="Failed",type=integer,JSONPath=`.status.pending[?(@.state=="Failed")].count`
+// +kubebuilder:printcolumn:name="Wave",type=integer,JSONPath=`.status.wave`
+// +kubebuilder:printcolumn:name="Revision",type=string,JSONPath=`.status.revision`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 type Blueprint struct {
@@ -63,6 +66,9 @@ type BlueprintSpec struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	MaxConcurrentUpdates int32 `json:"maxConcurrentUpdates,omitempty"`
+	// In which order instances get an edit, and whether they get it now. It is no part of a revision.
+	// +optional
+	Rollout *Rollout `json:"rollout,omitempty"`
 }
 
 // BlueprintStatus shows what is served and the progress of an edit.
@@ -85,6 +91,21 @@ type BlueprintStatus struct {
 	// How many of them run the served revision.
 	// +optional
 	Updated int32 `json:"updated"`
+	// The last revision whose rollout finished. Under spec.rollout, a new instance gets it until its wave is reached.
+	// +optional
+	StableRevision string `json:"stableRevision,omitempty"`
+	// How many instances' stacks run each revision, the most common first. It has at most 16 entries.
+	// +optional
+	Running []RevisionCount `json:"running,omitempty"`
+	// The instances that are not yet Ready on the served revision, by what they wait for.
+	// +optional
+	Pending []PendingInstances `json:"pending,omitempty"`
+	// The wave that the rollout has come to, counting from 1. It is absent once the rollout has finished.
+	// +optional
+	Wave int32 `json:"wave,omitempty"`
+	// Under spec.rollout: each of its waves, and then one for all other namespaces.
+	// +optional
+	Waves []WaveStatus `json:"waves,omitempty"`
 	// The served revision, and the earlier ones that instances still follow.
 	// +optional
 	Revisions []BlueprintRevision `json:"revisions,omitempty"`

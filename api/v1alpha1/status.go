@@ -307,6 +307,9 @@ type Operation struct {
 	// A digest of the inputs that it was decided on.
 	// +optional
 	Inputs string `json:"inputs,omitempty"`
+	// For an instance: the Blueprint's revision that is being deployed.
+	// +optional
+	Revision string `json:"revision,omitempty"`
 	// The objects that the template being deployed depends on.
 	// +optional
 	References []ObjectReference `json:"references,omitempty"`
@@ -369,4 +372,10 @@ type InstanceStatus struct {
 	// The last revision that AWS ran.
 	// +optional
 	AppliedRevision string `json:"appliedRevision,omitempty"`
+	// True from when the instance takes another revision until it is next Ready.
+	// +optional
+	Settling bool `json:"settling,omitempty"`
+	// While it settles: the reason for which it was not Ready before. A rollout does not blame that on the revision.
+	// +optional
+	PriorReason string `json:"priorReason,omitempty"`
 }

@@ -30,6 +30,15 @@ spec:
     - jsonPath: .status.updated
       name: Updated
       type: integer
+    - jsonPath: .status.pending[?(@.state=="Failed")].count
+      name: Failed
+      type: integer
+    - jsonPath: .status.wave
+      name: Wave
+      type: integer
+    - jsonPath: .status.revision
+      name: Revision
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -149,6 +158,80 @@ spec:
                         type: string
                     type: object
                 type: object
+              rollout:
+                description: In which order instances get an edit, and whether they
+                  get it now. It is no part of a revision.
+                properties:
+                  passOver:
+                    description: Namespaces whose instances hold nobody up, whatever
+                      becomes of them. They still get their turns.
+                    items:
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  paused:
+                    description: Keeps each instance on the revision that its stack
+                      runs. Updates under way finish, and instances' own edits go
+                      on.
+                    type: boolean
+                  waves:
+                    description: |-
+                      Namespace selectors. A wave starts when those before it are Ready on the new revision. A namespace is in the first
+                      wave that selects it, and the rest come last.
+                    items:
+                      description: |-
+                        A label selector is a label query over a set of resources. The result of matchLabels and
+                        matchExpressions are ANDed. An empty label selector matches all objects. A null
+                        label selector matches no objects.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    maxItems: 20
+                    type: array
+                type: object
               secretOutputs:
                 description: Outputs that hold the ARN of a Secrets Manager secret
                   made by the template. An instance's outputs.secret publishes their
@@ -247,6 +330,32 @@ spec:
                 description: The generation that the conditions describe.
                 format: int64
                 type: integer
+              pending:
+                description: The instances that are not yet Ready on the served revision,
+                  by what they wait for.
+                items:
+                  description: PendingInstances are the instances in one state.
+                  properties:
+                    count:
+                      description: How many there are.
+                      format: int32
+                      type: integer
+                    instances:
+                      description: The first 10, as namespace/name.
+                      items:
+                        type: string
+                      type: array
+                    state:
+                      description: |-
+                        Failed, NotReady, Updating, WaitingForTurn, WaitingForWave, Paused, AwaitingApproval, Suspended, AlreadyFailing,
+                        PassedOver, NotCreated or Deleting.
+                      type: string
+                  required:
+                  - count
+                  - instances
+                  - state
+                  type: object
+                type: array
               revision:
                 description: 'The revision being served: the last good one.'
                 type: string
@@ -274,10 +383,64 @@ spec:
                   - template
                   type: object
                 type: array
+              running:
+                description: How many instances' stacks run each revision, the most
+                  common first. It has at most 16 entries.
+                items:
+                  description: RevisionCount is how many instances' stacks run one
+                    revision.
+                  properties:
+                    count:
+                      description: How many stacks run it.
+                      format: int32
+                      type: integer
+                    revision:
+                      description: The revision. It is unknown for a stack that was
+                        found and matches none, and other for the sum of the least
+                        common.
+                      type: string
+                  required:
+                  - count
+                  - revision
+                  type: object
+                type: array
+              stableRevision:
+                description: The last revision whose rollout finished. Under spec.rollout,
+                  a new instance gets it until its wave is reached.
+                type: string
               updated:
                 description: How many of them run the served revision.
                 format: int32
                 type: integer
+              wave:
+                description: The wave that the rollout has come to, counting from
+                  1. It is absent once the rollout has finished.
+                format: int32
+                type: integer
+              waves:
+                description: 'Under spec.rollout: each of its waves, and then one
+                  for all other namespaces.'
+                items:
+                  description: WaveStatus is the progress of one wave.
+                  properties:
+                    instances:
+                      description: How many instances it has.
+                      format: int32
+                      type: integer
+                    state:
+                      description: Done, Unproven, Open, Stopped or Waiting. Unproven
+                        was passed with no instance Ready on the served revision.
+                      type: string
+                    updated:
+                      description: How many of them run the served revision.
+                      format: int32
+                      type: integer
+                  required:
+                  - instances
+                  - state
+                  - updated
+                  type: object
+                type: array
             type: object
         required:
         - spec

@@ -437,9 +437,17 @@ spec:
                   appliedRevision:
                     description: The last revision that AWS ran.
                     type: string
+                  priorReason:
+                    description: 'While it settles: the reason for which it was not
+                      Ready before. A rollout does not blame that on the revision.'
+                    type: string
                   revision:
                     description: The revision that the instance is rendered from.
                     type: string
+                  settling:
+                    description: True from when the instance takes another revision
+                      until it is next Ready.
+                    type: boolean
                 required:
                 - revision
                 type: object
@@ -759,6 +767,10 @@ spec:
                       - name
                       type: object
                     type: array
+                  revision:
+                    description: 'For an instance: the Blueprint''s revision that
+                      is being deployed.'
+                    type: string
                   startedAt:
                     description: When Cairn decided on it.
                     format: date-time
