@@ -145,6 +145,9 @@ type Adoption struct {
 	// The live values, as JSON under AWS's names, that the template has whether or not the spec does.
 	// +optional
 	Kept map[string]string `json:"kept,omitempty"`
+	// The live values, in the same form, that the import's template lacked. Later ones leave them out, also if the spec has them.
+	// +optional
+	Omitted map[string]string `json:"omitted,omitempty"`
 	// The properties that the template has from the spec. Of the others, it leaves out a default that the spec writes down.
 	// +optional
 	Written []string `json:"written,omitempty"`

@@ -165,6 +165,13 @@ func (in *Adoption) DeepCopyInto(out *Adoption) {
 			(*out)[key] = val
 		}
 	}
+	if in.Omitted != nil {
+		in, out := &in.Omitted, &out.Omitted
+		*out = make(map[string]string, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
 	if in.Written != nil {
 		in, out := &in.Written, &out.Written
 		*out = make([]string, len(*in))

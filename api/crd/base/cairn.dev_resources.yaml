@@ -939,6 +939,13 @@ spec:
                         description: The live values, as JSON under AWS's names, that
                           the template has whether or not the spec does.
                         type: object
+                      omitted:
+                        additionalProperties:
+                          type: string
+                        description: The live values, in the same form, that the import's
+                          template lacked. Later ones leave them out, also if the
+                          spec has them.
+                        type: object
                       written:
                         description: The properties that the template has from the
                           spec. Of the others, it leaves out a default that the spec
