@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -66,6 +67,20 @@ func TestAdoption(t *testing.T) {
 		assert.Contains(t, cairn("plan", "-f", file), "no property of a resource changes")
 		e.Apply(writtenDown)
 		assert.Equal(t, []cfntest.Event{cfntest.Imported}, e.Fate(e.WaitReady("SQSQueue", "jobs")))
+	})
+
+	e.Run(t, "a plan that is too large for status is shown in full", func(t *testing.T, e *harness.Env) {
+		var rules []any
+		for i := range 900 {
+			rules = append(rules, map[string]any{"Prefix": fmt.Sprintf("rule-%0100d", i), "Status": "Enabled", "ExpirationInDays": 30})
+		}
+		existing(t, e, "AWS::S3::Bucket", map[string]any{"BucketName": "ruled", "LifecycleConfiguration": map[string]any{"Rules": rules}})
+		e.Create("S3Bucket", "assets", `adopt: {identifier: {bucketName: ruled}}`)
+		e.WaitReason("S3Bucket", "assets", v1alpha1.ReasonAwaitingApproval, "approve --full")
+		shown, err := e.Cairn("approve", "S3Bucket/assets", "--namespace", e.Namespace, "--full")
+		require.ErrorContains(t, err, "no terminal")
+		assert.Equal(t, 900, strings.Count(shown, `"rule-`))
+		assert.NotContains(t, shown+err.Error(), "left out")
 	})
 
 	e.Run(t, "a spec that names another resource is refused before any write", func(t *testing.T, e *harness.Env) {

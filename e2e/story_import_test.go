@@ -19,6 +19,7 @@ import (
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
+	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/live"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/simtypes"
@@ -117,6 +118,13 @@ func importWaitForAll(t *testing.T, e *harness.Env, objects []*unstructured.Unst
 			if referent := byName[match[1]]; referent != nil && !isReady(referent) {
 				return false
 			}
+		}
+		if o.GetKind() == "LambdaFunction" {
+			// Nothing can show that the spec's code is the function's.
+			for _, line := range e.Approve(o.GetKind(), o.GetName()).Changes[0].Properties {
+				assert.True(t, diff.IsOverwritten(line.Name), line)
+			}
+			e.WaitReady(o.GetKind(), o.GetName())
 		}
 		object := e.Wait(o.GetKind(), o.GetName(), "Ready, stalled or awaiting approval", func(r *v1alpha1.Resource) bool {
 			return slices.Contains([]string{v1alpha1.ReasonAvailable, v1alpha1.ReasonAwaitingApproval}, harness.Reason(r)) ||

@@ -1,10 +1,13 @@
 package templates
 
 import (
+	"fmt"
+
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/adopt"
 	"github.com/cairn-operator/cairn/templates/internal/compile"
+	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/imported"
 )
 
@@ -42,7 +45,7 @@ func (d *Deployment) ImportedAsFound(found *Finding) (stack Deployed, secrets []
 		return stack, nil, err
 	}
 	record := next.Record
-	if record.Adoption = found.Adoption; found.Differs {
+	if record.Adoption, record.Unconfirmed = found.Adoption, found.Unconfirmed; found.Differs {
 		// No spec has this one, so the update is previewed.
 		record.ReplaceFingerprint = stored.FingerprintImported
 	}
@@ -62,10 +65,36 @@ func (d *Deployment) ForAdoption(adoption *v1alpha1.Adoption) (*Deployment, erro
 	if err != nil {
 		return nil, err
 	}
+	return d.withRecordOf(compiled, bound), nil
+}
+
+// ForUnconfirmed returns the deployment for a stack that records these properties as unconfirmed. Its record keeps those that it
+// does not change. The template and the fingerprint are the same.
+func (d *Deployment) ForUnconfirmed(unconfirmed map[string]string) *Deployment {
+	if len(unconfirmed) == 0 || d.MainType() == "" {
+		return d
+	}
+	return d.withRecordOf(d.compiled, d.compiled.WithUnconfirmed(unconfirmed, d.bound))
+}
+
+func (d *Deployment) withRecordOf(compiled *compile.Compiled, bound *compile.Bound) *Deployment {
 	other := d.with(compiled, bound)
 	other.Record, other.Parameters = bound.Record, bound.Parameters
-	return other, nil
+	return other
 }
+
+// RecallAdoption works out, from a stack's template and its live resource, the adoption that its import did not record.
+func (d *Deployment) RecallAdoption(template string, model map[string]any) (*v1alpha1.Adoption, error) {
+	document, err := expr.DecodeObject([]byte(template))
+	if err != nil {
+		return nil, fmt.Errorf("reading the deployed template: %w", err)
+	}
+	deployed := expr.AsMap(expr.Dig(document, "Resources", stored.MainResource, "Properties"))
+	return d.compiled.Spec(d.bound).Recall(deployed, model, d.Record), nil
+}
+
+// WasUnread reports whether a plan's import is of a resource that could not be read.
+func WasUnread(change v1alpha1.Change) bool { return imported.WasUnread(change) }
 
 // CheckAdoptable refuses to import a secret or an SSM parameter outside the Account's prefixes, since its new owner
 // could read it. The error is of type Problems.

@@ -22,3 +22,9 @@ func IsUnchecked(name string) bool {
 	i := strings.LastIndex(name, uncheckedRemark)
 	return i >= 0 && !strings.Contains(name[i:], `"`)
 }
+
+// Overwrites is why a value is unchecked that AWS does not return, and that is sent all the same.
+const Overwrites = "write-only, and overwrites what the resource has"
+
+// IsOverwritten reports whether Unchecked made a line's name with that reason.
+func IsOverwritten(name string) bool { return strings.HasSuffix(name, Unchecked("", Overwrites)) }

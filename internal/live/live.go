@@ -3,6 +3,7 @@ package live
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 )
@@ -41,6 +42,12 @@ func HasTags(tags, wanted map[string]string) bool {
 		}
 	}
 	return true
+}
+
+// IsHidden is true for an object that a resource must have, and that a read leaves out or returns empty, such as a function's code.
+func IsHidden(field *catalog.Field) bool {
+	return field.Required && field.Shape.Kind == catalog.Object &&
+		(field.WriteOnly || slices.ContainsFunc(field.Shape.Fields, func(inner *catalog.Field) bool { return inner.WriteOnly }))
 }
 
 func textOf(scalar any) string {

@@ -178,7 +178,7 @@ func TestTheServicesNameOnlyPathsThatTheCatalogHas(t *testing.T) {
 		l := root.known.Live
 		for _, pattern := range slices.Concat(slices.Collect(maps.Keys(l.Defaults)), slices.Collect(maps.Keys(l.DefaultPairs)), l.Off, l.Chosen,
 			l.Choices, l.Inherited.Paths, l.Unordered, l.Ordered, l.AnyCase, l.DomainNames, l.Documents, l.Settings, l.NamesOrARNs, l.Releases,
-			root.known.Secrets.Values, slices.Collect(maps.Keys(l.Implied)), slices.Collect(maps.Keys(l.Prefixes))) {
+			root.known.Secrets.Values, l.Directives, slices.Collect(maps.Keys(l.Implied)), slices.Collect(maps.Keys(l.Prefixes))) {
 			at := root
 			for name := range strings.SplitSeq(pattern, ".") {
 				if name == "*" && at.is(catalog.List) {

@@ -59,4 +59,6 @@ var repositoryLive = Live{
 	Chosen:    paths("EncryptionConfiguration.KmsKey"),
 	Derived:   paths("LifecyclePolicy.RegistryId"),
 	Documents: paths("LifecyclePolicy.LifecyclePolicyText"),
+
+	Directives: paths("EmptyOnDelete"),
 }

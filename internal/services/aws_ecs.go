@@ -60,6 +60,8 @@ var containerServiceLive = Live{
 		DeploymentConfiguration.DeploymentCircuitBreaker.Rollback EnableECSManagedTags EnableExecuteCommand`),
 	Chosen:      paths("AvailabilityZoneRebalancing DesiredCount Role ServiceName"),
 	NamesOrARNs: paths("Cluster TaskDefinition"),
+
+	Directives: paths("ForceNewDeployment"),
 }
 
 var taskDefinitionLive = Live{

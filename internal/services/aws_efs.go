@@ -42,6 +42,8 @@ var fileSystemLive = Live{
 	Off:       paths("Encrypted"),
 	Chosen:    paths("KmsKeyId"),
 	Unordered: paths("LifecyclePolicies"),
+
+	Directives: paths("BypassPolicyLockoutSafetyCheck"),
 }
 
 var mountTargetLive = Live{Chosen: paths("IpAddress Ipv6Address")}

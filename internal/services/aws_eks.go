@@ -81,4 +81,6 @@ var nodegroupLive = Live{
 	Off:      paths("NodeRepairConfig.Enabled"),
 	Chosen:   paths("AmiType DiskSize InstanceTypes NodegroupName ReleaseVersion Version"),
 	Ordered:  paths("InstanceTypes"),
+
+	Directives: paths("ForceUpdateEnabled"),
 }

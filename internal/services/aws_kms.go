@@ -60,6 +60,8 @@ var keyLive = Live{
 		"Origin":    "AWS_KMS",
 	},
 	Off: paths("EnableKeyRotation MultiRegion"),
+
+	Directives: paths("BypassPolicyLockoutSafetyCheck PendingWindowInDays"),
 }
 
 // firstKeyPolicy leaves all to the IAM policies of the key's own AWS account.

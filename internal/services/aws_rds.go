@@ -410,6 +410,8 @@ var dbClusterLive = Live{
 	AnyCase: paths(`DBClusterIdentifier DBClusterParameterGroupName DBSubnetGroupName Engine GlobalClusterIdentifier
 		PreferredMaintenanceWindow`),
 	Releases: paths("EngineVersion"),
+
+	Directives: paths("DeleteAutomatedBackups"),
 }
 
 var dbInstanceLive = Live{
@@ -441,6 +443,8 @@ var dbInstanceLive = Live{
 	Inherited: Inheritance{From: "DBClusterIdentifier", Paths: paths(`AllocatedStorage BackupRetentionPeriod CopyTagsToSnapshot DBName
 		DBSubnetGroupName DeletionProtection EnableCloudwatchLogsExports EnableIAMDatabaseAuthentication EngineVersion KmsKeyId
 		MasterUsername Port PreferredBackupWindow StorageEncrypted StorageType VPCSecurityGroups`)},
+
+	Directives: paths("AllowMajorVersionUpgrade ApplyImmediately CertificateRotationRestart DeleteAutomatedBackups"),
 }
 
 var dbClusterParametersLive = Live{

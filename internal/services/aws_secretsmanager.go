@@ -22,7 +22,7 @@ var awsSecretsManager = Service{
 		"AWS::SecretsManager::RotationSchedule": {
 			Guard:   Guard{Alters: []string{"SecretId"}},
 			Default: true,
-			Live:    Live{Defaults: Defaults{"RotationRules.AutomaticallyAfterDays": daysOfTheSchedule}},
+			Live:    rotationLive,
 			Outputs: []Output{fromProperty("secretId", "SecretId", "secretId")},
 		},
 		// AWS adds six random characters to the name in the ARN.
@@ -63,6 +63,11 @@ var awsSecretsManager = Service{
 			Unmanaged: madeByAWS("Name", `^[a-z-]+!`),
 		},
 	},
+}
+
+var rotationLive = Live{
+	Defaults:   Defaults{"RotationRules.AutomaticallyAfterDays": daysOfTheSchedule},
+	Directives: paths("RotateImmediatelyOnUpdate"),
 }
 
 var secretLive = Live{

@@ -29,6 +29,8 @@ type Live struct {
 	Derived []string
 	// Inherited are derived only in some resources.
 	Inherited Inheritance
+	// Directives are write-only, and tell CloudFormation how to update or delete. The resource has no value of them to overwrite.
+	Directives []string
 
 	// Unordered are the lists whose order means nothing, and Ordered those of which the schema says so wrongly.
 	Unordered, Ordered []string

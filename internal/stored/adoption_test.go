@@ -17,10 +17,19 @@ func TestARecordHoldsAnAdoptionOnlyIfThereWasOne(t *testing.T) {
 		"account=&adopted=Engine+A.B&default=&deletion=&kept=Key%3A%22a%3A%C3%A9%22&outputs=": {
 			Kept: map[string]string{"Key": `"a:é"`}, Written: []string{"Engine", "A.B"},
 		},
+		"account=&adopted=&default=&deletion=&omitted=Key%3Atrue&outputs=": {Omitted: map[string]string{"Key": "true"}},
 	} {
 		parameters := stored.WriteRecord(stored.Record{Adoption: adoption})
 		assert.Equal(t, record, parameters[stored.ParameterRecord])
 		assert.Equal(t, adoption, stored.ReadRecord(parameters).Adoption)
 	}
 	assert.Equal(t, len("&kept=Key%3A%22a%3A%C3%A9%22"), stored.KeptSize("Key", `"a:é"`))
+}
+
+func TestARecordHoldsWhatAnImportLeftUnconfirmed(t *testing.T) {
+	unconfirmed := map[string]string{stored.Unread: "", "SecretString": "0a1b"}
+	parameters := stored.WriteRecord(stored.Record{Unconfirmed: unconfirmed})
+	assert.Equal(t, "account=&default=&deletion=&outputs=&unconfirmed=%2A%3A&unconfirmed=SecretString%3A0a1b",
+		parameters[stored.ParameterRecord])
+	assert.Equal(t, unconfirmed, stored.ReadRecord(parameters).Unconfirmed)
 }

@@ -60,8 +60,10 @@ type Record struct {
 	Protect Protect
 	// Origin is the snapshot that spec.restore chose, or nil.
 	Origin *v1alpha1.Origin
-	// Adoption is nil unless the resource was read and then imported. No fingerprint covers it.
+	// Adoption is nil unless the resource was imported, and has been read. No fingerprint covers it.
 	Adoption *v1alpha1.Adoption
+	// Unconfirmed has a digest of each property that an import could neither check nor send. No fingerprint covers it.
+	Unconfirmed map[string]string
 
 	marks   Marks
 	writers Writers
@@ -113,6 +115,7 @@ func ReadRecord(parameters map[string]string) Record {
 		Protect:            readProtect(values),
 		Origin:             readOrigin(values),
 		Adoption:           readAdoption(values),
+		Unconfirmed:        readPairs(values, "unconfirmed"),
 		writers:            readWriters(values),
 		given:              readGiven(values),
 	}
@@ -153,7 +156,7 @@ func WriteRecord(r Record) map[string]string {
 	if entry := "&supplement=" + url.QueryEscape(r.ReplaceSupplement); r.ReplaceSupplement != "" && len(encoded+entry) <= MaxParameterValue {
 		encoded += entry
 	}
-	encoded = appendGiven(encoded, r.given)
+	encoded = appendUnconfirmed(appendGiven(encoded, r.given), r.Unconfirmed)
 	for _, used := range r.Uses {
 		// A query may hold a colon as it is, which keeps the list readable.
 		entry := "&uses=" + url.QueryEscape(used.Namespace) + ":" + url.QueryEscape(used.Kind) + ":" + url.QueryEscape(used.Name)

@@ -59,6 +59,8 @@ type Desired struct {
 	HasIAM bool
 	// Imports is true if the resource exists and is to be adopted.
 	Imports bool
+	// Recalled is true if a read of the adopted resource has taken out of the template a value that the resource has already.
+	Recalled bool
 	// OutputsWanted is true if something refers to a default output that the stack lacks.
 	OutputsWanted bool
 	// MayHaveSnapshots is true if a resource starts empty, and an earlier one may have left a final snapshot.
@@ -194,6 +196,9 @@ func (f Facts) Basis() string {
 	if f.Desired != nil && (phase == Usable || phase == Absent) {
 		parts = append(parts, f.Desired.Record.Fingerprint, string(f.Desired.Approval))
 		parts = append(parts, f.protectBasis()...)
+		if f.Desired.Recalled {
+			parts = append(parts, "recalled")
+		}
 	}
 	if f.PasswordsDue != "" && f.InSync() {
 		parts = append(parts, f.PasswordsDue)

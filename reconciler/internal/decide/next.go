@@ -210,7 +210,7 @@ func nextForUsable(f Facts) Action {
 		return afresh(f, CleanUp)
 	case plan != nil && slices.ContainsFunc(plan.Changes, func(c v1alpha1.Change) bool { return c.OldResource != "" }):
 		return afresh(f, Update)
-	case plan == nil && (f.Desired.Approval == v1alpha1.ApprovalAlways || mayReplace(deployed, f.Desired.Record) || f.MayLockOut()):
+	case plan == nil && (f.Desired.Approval == v1alpha1.ApprovalAlways || MayReplace(deployed, f.Desired.Record) || f.MayLockOut()):
 		return PlanUpdate
 	case f.Owner == Adoptable:
 		return afresh(f, Update)
@@ -219,7 +219,8 @@ func nextForUsable(f Facts) Action {
 	}
 }
 
-func mayReplace(deployed, desired stored.Record) bool {
+// MayReplace reports whether going from one record to another needs a preview.
+func MayReplace(deployed, desired stored.Record) bool {
 	return deployed.ReplaceFingerprint != desired.ReplaceFingerprint || deployed.ReplaceSupplement != desired.ReplaceSupplement
 }
 

@@ -50,6 +50,11 @@ func createPlaceholder(p *pass) (result, error) {
 	return inOrder{awsStep(checkImportable), awsStep(checkTypeImports), awsStep(checkExisting), localStep(create)}, nil
 }
 
+// isPlaceholder is true for the resource with which an adoption's stack starts. It stands for nothing in AWS.
+func isPlaceholder(change v1alpha1.Change) bool {
+	return change.Resource == stored.PlaceholderResource && change.Type == "AWS::CloudFormation::WaitConditionHandle"
+}
+
 func importResource(p *pass) (result, error) {
 	identifier := identifierToImport(p)
 	if err := p.deployment.CheckImport(identifier); err != nil {

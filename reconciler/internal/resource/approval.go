@@ -10,7 +10,6 @@ import (
 	"github.com/cairn-operator/cairn/internal/approval"
 	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/resolve"
-	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/templates"
 )
@@ -29,9 +28,6 @@ func awaitApproval(p *pass) (result, error) {
 	where := "See status.plan"
 	if slices.ContainsFunc(plan.Changes, diff.IsCut) {
 		where = "status.plan leaves part of it out; see all with cairn approve --full"
-		if reimported(plan.Changes) != nil {
-			where = "status.plan leaves part of it out; see all that the resource has with cairn import"
-		}
 	}
 	if plan.Purpose == v1alpha1.PlanDelete {
 		where = strings.TrimPrefix(retainAdvice, ". ") + ". Or see status.plan"
@@ -60,7 +56,7 @@ func describePlan(plan *v1alpha1.Plan) string {
 	var names, risks []string
 	for _, change := range plan.Changes {
 		names = append(names, cmp.Or(change.ID, change.Resource))
-		if change.OldResource != "" && !isRecovery(plan) && !isPlaceholder(change) {
+		if change.OldResource != "" && !isRecovery(plan) {
 			risks = append(risks, describeRisk(change))
 		}
 		if weakening, weakens := strings.CutPrefix(change.Note, templates.NoteProtected); weakens {
@@ -93,11 +89,6 @@ func describePlan(plan *v1alpha1.Plan) string {
 	default:
 		return "update the stack, which replaces nothing"
 	}
-}
-
-// isPlaceholder is true for the resource with which an adoption's stack starts. It stands for nothing in AWS.
-func isPlaceholder(change v1alpha1.Change) bool {
-	return change.Resource == stored.PlaceholderResource && change.Type == "AWS::CloudFormation::WaitConditionHandle"
 }
 
 var (

@@ -57,6 +57,7 @@ func firstPrerequisite(p *pass) result {
 		dueSurvey,      // What the last operation has left in AWS.
 		dueImportCheck, // Whether the stack may be purged.
 		dueHeldCheck,   // Whether the stack has the resource that the spec adopts.
+		dueRecall,      // What an adopted resource has, if an edit may replace it and its import recorded nothing.
 	} {
 		if step := due(p); step != nil {
 			return step

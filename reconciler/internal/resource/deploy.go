@@ -1,6 +1,7 @@
 package resource
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/reconciler/internal/decide"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -17,18 +19,22 @@ func fitToStack(p *pass) (err error) {
 	if p.deployment == nil {
 		return nil
 	}
-	fitted := p.asNew
+	fitted, desired := p.asNew, p.facts.Desired
+	desired.Recalled = false
 	if stack := p.facts.Stack; stack != nil {
 		if fitted, err = fitted.ForStack(stack.Tags); err != nil {
 			return err
 		}
 		// Status repeats the adoption, and is no proof of it: loose RBAC lets a tenant write there.
-		if fitted, err = fitted.ForAdoption(p.facts.Deployed().Adoption); err != nil {
+		deployed := p.facts.Deployed()
+		adoption := cmp.Or(deployed.Adoption, recalledNow(p).adoption)
+		if fitted, err = fitted.ForUnconfirmed(deployed.Unconfirmed).ForAdoption(adoption); err != nil {
 			return err
 		}
+		desired.Recalled = deployed.Adoption == nil && decide.MayReplace(p.asNew.Record, fitted.Record)
 	}
-	desired := &p.facts.Desired.Record
-	p.deployment, desired.ReplaceFingerprint, desired.ReplaceSupplement = fitted, fitted.ReplaceFingerprint, fitted.ReplaceSupplement
+	p.deployment, desired.Record.ReplaceFingerprint, desired.Record.ReplaceSupplement =
+		fitted, fitted.ReplaceFingerprint, fitted.ReplaceSupplement
 	return nil
 }
 

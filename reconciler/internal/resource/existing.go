@@ -1,12 +1,16 @@
 package resource
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -30,20 +34,30 @@ var unreadBecause = map[cfn.Class]string{
 		"which an administrator gives with cairn bootstrap --adopt",
 }
 
-// compareWithLive reads the resource to import, and leaves in the pass how the spec stands to it. It returns the class of AWS's refusal.
-func compareWithLive(ctx context.Context, p *pass, aws cloud, identifier map[string]string, own bool) (cfn.Class, error) {
+// readExisting fails only where another try may work. It returns the class of any other refusal.
+func readExisting(ctx context.Context, p *pass, aws cloud, identifier map[string]string) (templates.Existing, cfn.Class, error) {
 	awsType, _ := catalog.ByType(p.rendered.MainType())
 	resource, err := aws.ReadResource(ctx, awsType.Type, live.Identifier(awsType, identifier))
 	if err != nil && (cfn.IsOutage(err) || ctx.Err() != nil || errors.Is(err, cfn.ErrClosed)) {
-		return "", &awsError{"a read of the resource to import", err}
+		return templates.Existing{}, "", &awsError{"a read of the resource to adopt", err}
 	}
-	existing := templates.Existing{Identifier: identifier, Model: resource.Properties, Own: own && p.object.Spec.Adopt == nil}
-	class := cfn.ClassOf(err)
-	if existing.Unread = unreadBecause[class]; err != nil && existing.Unread == "" {
-		existing.Unread = "AWS refused the read; check the identifier"
+	existing, class := templates.Existing{Identifier: identifier, Model: resource.Properties}, cfn.ClassOf(err)
+	if err != nil {
+		existing.Unread = cmp.Or(unreadBecause[class], "AWS refused the read; check the identifier")
 	}
+	return existing, class, nil
+}
+
+// compareWithLive reads the resource to import, and leaves in the pass how the spec stands to it. It returns the class of AWS's refusal.
+func compareWithLive(ctx context.Context, p *pass, aws cloud, identifier map[string]string, own bool) (cfn.Class, error) {
+	existing, class, err := readExisting(ctx, p, aws, identifier)
+	if err != nil {
+		return "", err
+	}
+	awsType, _ := catalog.ByType(p.rendered.MainType())
+	existing.Own = own && p.object.Spec.Adopt == nil
 	// What a retained stack holds is refused only by the import itself, and its plan must not show it to another namespace before that.
-	existing.Foreign = !own && !resolve.MayTakeLeftover(p.id.Namespace, live.Tags(awsType, resource.Properties))
+	existing.Foreign = !own && !resolve.MayTakeLeftover(p.id.Namespace, live.Tags(awsType, existing.Model))
 	p.finding, err = p.deployment.CheckExisting(existing)
 	return class, err
 }
@@ -78,12 +92,30 @@ func checkExisting(ctx context.Context, p *pass, aws cloud) (result, error) {
 }
 
 func warnOfWriteOnly(p *pass) {
-	if names := p.finding.WriteOnly; len(names) > 0 {
+	if names := p.finding.Unsent; len(names) > 0 {
 		p.announce(report.Event{
 			Reason:  eventWriteOnly,
 			Message: "AWS does not return " + report.Few(names) + ", so the import takes the spec's word for it, and sends only a later change",
 		})
 	}
+}
+
+// adoptionDoubt says where AWS may not run the spec that an imported resource's stack has. It is empty if nothing is in doubt.
+func adoptionDoubt(p *pass) string {
+	var doubts, names []string
+	for _, property := range slices.Sorted(maps.Keys(p.facts.Deployed().Unconfirmed)) {
+		switch {
+		case property != stored.Unread:
+			names = append(names, catalog.LowerCamel(property))
+		case !meta.IsStatusConditionFalse(p.status.Conditions, v1alpha1.ConditionDrifted):
+			doubts = append(doubts, "The resource was imported without a read, and no drift check shows that it matches: see Drifted")
+		}
+	}
+	if len(names) > 0 {
+		doubts = append(doubts, "AWS may have another "+report.Few(names)+", which the import could neither read nor safely send. "+
+			"A new value in the spec is sent")
+	}
+	return strings.Join(doubts, ". ")
 }
 
 // describeImport is what follows the word import in a sentence about a plan.
@@ -92,23 +124,26 @@ func describeImport(changes []v1alpha1.Change) string {
 	if change == nil {
 		return ""
 	}
-	var resets, kept, unchecked []string
+	const resets, overwrites, keeps, unchecked = "resets %s", "overwrites %s", "keeps %s (left out of the spec)", "leaves %s unchecked"
+	names := map[string][]string{}
 	for _, line := range change.Properties {
-		names := &resets
-		if diff.IsKept(line.Name) {
-			names = &kept
-		} else if diff.IsUnchecked(line.Name) {
-			names = &unchecked
+		clause := resets
+		switch {
+		case diff.IsKept(line.Name):
+			clause = keeps
+		case diff.IsOverwritten(line.Name):
+			clause = overwrites
+		case diff.IsUnchecked(line.Name):
+			clause = unchecked
 		}
-		if name := diff.Top(line.Name); line.Name != diff.LeftOut && !slices.Contains(*names, name) {
-			*names = append(*names, name)
+		if name := diff.Top(line.Name); line.Name != diff.LeftOut && !slices.Contains(names[clause], name) {
+			names[clause] = append(names[clause], name)
 		}
 	}
 	var clauses []string
-	for i, names := range [][]string{resets, kept, unchecked} {
-		if len(names) > 0 {
-			clauses = append(clauses, fmt.Sprintf([]string{"resets %s", "keeps %s (left out of the spec)", "leaves %s unchecked"}[i],
-				report.Few(names)))
+	for _, clause := range []string{resets, overwrites, keeps, unchecked} {
+		if len(names[clause]) > 0 {
+			clauses = append(clauses, fmt.Sprintf(clause, report.Few(names[clause])))
 		}
 	}
 	text := ""

@@ -274,15 +274,17 @@ func TestAContradictionThatWouldReplaceSaysWhatToWrite(t *testing.T) {
 	})
 }
 
-func TestThePlaceholdersRemovalIsNoRisk(t *testing.T) {
+func TestAPlanLeavesOutThePlaceholdersRemoval(t *testing.T) {
 	onBench(t, func(b *bench) {
 		b.existing(repositoryType, `{"RepositoryName": "app"}`)
-		s := b.apply("ECRRepository", "app",
-			`{adopt: {identifier: {repositoryName: app}}, properties: {encryptionConfiguration: {encryptionType: KMS}}}`)
+		s := b.apply("ECRRepository", "app", `{protect: true, adopt: {identifier: {repositoryName: app}},
+			properties: {repositoryName: app, imageTagMutability: IMMUTABLE}, approval: Always}`)
 		s.plannedLines(v1alpha1.PlanImport)
 		s.approve()
-		s.untilPlan(v1alpha1.PlanUpdate, "replace app")
-		require.NotContains(b, s.ready().Message, "is deleted")
+		s.untilPlan(v1alpha1.PlanUpdate, "replaces nothing")
+		require.Len(b, s.status().Plan.Changes, 1)
+		s.approve()
+		require.NotContains(b, s.untilReady().stack().Template, stored.PlaceholderResource)
 	})
 }
 
@@ -375,7 +377,7 @@ func TestAnAdoptionThatAnEarlierReleaseImportedEndsAsItWouldHave(t *testing.T) {
 		mend := b.refuse(readAction, "AccessDeniedException")
 		s := b.queue(adoptsQueue)
 		s.untilPlan(v1alpha1.PlanImport, "could not be read").approve()
-		// An import that was not read writes the template and the record that earlier releases did.
+		// An import that was not read records no live values, like those of earlier releases.
 		require.True(b, s.follow(time.Minute, func() bool { return s.status().Stack.Status == "IMPORT_COMPLETE" }))
 		mend()
 		b.sim.ResetCalls()
@@ -413,5 +415,60 @@ func TestARoleIsComparedWithWhatTheAccountAdds(t *testing.T) {
 		s := b.apply("IAMRole", "worker", `{adopt: {identifier: {roleName: worker}}, properties: {assumeRolePolicyDocument: `+trust+`}}`)
 		s.untilPlan(v1alpha1.PlanImport, "resets path, permissionsBoundary")
 		require.Contains(b, s.ready().Message, `rolePath is "/"`)
+	})
+}
+
+func TestAFunctionsCodeIsSentAfterItsImportIsApproved(t *testing.T) {
+	each(t, map[string]bool{"read": true, "unread": false}, func(b *bench, isRead bool) {
+		const functionType, role = "AWS::Lambda::Function", "arn:aws:iam::123456789012:role/cairn/resize"
+		b.existing(functionType, `{"FunctionName": "resize", "Role": "`+role+`", "Code": {"S3Bucket": "code", "S3Key": "old.zip"}}`)
+		if !isRead {
+			b.refuse(readAction, "AccessDeniedException")
+		}
+		const spec = `{suspend: %t, adopt: {identifier: {functionName: resize}}, properties: {role: "` + role + `", code: {%s}}}`
+		s := b.apply("LambdaFunction", "resize", fmt.Sprintf(spec, true, "")).until(v1alpha1.ReasonSuspended)
+		s.edit(fmt.Sprintf(spec, false, ""))
+		require.Contains(b, s.until(v1alpha1.ReasonInvalidSpec).ready().Message, "spec.properties.code: code is empty")
+
+		s.edit(fmt.Sprintf(spec, false, "s3Bucket: code, s3Key: new.zip"))
+		s.untilPlan(v1alpha1.PlanImport, map[bool]string{true: "overwrites code", false: "could not be read"}[isRead])
+		require.Zero(b, b.sim.Writes())
+		s.approve()
+		s.untilReady().runFor(time.Minute)
+		require.Contains(b, b.liveValue(functionType, "Code"), "new.zip")
+		require.Contains(b, s.ready().Message, "AWS runs this spec")
+	})
+}
+
+func TestAPasswordIsNotSentAndReadySaysSoUntilItChanges(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.existing(databaseType, `{"DBInstanceIdentifier": "tf-db", "DBInstanceClass": "db.t4g.micro", "Engine": "postgres",
+			"AllocatedStorage": "20", "MasterUsername": "root", "MasterUserPassword": "hunter2-of-old", "VPCSecurityGroups": ["sg-1"]}`)
+		b.Datas["Secret/shop/login"] = map[string]string{"password": "hunter2-of-spec"}
+		const spec = `{adopt: {identifier: {dbInstanceIdentifier: tf-db}}, properties: {allocatedStorage: "%d", dbInstanceClass: db.t4g.micro,
+			engine: postgres, masterUsername: root, masterUserPassword: $(Secret/login/password), vpcSecurityGroups: [sg-1]}}`
+		s := b.apply("RDSDBInstance", "db", fmt.Sprintf(spec, 20)).untilReady()
+		s.edit(fmt.Sprintf(spec, 30))
+		s.restore()
+		require.Contains(b, s.untilReady().ready().Message, "AWS may have another masterUserPassword")
+		require.NotContains(b, s.ready().Message, "AWS runs this spec")
+		require.Equal(b, "hunter2-of-old", b.liveValue(databaseType, "MasterUserPassword"))
+
+		b.Datas["Secret/shop/login"] = map[string]string{"password": "hunter2-of-new"}
+		s.runFor(30 * time.Minute)
+		require.Contains(b, s.untilReady().ready().Message, "AWS runs this spec")
+		require.Equal(b, "hunter2-of-new", b.liveValue(databaseType, "MasterUserPassword"))
+	})
+}
+
+func TestReadyDoubtsAnUnreadResourceUntilADriftCheckFindsNothing(t *testing.T) {
+	each(t, map[string]int{"it matches": 5, "it differs": 60}, func(b *bench, timeout int) {
+		b.slowQueue()
+		b.refuse(readAction, "AccessDeniedException")
+		s := b.queue(adoptsOldQueue(fmt.Sprintf("properties: {queueName: old, visibilityTimeout: %d}", timeout)))
+		s.untilPlan(v1alpha1.PlanImport, "could not be read").approve()
+		s.untilReady().runFor(time.Minute)
+		require.Equal(b, timeout != 5, strings.Contains(s.ready().Message, "imported without a read"), s.ready().Message)
+		require.Equal(b, timeout == 5, strings.Contains(s.ready().Message, "AWS runs this spec"), s.ready().Message)
 	})
 }

@@ -71,6 +71,7 @@ type memo struct {
 	// neverImported is the ID of a stack whose history shows no import.
 	neverImported string
 	held          heldResources
+	recalled      recalled
 	emptying      emptying
 	// listing and surveying count the failures to write Leftovers, and to find them. owesSurvey is set if this process asked for that.
 	listing, surveying tries

@@ -82,6 +82,7 @@ func propose(p *pass, purpose v1alpha1.PlanPurpose, comparison *templates.Compar
 		comparison.Advise(p.status.Outputs["id"])
 	}
 	changes := comparison.Changes
+	noteFailedRecall(p, changes)
 	for i := range changes {
 		if change := &changes[i]; change.Resource == stored.MainResource && p.rendered.MainType() != "" {
 			change.ID = cmp.Or(change.ID, p.status.Outputs["id"])
@@ -94,7 +95,7 @@ func propose(p *pass, purpose v1alpha1.PlanPurpose, comparison *templates.Compar
 		risk.Destructive = true
 	}
 	risk.RenewsPassword = comparison.RenewsPassword()
-	offer(p, purpose, diff.Fit(changes))
+	offer(p, purpose, diff.Fit(slices.DeleteFunc(slices.Clone(changes), isPlaceholder)))
 	p.status.Plan.Automatic = !decide.NeedsApproval(p.facts, risk) && approval.CheckPossible(changes) == nil
 }
 

@@ -49,7 +49,11 @@ func reportSettled(p *pass) (result, error) {
 	if p.unpublished != nil {
 		return ended{p.unpublished}, nil
 	}
-	outcome := report.Ready(v1alpha1.ReasonAvailable, "AWS runs this spec, and the outputs are published")
+	runs, doubt := "AWS runs this spec", adoptionDoubt(p)
+	if doubt != "" {
+		runs = "the stack has this spec"
+	}
+	outcome := report.Ready(v1alpha1.ReasonAvailable, "%s, and the outputs are published", runs)
 	if p.object.Spec.Suspend {
 		outcome.Reason = v1alpha1.ReasonSuspended
 		outcome.Message += ". Changes are suspended"
@@ -58,7 +62,10 @@ func reportSettled(p *pass) (result, error) {
 		outcome.Message += fmt.Sprintf(". %s is no longer managed: see status.leftBehind", left[len(left)-1].ID)
 	}
 	if note := unreadNote(p); note != "" {
-		outcome.Message = "AWS runs this spec, but " + note
+		outcome.Message = runs + ", but " + note
+	}
+	if doubt != "" {
+		outcome.Message += ". " + doubt
 	}
 	// A queue's policy may be written outside Cairn, so one that seems to be missing earns advice and does not stall the object.
 	event, advice := eventUndeliverable, deliveryAdvice(p)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/live"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
@@ -60,6 +61,46 @@ func CheckStored(s *scope.Scope, identifier map[string]string) error {
 		}
 	}
 	return problems.Err()
+}
+
+// CheckFilledIn refuses the blank that cairn import leaves for what AWS does not show. A create would fail on it, but an import
+// takes any template. The blank may stay while the object is suspended.
+func CheckFilledIn(t *draft.Template, problems *problem.List) {
+	if spec := t.Object.Spec; t.Main == nil || spec.Suspend || spec.Adopt == nil || len(spec.Adopt.Identifier) == 0 {
+		return
+	}
+	for _, field := range t.Type.Properties.Fields {
+		if blank := blankIn(field, t.Main.Properties[field.Name]); blank != "" {
+			problems.Refuse(t.FieldOf(stored.MainResource, field.Name),
+				"%s is empty, and AWS does not show it, so only the spec can say what it is; write what the resource has", blank)
+		}
+	}
+}
+
+// blankIn returns the path of the first blank in a field's value, or "".
+func blankIn(field *catalog.Field, value any) string {
+	items, isList := value.([]any)
+	shape := field.Shape
+	if isList && shape.Kind == catalog.List {
+		shape = shape.Elem
+	} else {
+		items = []any{value}
+	}
+	for _, item := range items {
+		fields, isObject := item.(map[string]any)
+		if !isObject {
+			continue
+		}
+		if len(fields) == 0 && live.IsHidden(field) {
+			return field.Key
+		}
+		for _, inner := range shape.Fields {
+			if blank := blankIn(inner, fields[inner.Name]); blank != "" {
+				return field.Key + "." + blank
+			}
+		}
+	}
+	return ""
 }
 
 // CheckImport refuses a spec that names another resource than the one being imported. CloudFormation does not compare

@@ -107,6 +107,7 @@ func render(in Input, keys stored.TagKeys, edits []imported.Edit) (*Compiled, er
 	c.pending = access.Guard(t, problems)
 	outputs.RefuseEchoedSecrets(t, problems)
 	c.Identifier = adopt.Identifier(t.Scope, problems)
+	adopt.CheckFilledIn(t, problems)
 	if err := c.startFromOrigin(problems); err != nil {
 		return nil, err
 	}

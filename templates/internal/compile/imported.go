@@ -26,7 +26,21 @@ func (c *Compiled) WithAdoption(adoption *v1alpha1.Adoption, b *Bound) (_ *Compi
 			return nil, nil, err
 		}
 	}
-	b.Record.Adoption, b.Parameters = next, maps.Clone(b.Parameters)
-	maps.Copy(b.Parameters, stored.WriteRecord(b.Record))
+	b.Record.Adoption = next
+	b.rewriteRecord()
 	return c, b, nil
+}
+
+// WithUnconfirmed returns the values for a stack that records these properties as unconfirmed.
+func (c *Compiled) WithUnconfirmed(unconfirmed map[string]string, b *Bound) *Bound {
+	b = new(*b)
+	b.Record.Unconfirmed = c.Spec(b).StillUnconfirmed(unconfirmed)
+	b.rewriteRecord()
+	return b
+}
+
+// rewriteRecord is for a copy of a Bound, which shares its parameters with the original.
+func (b *Bound) rewriteRecord() {
+	b.Parameters = maps.Clone(b.Parameters)
+	maps.Copy(b.Parameters, stored.WriteRecord(b.Record))
 }

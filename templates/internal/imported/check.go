@@ -30,8 +30,9 @@ type Finding struct {
 	Change v1alpha1.Change
 	// Waits is true unless the spec is known to reset nothing.
 	Waits bool
-	// WriteOnly names the properties that AWS does not return. They are neither checked nor sent.
-	WriteOnly []string
+	// Unsent names the write-only properties that are neither checked nor sent. Unconfirmed is what the stack records of them.
+	Unsent      []string
+	Unconfirmed map[string]string
 	// Adoption is what the stack is to remember. It is nil if the resource was not read.
 	Adoption *v1alpha1.Adoption
 	// Differs is true if the update after the import changes more than tags.
@@ -60,11 +61,8 @@ func (s Spec) Check(existing Existing, record stored.Record) *Finding {
 	wanted := c.withoutNewTags()
 
 	f := &Finding{check: c, Change: changeOf(c.t, c.Identifier)}
-	// The objects that the stack uses can do without a place in the record. A quarter is left for what later updates add.
-	record.Uses = nil
-	room := min(stored.MaxAdoption, stored.MaxParameterValue*3/4-len(stored.WriteRecord(record)[stored.ParameterRecord]))
 	var kept []keepable
-	f.Adoption, kept, f.edits = c.remember(live.Compare(c.t, wanted, c.Model), room)
+	f.Adoption, kept, f.edits = c.remember(live.Compare(c.t, wanted, c.Model), roomIn(record))
 	var keptLines []v1alpha1.PropertyChange
 	for _, value := range kept {
 		if !expr.Same(value.Value, valueAt(c.properties, value.Path)) {
@@ -84,7 +82,7 @@ func (s Spec) Check(existing Existing, record stored.Record) *Finding {
 	f.Waits = len(f.Change.Properties) > 0
 	f.noteUnchecked(comparison.Unchecked)
 	f.notePolicy(s)
-	f.Differs = slices.ContainsFunc(f.asLive, func(name string) bool { return !takesStackTags(c.t, name) })
+	f.Differs = f.Differs || slices.ContainsFunc(f.asLive, func(name string) bool { return !takesStackTags(c.t, name) })
 	if tags := c.t.Tags; tags != nil && takesStackTags(c.t, tags.Property) {
 		// An import need not apply the template's tags, and an update does.
 		f.asLive = append(f.asLive, tags.Property)

@@ -1,6 +1,7 @@
 package imported
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -86,10 +87,41 @@ func TestAValueThatIsTooLongToKeepMustBeWritten(t *testing.T) {
 	assert.Contains(t, found.Change.Note, "write groupDescription: ")
 }
 
-func TestAWriteOnlyPropertyIsListedAndHoldsNothingBack(t *testing.T) {
-	found, _ := importOf(t, "SecretsManagerSecret", `{"Name": "a", "SecretString": "hunter2"}`, `{"Name": "a"}`)
-	assert.False(t, found.Waits)
-	assert.Equal(t, []v1alpha1.PropertyChange{{Name: "secretString (unchecked: write-only)"}}, found.Change.Properties)
+func TestAWriteOnlyValueIsSentOnlyWhereThatIsSafe(t *testing.T) {
+	for name, c := range map[string]struct {
+		kind, properties, model, imported, unconfirmed string
+	}{
+		"a secret's value":    {"SecretsManagerSecret", `{"SecretString": "hunter2"}`, `{}`, "", "SecretString"},
+		"a new password":      {"SecretsManagerSecret", `{"GenerateSecretString": {"PasswordLength": 9}}`, `{}`, "", "GenerateSecretString"},
+		"one that replaces":   {"EC2VPC", `{"Ipv4IpamPoolId": "pool"}`, `{}`, "", "Ipv4IpamPoolId"},
+		"one that is needed":  {"EC2LaunchTemplate", `{"LaunchTemplateData": {"ImageId": "a"}}`, `{}`, "", "LaunchTemplateData"},
+		"a directive":         {"ECRRepository", `{"EmptyOnDelete": true}`, `{}`, "", ""},
+		"an optional one":     {"SSMParameter", `{"Type": "String", "Tier": "Advanced"}`, `{"Type": "String"}`, `{"Type": "String"}`, ""},
+		"in a required whole": {"LambdaFunction", `{"Code": {"S3Bucket": "a", "S3Key": "b"}}`, `{"Code": {}}`, `{"Code": {}}`, ""},
+	} {
+		found, imported := importOf(t, c.kind, c.properties, c.model)
+		sends := c.imported != ""
+		assert.Equal(t, decoded(t, cmp.Or(c.imported, c.properties)), imported, name)
+		line := found.Change.Properties[0].Name
+		assert.Equal(t, []bool{sends, sends, sends}, []bool{found.Waits, found.Differs, diff.IsOverwritten(line)}, name)
+		assert.True(t, diff.IsUnchecked(line), name)
+		assert.Equal(t, c.unconfirmed, strings.Join(expr.SortedKeys(found.Unconfirmed), " "), name)
+	}
+}
+
+func TestATemplateThatLackedATrueValueGoesOnWithoutIt(t *testing.T) {
+	const model = `{"RepositoryName": "app", "EncryptionConfiguration": {"EncryptionType": "KMS", "KmsKey": "k"}}`
+	const named = `{"RepositoryName": "app"}`
+	adoption := specOf(t, "ECRRepository", model).Recall(decoded(t, `{"RepositoryName": {"Ref": "P"}}`), decoded(t, model), stored.Record{})
+	for _, later := range []string{named, model} {
+		spec := specOf(t, "ECRRepository", later)
+		next, edits := spec.Fit(adoption)
+		assert.Equal(t, decoded(t, named), Edited(spec.properties, edits...), later)
+		assert.Equal(t, adoption, next, later)
+	}
+	next, edits := specOf(t, "ECRRepository", strings.Replace(model, `"KMS", "KmsKey": "k"`, `"AES256"`, 1)).Fit(adoption)
+	assert.Nil(t, next, "a default that the resource does not have is a change")
+	assert.Nil(t, edits)
 }
 
 func TestEveryReplacingPathOfEveryTypeThatTheCatalogKnowsIsCovered(t *testing.T) {

@@ -23,17 +23,22 @@ func (s Spec) Fit(adoption *v1alpha1.Adoption) (*v1alpha1.Adoption, []Edit) {
 	for _, path := range fixedPaths(s.t) {
 		key, wanted := keyOf(path), valueAt(s.properties, path)
 		kept, written := decodeKept(adoption.Kept[key]), slices.Contains(adoption.Written, key)
-		had := Edited(s.properties, Edit{path, kept})
+		had, omitted := Edited(s.properties, Edit{path, kept}), decodeKept(adoption.Omitted[key])
 		switch {
+		case omitted != nil && (wanted == nil || s.agrees(path, Edited(s.properties, Edit{path, omitted}), false)):
+			put(&next.Omitted, key, adoption.Omitted[key])
+			if wanted != nil {
+				edits = append(edits, Edit{Path: path})
+			}
 		case kept == nil && written:
-		case kept == nil && valueAt(withoutDefaults, path) == nil:
+		case kept == nil && omitted == nil && valueAt(withoutDefaults, path) == nil:
 			if wanted != nil {
 				edits = append(edits, Edit{Path: path})
 			}
 		case kept != nil && expr.Same(wanted, kept):
-			keep(next, key, adoption.Kept[key])
+			put(&next.Kept, key, adoption.Kept[key])
 		case kept != nil && s.agrees(path, had, written):
-			keep(next, key, adoption.Kept[key])
+			put(&next.Kept, key, adoption.Kept[key])
 			edits = append(edits, Edit{path, kept})
 		case canCarry(wanted) && compare.Replaces(s.t.Type, path, had, s.properties) == v1alpha1.ReplacesAlways:
 			return nil, nil
@@ -109,18 +114,49 @@ func (c *check) remember(comparison live.Comparison, room int) (adoption *v1alph
 	for _, candidate := range candidates {
 		if size := stored.KeptSize(keyOf(candidate.Path), candidate.text); size <= room {
 			room -= size
-			keep(adoption, keyOf(candidate.Path), candidate.text)
+			put(&adoption.Kept, keyOf(candidate.Path), candidate.text)
 			kept = append(kept, candidate)
 		}
 	}
 	return adoption, kept, defaults
 }
 
-func keep(adoption *v1alpha1.Adoption, key, text string) {
-	if adoption.Kept == nil {
-		adoption.Kept = map[string]string{}
+// Recall says what a stack is to remember whose import recorded nothing. deployed are the properties in its template. What those
+// lack can no longer be added without a replacement, so later templates must go on leaving it out.
+func (s Spec) Recall(deployed map[string]any, model live.Model, record stored.Record) *v1alpha1.Adoption {
+	c := &check{Spec: s, writable: live.Writable(s.t, model)}
+	c.secretPaths = live.SecretPaths(s.t, c.writable)
+	adoption, room, template := &v1alpha1.Adoption{}, roomIn(record), withCalls(deployed)
+	for _, path := range fixedPaths(s.t) {
+		key, value, written := keyOf(path), valueAt(c.writable, path), valueAt(template, path) != nil
+		if value == nil && !written {
+			continue
+		}
+		text, _ := expr.Compact(value) // Decoded JSON always encodes.
+		size := stored.OmittedSize(key, text)
+		if written || size > room || c.holdsSecret(path) || !canCarry(value) ||
+			compare.Replaces(s.t.Type, path, Edited(s.properties, Edit{Path: path}), Edited(s.properties, Edit{path, value})) == "" {
+			adoption.Written = append(adoption.Written, key)
+			continue
+		}
+		room -= size
+		put(&adoption.Omitted, key, text)
 	}
-	adoption.Kept[key] = text
+	return adoption
+}
+
+// roomIn is the bytes that a record has for live values. It can do without the objects that the stack uses, and a quarter is left
+// for what later updates add.
+func roomIn(record stored.Record) int {
+	record.Uses = nil
+	return min(stored.MaxAdoption, stored.MaxParameterValue*3/4-len(stored.WriteRecord(record)[stored.ParameterRecord]))
+}
+
+func put(entries *map[string]string, key, text string) {
+	if *entries == nil {
+		*entries = map[string]string{}
+	}
+	(*entries)[key] = text
 }
 
 // decodeKept returns nil for none, and for one that is damaged.

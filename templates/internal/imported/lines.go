@@ -22,21 +22,37 @@ const (
 	maxAdvised      = 5
 )
 
+const whyUnread = "not read"
+
 func changeOf(t *catalog.Type, identifier map[string]string) v1alpha1.Change {
 	return v1alpha1.Change{Resource: stored.MainResource, Type: t.Type, ID: live.Identifier(t, identifier), Action: v1alpha1.ActionImport}
 }
 
 // Unread is the finding for a resource that could not be read. contents are the lines of a plan that adds it.
 func (s Spec) Unread(existing Existing, contents []v1alpha1.PropertyChange) *Finding {
-	f := &Finding{Change: changeOf(s.t, existing.Identifier), Waits: true}
+	f := &Finding{Change: changeOf(s.t, existing.Identifier), Waits: true, check: &check{Spec: s, Existing: existing}}
+	// The rest is imported as the spec has it. Left out, it would be reset to AWS's defaults if the next update rolled back.
+	put(&f.Unconfirmed, stored.Unread, "")
+	for _, one := range live.Compare(s.t, s.properties, live.Model{}).Unchecked {
+		if one.Why == live.WriteOnly {
+			f.placeWriteOnly(one.Path)
+		}
+	}
 	f.Change.Note = "it could not be read, since " + existing.Unread +
 		". The import may reset what the spec leaves out, and where the spec contradicts it AWS may keep its own value"
 	for _, line := range contents {
-		line.Name = diff.Unchecked(line.Name, "not read")
+		line.Name = diff.Unchecked(line.Name, whyUnread)
 		f.Change.Properties = append(f.Change.Properties, line)
 	}
 	f.notePolicy(s)
 	return f
+}
+
+// WasUnread reports whether Unread made a plan's change.
+func WasUnread(change v1alpha1.Change) bool {
+	return slices.ContainsFunc(change.Properties, func(line v1alpha1.PropertyChange) bool {
+		return strings.HasSuffix(line.Name, diff.Unchecked("", whyUnread))
+	})
 }
 
 // noteDifferences lists what would be reset, and says what to write where that would take a new resource.
@@ -115,18 +131,21 @@ func (c *check) keptLine(kept Edit) v1alpha1.PropertyChange {
 // noteUnchecked lists what could not be compared. What AWS does return is imported as it is, so that the update sends the spec's.
 func (f *Finding) noteUnchecked(unchecked []live.Unchecked) {
 	c := f.check
-	fixed := fixedPaths(c.t)
 	for _, one := range unchecked {
-		name, _ := compare.Spell(c.t, one.Path, nil)
-		f.Change.Properties = append(f.Change.Properties, v1alpha1.PropertyChange{Name: diff.Unchecked(name, string(one.Why))})
-		if one.Why == live.WriteOnly {
-			f.WriteOnly = append(f.WriteOnly, name)
-			continue
-		}
-		f.Waits = true
-		if !slices.ContainsFunc(fixed, func(path []string) bool { return path[0] == one.Path[0] }) {
+		isFixed := func(path []string) bool { return path[0] == one.Path[0] }
+		if one.Why != live.WriteOnly && !slices.ContainsFunc(fixedPaths(c.t), isFixed) {
 			f.asLive = append(f.asLive, one.Path[0])
 		}
+	}
+	for _, one := range unchecked {
+		why := string(one.Why)
+		if one.Why == live.WriteOnly {
+			why = f.placeWriteOnly(one.Path)
+		} else {
+			f.Waits = true
+		}
+		name, _ := compare.Spell(c.t, one.Path, nil)
+		f.Change.Properties = append(f.Change.Properties, v1alpha1.PropertyChange{Name: diff.Unchecked(name, why)})
 	}
 }
 

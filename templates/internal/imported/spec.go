@@ -32,7 +32,7 @@ func SpecOf(t *draft.Template, state *evaluate.State, parameters map[string]stri
 	inClear := evaluate.InClear(document, parameters, place).Value(expr.Dig(document, "Resources", stored.MainResource, "Properties"))
 	s := Spec{t: t.Type, state: state, properties: map[string]any{}, secret: map[string]bool{}}
 	for name, value := range expr.AsMap(inClear) {
-		marked := state.Resources[stored.MainResource].Properties[name]
+		marked := s.marked(name)
 		s.secret[name] = expr.ContainsText(marked, func(text string) bool { return evaluate.IsSecret(text) || expr.HasResolve(text) })
 		if s.properties[name] = withCalls(value); hasTokens && expr.ContainsText(marked, evaluate.IsUnknown) {
 			s.properties[name] = diff.Call{}
@@ -64,15 +64,7 @@ func fixedPaths(t *catalog.Type) [][]string {
 	own := services.Of(t.Type).Replacement
 	var paths [][]string
 	for _, replacing := range t.ReplacingPaths() {
-		depth := 0
-		for shape := t.Properties; depth < len(replacing.Path) && shape.Kind == catalog.Object; depth++ {
-			field := shape.FieldNamed(replacing.Path[depth])
-			if field == nil {
-				break
-			}
-			shape = field.Shape
-		}
-		if depth > 0 {
+		if depth := len(fieldsAlong(t, replacing.Path)); depth > 0 {
 			paths = append(paths, replacing.Path[:depth])
 		}
 	}

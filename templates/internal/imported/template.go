@@ -35,9 +35,6 @@ func canCarry(value any) bool {
 // and are returned.
 func (f *Finding) AsLive(stack evaluate.Deployed) (_ evaluate.Deployed, secrets []string, _ error) {
 	c := f.check
-	if c == nil {
-		return stack, nil, nil
-	}
 	document, err := expr.DecodeObject([]byte(stack.Template))
 	if err != nil {
 		return stack, nil, fmt.Errorf("reading the import's template: %w", err)

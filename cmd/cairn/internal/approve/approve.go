@@ -47,7 +47,7 @@ func Command() *cobra.Command {
 	f.RegisterAll(cmd)
 	ui.FormatFlag(cmd, &f.format, ui.Text, ui.JSON)
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask")
-	cmd.Flags().BoolVar(&f.full, "full", false, "show what a large plan leaves out, by reading the stack with your AWS credentials")
+	cmd.Flags().BoolVar(&f.full, "full", false, "show what a large plan leaves out, by reading AWS with your own credentials")
 	cmd.Flags().BoolVar(&f.inPlace, "in-place", false, "send the update with replacement still denied; a denial becomes a new plan")
 	cmd.Flags().StringSliceVar(&f.ids, "id", nil, "approve only the plans with these ids")
 	cmd.Flags().StringVarP(&f.selector, "selector", "l", "", "the objects with these labels, in place of KIND/NAME")

@@ -91,7 +91,7 @@ func (o *object) findHidden(shape *catalog.Shape, value any, prefix string) {
 			}
 		case field.WriteOnly && field.Shape.Kind == catalog.String:
 			o.askFor(text{in: o, path: []string{field.Name}, set: func(v any) { fields[field.Name] = v }})
-		case field.Shape.Kind == catalog.Object && (field.WriteOnly || slices.ContainsFunc(field.Shape.Fields, isWriteOnly)):
+		case live.IsHidden(field):
 			fields[field.Name] = map[string]any{}
 			o.missing = append(o.missing, path)
 		}
@@ -105,5 +105,3 @@ func isBestLeftOut(t *catalog.Type, field *catalog.Field) bool {
 	return slices.ContainsFunc(secrets.Passwords, endsHere) || slices.Contains(secrets.Renews, field.Name) ||
 		slices.ContainsFunc(t.ReplacingPaths(), func(p catalog.ReplacingPath) bool { return endsHere(p.Path) })
 }
-
-func isWriteOnly(field *catalog.Field) bool { return field.WriteOnly }

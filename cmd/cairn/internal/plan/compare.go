@@ -187,6 +187,9 @@ func describeUpdate(e *entry, current *v1alpha1.Resource, before, after *resolve
 	if writes && len(e.Changes) == 0 {
 		e.notef("its stack is updated, and no property of a resource changes")
 	}
+	if changes.Replaces(e.Changes) && after.Rendered.Identifier() != nil && resolve.AdoptionOf(current) == nil {
+		e.notef("the operator first reads the adopted resource, and replaces nothing for writing down a value that it has already")
+	}
 	if comparison.LosesData() {
 		e.notef("a resource that holds data would be deleted, with nothing kept")
 	}
