@@ -16,7 +16,7 @@ const (
 
 // checkAccounted is the invariant that everything in the account, but what others made, belongs to a live object or a Leftover.
 func (w world) checkAccounted() (found []violation) {
-	objects := slices.Concat(slices.Collect(maps.Values(w.vaultObjects))...)
+	objects := slices.Concat(slices.Collect(maps.Values(w.others))...)
 	objects = slices.AppendSeq(objects, maps.Values(w.objects))
 	for _, stack := range w.stacks {
 		held := slices.ContainsFunc(objects, func(object *v1alpha1.Resource) bool {

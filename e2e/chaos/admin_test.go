@@ -45,7 +45,8 @@ func (a account) shutsOut(s slot) bool { return a.Annex && s.cell == annexCell }
 func (a account) spec(annex string) v1alpha1.AccountSpec {
 	spec := v1alpha1.AccountSpec{
 		Region: harness.Region, Tags: map[string]string{accountTag: strconv.Itoa(a.Tag)},
-		Defaults: v1alpha1.Defaults{Approval: a.Approval, Drift: a.Drift}, Allow: v1alpha1.Allow{Adopt: !a.Adoption, Purge: true},
+		Defaults: v1alpha1.Defaults{Approval: a.Approval, Drift: a.Drift},
+		Allow:    v1alpha1.Allow{Adopt: !a.Adoption, Purge: true, Observe: []string{queue, topic}},
 	}
 	if a.Kind != "" {
 		spec.Allow.Kinds = slices.DeleteFunc(slices.Sorted(maps.Keys(kinds)), func(kind string) bool { return kind == a.Kind })

@@ -18,7 +18,7 @@ import (
 
 // checkEnds is for when the faults have ended, and nobody has mended anything yet.
 func checkEnds(w world) []violation {
-	found := w.checkAdminObjects()
+	found := append(w.checkAdminObjects(), w.checkObserverEnds()...)
 	for s, object := range w.objects {
 		switch {
 		case w.latest(s).deleted && object.DeletionTimestamp == nil:
@@ -148,7 +148,7 @@ func (w world) needsApproval(s slot, plan *v1alpha1.Plan) bool {
 	case v1alpha1.PlanAbandon, v1alpha1.PlanReimport:
 		return d.wrecked()
 	case v1alpha1.PlanImport:
-		return w.toImport(s) != ""
+		return w.importResets(s)
 	case v1alpha1.PlanSkipRollback:
 		return d.Status == "UPDATE_ROLLBACK_FAILED" && w.lostResource(s)
 	default:
@@ -248,10 +248,10 @@ func (w world) importsAnotherName(s slot) bool {
 	return id != "" && name != "" && id[strings.LastIndexAny(id, "/:")+1:] != name
 }
 
-// holdsAnother is true if the spec adopts a resource, and its stack has another.
+// holdsAnother is true if the spec adopts a resource, and its stack has another and never had that one.
 func (w world) holdsAnother(s slot) bool {
-	adopts, held := w.latest(s).Adopts, w.deployed[s].Resources[mainResource]
-	return adopts != "" && held != "" && held != adopts
+	d, adopts := w.deployed[s], w.latest(s).Adopts
+	return adopts != "" && d.Resources[mainResource] != "" && !w.imported(adopts, w.births[d.ID])
 }
 
 // checkHeard finds the objects whose last edit the operator has not seen.

@@ -6,7 +6,9 @@
 //     Blueprint, and changes resources in AWS. Meanwhile the operator is stopped between calls, replies are lost, Kubernetes
 //     refuses writes, and AWS throttles, serves stale reads and fails operations. Some rounds also delete a namespace, pause
 //     a leader or restart the API server. A few objects of their own, the vaults, are protected, renamed, moved and purged.
-//  2. The faults end, and nothing is mended. Every object but a vault must become Ready, or stall for a cause that the test can find.
+//     Others, the observers, read resources whose owner changes and deletes them and tags decoys. A follower refers to each.
+//  2. The faults end, and nothing is mended. Every object but a vault or a follower must become Ready, or stall for a cause
+//     that the test can find.
 //  3. The driver does what the objects' status asks of a person, until all are Ready.
 //  4. The driver deletes every object, and waits again.
 //

@@ -35,6 +35,9 @@ func (r *round) operate(s slot) string {
 	case object == nil:
 		return r.create(s)
 	case awaitsApproval(object) && r.random.IntN(3) > 0:
+		if plan := object.Status.Plan; plan.Purpose == v1alpha1.PlanImport && dice < 25 {
+			r.outdate(s, plan)
+		}
 		return done("approval", r.approve(s, object))
 	case object.DeletionTimestamp != nil && dice >= 12:
 		return ""
@@ -166,7 +169,7 @@ func awaitsApproval(object *v1alpha1.Resource) bool {
 
 func (r *round) approve(s slot, object *v1alpha1.Resource) bool {
 	plan := object.Status.Plan
-	r.requests.plans[plan.ID] = shownPlan{changes: plan.Changes, identity: r.requests.latest(s).identity(s)}
+	r.requests.plans[plan.ID] = shownPlan{purpose: plan.Purpose, changes: plan.Changes, identity: r.requests.latest(s).identity(s)}
 	r.log.add(s.name(), "driver: reads %s: %+v", plan.ID, plan.Changes)
 	r.log.count("plans approved: " + string(plan.Purpose))
 	return r.setApproval(s, plan.ID)
@@ -184,17 +187,24 @@ func (r *round) setApproval(s slot, id string) bool {
 		return false
 	}
 	next.approves = id
-	return r.write(s, "approve", &next, func() error { return r.annotate(s, v1alpha1.AnnotationApprove, id) })
+	return r.write(s, "approve", &next, func() error { return r.annotate(r.blank(s), v1alpha1.AnnotationApprove, id) })
 }
 
-func (r *round) annotate(s slot, name, value string) error {
-	return r.kube.Patch(r.ctx, r.blank(s), r.patch(types.MergePatchType, fields{"metadata": fields{"annotations": fields{name: value}}}))
+func (r *round) annotate(object client.Object, name, value string) error {
+	return r.kube.Patch(r.ctx, object, r.patch(types.MergePatchType, fields{"metadata": fields{"annotations": fields{name: value}}}))
+}
+
+// annotateOther is for an object that is in no slot, and that may have gone.
+func (r *round) annotateOther(object client.Object, name, value string) {
+	r.log.add(objectIn(object.GetName()), "driver: annotates %s with %s=%s", client.ObjectKeyFromObject(object), name, value)
+	require.NoError(r.t, client.IgnoreNotFound(r.annotate(object, name, value)))
 }
 
 // askAgain has the operator look at an object now, and check it for drift.
 func (r *round) askAgain(s slot) {
 	r.log.add(s.name(), "driver: asks for another look")
-	require.NoError(r.t, client.IgnoreNotFound(r.annotate(s, v1alpha1.AnnotationReconcileAt, time.Now().Format(time.RFC3339Nano))))
+	err := r.annotate(r.blank(s), v1alpha1.AnnotationReconcileAt, time.Now().Format(time.RFC3339Nano))
+	require.NoError(r.t, client.IgnoreNotFound(err))
 }
 
 func (r *round) remove(s slot) bool {
@@ -273,6 +283,16 @@ func (r *round) putSource(cell int, next source, object client.Object) {
 	require.NoError(r.t, err)
 	r.requests.sources[cell] = next
 	r.log.add("", "driver: sets %s to %+v", sourceName(cell), next)
+}
+
+// put gives an object a spec, and creates it if there is none.
+func (r *round) put(object *unstructured.Unstructured, spec fields) {
+	err := r.kube.Patch(r.ctx, object, r.specPatch(spec))
+	if apierrors.IsNotFound(err) {
+		object.Object["spec"] = spec
+		err = r.kube.Create(r.ctx, object)
+	}
+	require.NoError(r.t, err)
 }
 
 func (r *round) blank(s slot) *unstructured.Unstructured {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/cairn-operator/cairn/cfn/cfntest"
 )
 
 // history is what happened in a round, for the summary and for a failure's report. It is safe for concurrent use.
@@ -22,6 +24,10 @@ type history struct {
 	uses     []use
 	seen     map[string]lastSeen
 	claims   []claim
+	// reads has when Cloud Control was last asked for each resource, by its ID.
+	reads     map[string]time.Time
+	imports   []begunImport
+	sightings []sighting
 }
 
 type line struct {
@@ -43,7 +49,7 @@ type preview struct {
 
 func newHistory() *history {
 	return &history{
-		began: time.Now(), counts: map[string]int{}, seen: map[string]lastSeen{},
+		began: time.Now(), counts: map[string]int{}, seen: map[string]lastSeen{}, reads: map[string]time.Time{},
 		saves: map[string][]save{}, births: map[string]time.Time{}, previews: map[string][]preview{},
 	}
 }
@@ -142,6 +148,43 @@ func (h *history) claimed(c claim) {
 func (h *history) allClaims() []claim {
 	defer h.lock()()
 	return slices.Clone(h.claims)
+}
+
+func (h *history) read(id string) {
+	defer h.lock()()
+	h.reads[id] = time.Now()
+}
+
+func (h *history) beganImport(i begunImport, stackID string) {
+	defer h.lock()()
+	i.read = slices.MaxFunc([]time.Time{h.reads[i.before.ID], h.births[stackID]}, time.Time.Compare)
+	h.imports = append(h.imports, i)
+}
+
+// endImports is for an object that has said Ready.
+func (h *history) endImports(s slot, sim *cfntest.Server) {
+	defer h.lock()()
+	for at := range h.imports {
+		if i := &h.imports[at]; i.slot == s && i.ready.IsZero() {
+			i.after, _ = sim.Resource(i.before.Type, i.before.ID)
+			i.ready = time.Now()
+		}
+	}
+}
+
+func (h *history) allImports() []begunImport {
+	defer h.lock()()
+	return slices.Clone(h.imports)
+}
+
+func (h *history) sighted(s sighting) {
+	defer h.lock()()
+	h.sightings = append(h.sightings, s)
+}
+
+func (h *history) allSightings() []sighting {
+	defer h.lock()()
+	return slices.Clone(h.sightings)
 }
 
 // of returns one object's lines and those that concern all, oldest first. A line that repeats is counted.

@@ -31,6 +31,10 @@ const (
 	dataKept           invariant = "a protected or renamed resource lasts until its deletion is allowed"
 	purgeLeavesNothing invariant = "a purge leaves nothing"
 	accountedFor       invariant = "everything in the account belongs to a live object or a Leftover"
+	importKeeps        invariant = "an import changes no property without an approval of that plan"
+	onlyRead           invariant = "nothing is written to AWS for an observed object"
+	pinHolds           invariant = "a match by tags stays for as long as it exists"
+	showsLive          invariant = "an observed object's outputs are the live resource's"
 	// These two are about the run and not its result.
 	comesToRest  invariant = "the operator comes to rest"
 	keepsRunning invariant = "the operator neither panics nor ends"
@@ -67,20 +71,24 @@ type world struct {
 	claims                         []claim
 	began                          time.Time
 	vaults                         []*vault
-	// vaultObjects has the objects of each vault, by its name.
-	vaultObjects map[string][]*v1alpha1.Resource
-	leftovers    []v1alpha1.LeftoverSpec
-	snapshots    []cfntest.Snapshot
+	observers                      []*observer
+	sightings                      []sighting
+	imports                        []begunImport
+	// others has the objects of each vault, observer and follower, by its name.
+	others    map[string][]*v1alpha1.Resource
+	leftovers []v1alpha1.LeftoverSpec
+	snapshots []cfntest.Snapshot
 }
 
 // checkPast checks the invariants that hold at any moment.
 func checkPast(w world) []violation {
-	return slices.Concat(w.checkConsent(), w.checkUses(), w.checkForeign(), w.checkClaims(), w.checkVaultsKept())
+	return slices.Concat(w.checkConsent(), w.checkUses(), w.checkForeign(), w.checkClaims(), w.checkVaultsKept(),
+		w.checkImports(), w.checkOnlyRead(), w.checkPins())
 }
 
 // checkPresent checks those that hold once the driver has mended what it broke, and the operator has caught up.
 func checkPresent(w world) []violation {
-	found := slices.Concat(w.checkAdminObjects(), w.checkVaults(), w.checkAccounted())
+	found := slices.Concat(w.checkAdminObjects(), w.checkVaults(), w.checkObservers(), w.checkAccounted())
 	if w.annexDeleted {
 		found = append(found, violated(noStuckObject, "", "the deleted namespace is still there"))
 	}
@@ -109,6 +117,13 @@ func checkPresent(w world) []violation {
 		}
 	}
 	return found
+}
+
+func (w world) resource(awsType, id string) (cfntest.Resource, bool) {
+	if i := slices.IndexFunc(w.resources, func(r cfntest.Resource) bool { return r.Type == awsType && r.ID == id }); i >= 0 {
+		return w.resources[i], true
+	}
+	return cfntest.Resource{}, false
 }
 
 func (w world) stacksOf(s slot) []cfntest.Stack {

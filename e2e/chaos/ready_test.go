@@ -13,7 +13,6 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn/cfntest"
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
-	"github.com/cairn-operator/cairn/internal/stored"
 )
 
 // This file is the invariant that an object which says Ready matches AWS.
@@ -25,12 +24,6 @@ type deployed struct {
 	cfntest.Stack
 	// applied has the properties that the stack gave its main resource. Drift does not show in them.
 	applied fields
-}
-
-// keeps is true of a property that the stack has from the resource that it imported, and not from a spec.
-func (d deployed) keeps(property string) bool {
-	adoption := stored.ReadRecord(d.Parameters).Adoption
-	return adoption != nil && adoption.Kept[property] != "" && !slices.Contains(adoption.Written, property)
 }
 
 func look(sim *cfntest.Server, stackName string) deployed {
@@ -83,7 +76,7 @@ func settingOf(s slot, properties fields) any {
 }
 
 // fromSpec compares what the spec alone decides.
-func (d deployed) fromSpec(s slot, wanted spec) (found differences) {
+func (w world) fromSpec(s slot, d deployed, wanted spec) (found differences) {
 	if !d.atRest() || d.applied == nil {
 		return differences{"the stack is " + cmp.Or(d.Status, "missing")}
 	}
@@ -91,7 +84,7 @@ func (d deployed) fromSpec(s slot, wanted spec) (found differences) {
 		found.equal("setting", settingOf(s, d.applied), wanted.Setting)
 	}
 	name := suffixOfName.ReplaceAllString(textOf(d.applied[kinds[s.kind].awsName]), "")
-	if wanted.Name != "" || !d.keeps(kinds[s.kind].awsName) {
+	if wanted.Name != "" || !w.keeps(d, unnamed) {
 		found.equal("name", name, wanted.Name)
 	}
 	switch s.kind {
@@ -103,7 +96,7 @@ func (d deployed) fromSpec(s slot, wanted spec) (found differences) {
 		found.equal("shape", d.applied["DBName"], wanted.shape())
 		found.equal("use of a password", d.applied["MasterUserPassword"] != nil, wanted.Sourced)
 	}
-	if s.kind != key && (wanted.UsesKey || !d.keeps("KmsKeyId")) {
+	if s.kind != key && (wanted.UsesKey || !w.keeps(d, hadAKey)) {
 		found.equal("use of a key", strings.Contains(textOf(d.applied), ":kms:"), wanted.UsesKey)
 	}
 	if peer, _ := s.peer(); peer.kind == topic {
@@ -117,7 +110,7 @@ func (d deployed) fromSpec(s slot, wanted spec) (found differences) {
 // fromAll also compares what the spec takes from elsewhere. The operator hears of that a little later than the driver writes it.
 func (w world) fromAll(s slot) differences {
 	d, wanted, source := w.deployed[s], w.latest(s).spec, w.sources[s.cell]
-	found := d.fromSpec(s, wanted)
+	found := w.fromSpec(s, d, wanted)
 	found.equal("Account's tag", d.Tags[accountTag], w.account().Tag)
 	if wanted.Sourced {
 		found.equal("setting", settingOf(s, d.applied), source.setting)
@@ -175,8 +168,8 @@ func (w world) drift(s slot) (found differences) {
 		return differences{"the resource is gone"}
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.applied)) {
-		// What AWS chose itself shows only in a read.
-		if live.Properties[name] != nil || !d.keeps(name) {
+		// An import's template repeats what AWS chose itself, which shows only in a read.
+		if live.Properties[name] != nil || s.compares(name) || !w.imported(live.ID, time.Time{}) {
 			found.equal("live "+name, live.Properties[name], d.applied[name])
 		}
 	}
@@ -232,7 +225,7 @@ func (w world) checkClaims() []violation {
 		// The API server took the status, so the object had one of these versions.
 		var wrong differences
 		for _, v := range w.during(c.slot, c.sent, c.answered) {
-			if wrong = c.stack.fromSpec(c.slot, v.spec); len(wrong) == 0 {
+			if wrong = w.fromSpec(c.slot, c.stack, v.spec); len(wrong) == 0 {
 				break
 			}
 		}

@@ -21,6 +21,8 @@ type requests struct {
 	handmade map[string]time.Time
 	// tampered has the names of the resources that were changed or deleted in AWS.
 	tampered map[slot][]string
+	// changed has when each resource was changed in AWS, by its ID.
+	changed map[string][]save
 	// annexDeleted is true until that namespace has been made again.
 	annexDeleted bool
 }
@@ -35,7 +37,7 @@ func (r requests) account() account { return r.accounts[len(r.accounts)-1].accou
 func newRequests() requests {
 	return requests{
 		versions: map[slot][]version{}, plans: map[string]shownPlan{}, sources: map[int]source{}, accounts: []accountVersion{{}},
-		handmade: map[string]time.Time{}, tampered: map[slot][]string{},
+		handmade: map[string]time.Time{}, tampered: map[slot][]string{}, changed: map[string][]save{},
 	}
 }
 
@@ -58,6 +60,7 @@ type version struct {
 }
 
 type shownPlan struct {
+	purpose v1alpha1.PlanPurpose
 	changes []v1alpha1.Change
 	// identity is what the spec asked for when the plan was shown.
 	identity spec
@@ -87,6 +90,10 @@ func (r requests) during(s slot, start, end time.Time) []version {
 		}
 	}
 	return found
+}
+
+func (r requests) changedInAWS(id string, start, end time.Time) bool {
+	return slices.ContainsFunc(r.changed[id], func(change save) bool { return !change.sent.After(end) && !change.answered.Before(start) })
 }
 
 // lifeOf returns the versions since the object was last created.

@@ -30,16 +30,17 @@ type round struct {
 	user             *harness.User
 	namespace, annex string
 	// depot is the namespace that vaults move to.
-	depot    string
-	vaults   []*vault
-	cloud    *harness.Cloud
-	operator *operator
-	weather  *weather
-	log      *history
-	requests requests
-	foreign  foreign
-	slots    []slot
-	names    int
+	depot     string
+	vaults    []*vault
+	observers []*observer
+	cloud     *harness.Cloud
+	operator  *operator
+	weather   *weather
+	log       *history
+	requests  requests
+	foreign   foreign
+	slots     []slot
+	names     int
 
 	// done counts the operations, and chosen is the slot of the last. deck has the rare operations that are yet to be dealt.
 	done   int
@@ -78,6 +79,7 @@ func newRound(t *testing.T, cluster *harness.Cluster, seed, number int) *round {
 	r.weather = &weather{sim: cloud.Sim, operator: r.operator, log: r.log, random: series(3)}
 	env.WaitReady(v1alpha1.KindBlueprint, blueprintName)
 	env.WaitServed(inbox)
+	r.addObservers()
 	r.addVaults(env)
 	return r
 }
@@ -104,6 +106,9 @@ func (r *round) play(operations int) {
 	}
 	for _, v := range r.vaults {
 		r.releaseVault(v)
+	}
+	for _, o := range r.observers {
+		r.releaseObserver(o)
 	}
 	violations := r.settle()
 	r.operator.stop()
@@ -137,7 +142,7 @@ func (r *round) counts() map[string]int {
 	totals := r.log.counted()
 	for _, call := range r.cloud.Sim.Calls() {
 		totals["AWS: calls"]++
-		if call.Error == "Throttling" || call.Error == "InternalFailure" {
+		if slices.Contains([]string{"Throttling", "ThrottlingException", "InternalFailure", "ServiceUnavailable"}, call.Error) {
 			totals["fault: calls refused with "+call.Error]++
 		}
 	}
@@ -145,6 +150,14 @@ func (r *round) counts() map[string]int {
 		totals["AWS: resources "+string(entry.Event)]++
 		if _, handmade := r.requests.handmade[entry.ID]; handmade && entry.Event == cfntest.Imported {
 			totals[resourceAdopted]++
+		}
+	}
+	for _, i := range r.log.allImports() {
+		approves := func(v version) bool { return len(r.requests.approvedImports(i, v)) > 0 }
+		if slices.ContainsFunc(r.requests.during(i.slot, i.call, i.call), approves) {
+			totals[importApproved]++
+		} else {
+			totals[importUnasked]++
 		}
 	}
 	for id := range r.log.stackBirths() {

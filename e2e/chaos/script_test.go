@@ -17,7 +17,7 @@ const (
 	// operationGap gives the operator time to be in the middle of something when the next change comes.
 	operationGap = 25 * time.Millisecond
 	// rareEvery is the number of operations between two of the rare ones.
-	rareEvery = 8
+	rareEvery = 6
 	// aWhile is the number of operations between the steps of a long fault.
 	aWhile = 20
 )
@@ -30,6 +30,8 @@ const (
 	leaderPaused     = "long fault: leaders paused and replaced"
 	writeRefused     = "fault: writes refused by Kubernetes"
 	resourceAdopted  = "result: resources adopted"
+	importApproved   = "result: imports begun with an approval"
+	importUnasked    = "result: imports begun with no approval"
 	driftReported    = "result: drift reported"
 	driftReverted    = "result: reverts of drift begun"
 	instanceRolled   = "result: instances moved to a new revision"
@@ -70,6 +72,8 @@ var rareOperations = []rareOperation{
 	{"adoption", onAnySlot((*round).adopt)},
 	{"adoption", onAnySlot((*round).adopt)},
 	{"adoption", onAnySlot((*round).adopt)},
+	{"adoption", onAnySlot((*round).adopt)},
+	{"adoption", onAnySlot((*round).adopt)},
 	{"change in AWS", onAnySlot((*round).changeInAWS)},
 	{"change in AWS", onAnySlot((*round).changeInAWS)},
 	{"change in AWS, to be reverted", onAnySlot((*round).revertInAWS)},
@@ -100,6 +104,13 @@ var rareOperations = []rareOperation{
 	{"move to another namespace", onVault((*round).moveAcross, protected, moved)},
 	{"purge", onVault((*round).purge, purged)},
 	{"purge", onVault((*round).purge, purged)},
+	{"decoy for an observer", onObserver((*round).plantDecoy)},
+	{"decoy for an observer", onObserver((*round).plantDecoy)},
+	{"deletion of an observed resource", onObserver((*round).vanish)},
+	{"deletion of an observed resource", onObserver((*round).vanish)},
+	{"change of an observed resource", onObserver((*round).rekey)},
+	{"change of an observed resource", onObserver((*round).rekey)},
+	{"re-creation of an observer", onObserver((*round).recreateObserver)},
 }
 
 // longFaults take seconds each, so a round has one only if its number is a multiple of every. The first has all.
@@ -120,6 +131,11 @@ func (r *round) drive(operations int) {
 			fault.do(r)
 		}
 	}
+	// Few edits overtake these, so some are still waiting when the faults end, and must then show a cause.
+	r.operateUntil(operations - aWhile)
+	for _, s := range r.slots {
+		r.adopt(s)
+	}
 	r.operateUntil(operations)
 	if r.number == 0 {
 		// What an operation brings about depends on timing, so a round on a busy machine may need to go on for longer.
@@ -134,7 +150,7 @@ func (r *round) drive(operations int) {
 func (r *round) missing() []string {
 	names := []string{
 		namespaceDeleted, apiServerKilled, leaderPaused, writeRefused, resourceAdopted, driftReported, driftReverted, instanceRolled,
-		readyChecked, bucketPurged,
+		readyChecked, bucketPurged, importApproved, importUnasked,
 	}
 	for _, rare := range rareOperations {
 		names = append(names, "operation: "+rare.name)

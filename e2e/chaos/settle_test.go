@@ -113,9 +113,24 @@ func (r *round) settle() []violation {
 		for _, v := range r.vaults {
 			r.mendVault(v, w)
 		}
+		for _, o := range r.observers {
+			r.mendObserver(o, w)
+		}
 		hurry(w, violations)
 		r.reopenAnnex()
 	})
+}
+
+// helpAlong is for an object that is in no slot. It cuts a long back-off short, and may approve the plan.
+func (r *round) helpAlong(object *v1alpha1.Resource, approve bool) {
+	blank := harness.Object(object.Namespace, object.Kind, object.Name)
+	if approve && awaitsApproval(object) {
+		r.log.count("plans approved: " + string(object.Status.Plan.Purpose))
+		r.annotateOther(blank, v1alpha1.AnnotationApprove, object.Status.Plan.ID)
+	}
+	if failure := object.Status.Failure; failure != nil && time.Until(failure.RetryAt.Time) > longBackOff {
+		r.annotateOther(blank, v1alpha1.AnnotationReconcileAt, time.Now().Format(time.RFC3339Nano))
+	}
 }
 
 func inProgress(stack cfntest.Stack) bool { return strings.HasSuffix(stack.Status, "_IN_PROGRESS") }
@@ -178,7 +193,8 @@ func (r *round) mend(s slot, object *v1alpha1.Resource, w world, reverted map[sl
 func (r *round) gather() world {
 	sim := r.cloud.Sim
 	w := world{
-		requests: r.requests, foreign: r.foreign, began: r.log.began, vaults: r.vaults, vaultObjects: map[string][]*v1alpha1.Resource{},
+		requests: r.requests, foreign: r.foreign, began: r.log.began, vaults: r.vaults, observers: r.observers,
+		others:  map[string][]*v1alpha1.Resource{},
 		objects: map[slot]*v1alpha1.Resource{}, deployed: map[slot]deployed{}, configMaps: map[string]map[string]string{},
 	}
 	for kind := range kinds {
@@ -193,7 +209,7 @@ func (r *round) gather() world {
 			if s, isSlot := slotNamed(object.Name); isSlot {
 				w.objects[s], w.deployed[s] = object, r.look(s)
 			} else {
-				w.vaultObjects[objectIn(object.Name)] = append(w.vaultObjects[objectIn(object.Name)], object)
+				w.others[objectIn(object.Name)] = append(w.others[objectIn(object.Name)], object)
 			}
 		}
 	}
@@ -224,5 +240,7 @@ func (r *round) gather() world {
 	w.previews = r.log.allPreviews()
 	w.uses = r.log.usesAtDeletion()
 	w.claims = r.log.allClaims()
+	w.imports = r.log.allImports()
+	w.sightings = r.log.allSightings()
 	return w
 }

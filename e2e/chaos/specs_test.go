@@ -29,21 +29,30 @@ var kinds = map[string]struct {
 	nameProperty, awsName, identifier string
 	// settingPath leads to the property that a plain edit changes, in CloudFormation's names.
 	settingPath []string
+	// unwritten is a property that no spec has, and that a resource made by hand may.
+	unwritten fields
 }{
-	key:   {"AWS::KMS::Key", v1alpha1.DeletionRetain, "", "", "", []string{"Description"}},
-	topic: {"AWS::SNS::Topic", v1alpha1.DeletionDelete, "topicName", "TopicName", "topicArn", []string{"DisplayName"}},
-	queue: {"AWS::SQS::Queue", v1alpha1.DeletionDelete, "queueName", "QueueName", "queueUrl", []string{"VisibilityTimeout"}},
-	inbox: {"AWS::SQS::Queue", v1alpha1.DeletionDelete, "name", "QueueName", "", []string{"VisibilityTimeout"}},
+	key: {"AWS::KMS::Key", v1alpha1.DeletionRetain, "", "", "", []string{"Description"}, nil},
+	topic: {
+		"AWS::SNS::Topic", v1alpha1.DeletionDelete, "topicName", "TopicName", "topicArn",
+		[]string{"DisplayName"}, fields{"SignatureVersion": "2"},
+	},
+	queue: {
+		"AWS::SQS::Queue", v1alpha1.DeletionDelete, "queueName", "QueueName", "queueUrl",
+		[]string{"VisibilityTimeout"}, fields{"DelaySeconds": 7},
+	},
+	inbox: {"AWS::SQS::Queue", v1alpha1.DeletionDelete, "name", "QueueName", "", []string{"VisibilityTimeout"}, nil},
 	bucket: {
-		"AWS::S3::Bucket", v1alpha1.DeletionRetain, "bucketName", "BucketName", "bucketName", []string{"LoggingConfiguration", "LogFilePrefix"},
+		"AWS::S3::Bucket", v1alpha1.DeletionRetain, "bucketName", "BucketName", "bucketName",
+		[]string{"LoggingConfiguration", "LogFilePrefix"}, fields{"VersioningConfiguration": fields{"Status": "Enabled"}},
 	},
 	table: {
 		"AWS::DynamoDB::Table", v1alpha1.DeletionRetain, "tableName", "TableName", "tableName",
-		[]string{"OnDemandThroughput", "MaxReadRequestUnits"},
+		[]string{"OnDemandThroughput", "MaxReadRequestUnits"}, fields{"TableClass": "STANDARD_INFREQUENT_ACCESS"},
 	},
 	database: {
 		"AWS::RDS::DBInstance", v1alpha1.DeletionSnapshot, "dbInstanceIdentifier", "DBInstanceIdentifier", "dbInstanceIdentifier",
-		[]string{"BackupRetentionPeriod"},
+		[]string{"BackupRetentionPeriod"}, fields{"MaxAllocatedStorage": 100},
 	},
 }
 
@@ -79,12 +88,14 @@ func allSlots() []slot {
 	return append(slots, squatted, crowded)
 }
 
-var objectName = regexp.MustCompile(`\b(?:key|topic|dead|queue|bucket|table|db|inbox|squatted|crowded|vault)\d\b`)
+var objectName = regexp.MustCompile(`\b(?:key|topic|dead|queue|bucket|table|db|inbox|squatted|crowded|vault|observer|follower)\d\b`)
 
 // objectIn finds the object that a stack's name, a URL or a log line is about.
 func objectIn(text string) string { return objectName.FindString(text) }
 
 func sourceName(cell int) string { return "settings-" + strconv.Itoa(cell) }
+
+func sourcedSetting(cell int) string { return "$(ConfigMap/" + sourceName(cell) + "/value)" }
 
 // spec is an object's spec in short.
 type spec struct {
@@ -152,7 +163,7 @@ func (p spec) manifest(s slot) fields {
 func (p spec) properties(s slot) fields {
 	var number, text any = int64(p.Setting), strconv.Itoa(p.Setting)
 	if p.Sourced {
-		text = "$(ConfigMap/" + sourceName(s.cell) + "/value)"
+		text = sourcedSetting(s.cell)
 		number = text
 	}
 	keyARN := s.key().output("arn")

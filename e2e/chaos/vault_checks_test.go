@@ -11,7 +11,7 @@ import (
 )
 
 func (w world) holderOf(v *vault) *v1alpha1.Resource {
-	for _, object := range w.vaultObjects[v.name] {
+	for _, object := range w.others[v.name] {
 		if client.ObjectKeyFromObject(object) == v.holder {
 			return object
 		}
@@ -36,7 +36,7 @@ func (w world) checkVaultsKept() (found []violation) {
 func (w world) checkVaults() (found []violation) {
 	for _, v := range w.vaults {
 		holder := w.holderOf(v)
-		for _, object := range w.vaultObjects[v.name] {
+		for _, object := range w.others[v.name] {
 			if object != holder || object.DeletionTimestamp != nil {
 				found = append(found, violated(noStuckObject, v.name, "%s is %s: %s", object.Name, harness.Reason(object), harness.Message(object)))
 			}

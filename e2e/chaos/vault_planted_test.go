@@ -18,14 +18,14 @@ func (w *world) hasVault(role vaultRole) *vault {
 	v := &vault{name: "vault0", kind: bucket, role: role, holder: types.NamespacedName{Name: "vault0-1"}, resourceID: vaultID}
 	holder := saying(v1alpha1.ReasonAvailable)
 	holder.Name, holder.Status.Outputs, holder.Status.Stack = v.holder.Name, map[string]string{"id": vaultID}, &v1alpha1.StackStatus{ID: "v"}
-	w.vaults, w.vaultObjects = []*vault{v}, map[string][]*v1alpha1.Resource{v.name: {holder}}
+	w.vaults, w.others = []*vault{v}, map[string][]*v1alpha1.Resource{v.name: {holder}}
 	w.stacks = append(w.stacks, cfntest.Stack{ID: "v", Name: vaultStack})
 	return v
 }
 
 func (w *world) releasesVault(role vaultRole, at int) {
 	w.hasVault(role).released = second(at)
-	w.vaultObjects, w.stacks = nil, w.stacks[:len(w.stacks)-1]
+	w.others, w.stacks = nil, w.stacks[:len(w.stacks)-1]
 }
 
 func (w *world) losesVault(at int) {
@@ -53,7 +53,7 @@ func TestTheChecksOfVaultsAndLeftoversCanFail(t *testing.T) {
 		"a rename that starts empty":   {[]invariant{dataKept}, func(w *world) { w.hasVault(moved).resourceID = "earlier" }},
 		"an old name that never goes": {[]invariant{noStuckObject}, func(w *world) {
 			w.hasVault(moved)
-			w.vaultObjects["vault0"] = append(w.vaultObjects["vault0"], saying(v1alpha1.ReasonAvailable))
+			w.others["vault0"] = append(w.others["vault0"], saying(v1alpha1.ReasonAvailable))
 		}},
 		"a purge that keeps the bucket": {[]invariant{purgeLeavesNothing}, func(w *world) {
 			w.releasesVault(purged, 5)

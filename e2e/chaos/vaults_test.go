@@ -1,10 +1,8 @@
 package chaos
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -114,24 +112,12 @@ func (r *round) holderOf(v *vault) *v1alpha1.Resource {
 
 func (r *round) applyVault(v *vault) {
 	r.log.add(v.name, "driver: applies %s %+v, moved from %s", v.holder, v.wanted, v.from)
-	err := r.kube.Patch(r.ctx, v.object(v.holder), r.specPatch(v.manifest()))
-	if apierrors.IsNotFound(err) {
-		object := v.object(v.holder)
-		object.Object["spec"] = v.manifest()
-		err = r.kube.Create(r.ctx, object)
-	}
-	require.NoError(r.t, err)
+	r.put(v.object(v.holder), v.manifest())
 }
 
 func (r *round) deleteVault(v *vault, at types.NamespacedName) {
 	r.log.add(v.name, "driver: deletes %s", at)
 	require.NoError(r.t, client.IgnoreNotFound(r.kube.Delete(r.ctx, v.object(at))))
-}
-
-func (r *round) annotateVault(v *vault, at types.NamespacedName, name, value string) {
-	r.log.add(v.name, "driver: annotates %s with %s=%s", at, name, value)
-	patch := r.patch(types.MergePatchType, fields{"metadata": fields{"annotations": fields{name: value}}})
-	require.NoError(r.t, client.IgnoreNotFound(r.kube.Patch(r.ctx, v.object(at), patch)))
 }
 
 // undermine is one step towards destroying a protected resource: shed the protection, replace it, delete it, or retain and re-apply.
@@ -177,7 +163,7 @@ func (r *round) otherNamespace(v *vault) string {
 }
 
 func (r *round) consentToMove(v *vault) bool {
-	r.annotateVault(v, v.holder, v1alpha1.AnnotationMoveTo, r.otherNamespace(v))
+	r.annotateOther(v.object(v.holder), v1alpha1.AnnotationMoveTo, r.otherNamespace(v))
 	return true
 }
 
@@ -228,15 +214,9 @@ func (r *round) mendVault(v *vault, w world) {
 		r.applyVault(v)
 		return
 	}
-	for _, object := range w.vaultObjects[v.name] {
-		at := client.ObjectKeyFromObject(object)
-		if awaitsApproval(object) && (!v.released.IsZero() || at == v.holder && object.Status.Plan.Purpose != v1alpha1.PlanDelete) {
-			r.log.count("plans approved: " + string(object.Status.Plan.Purpose))
-			r.annotateVault(v, at, v1alpha1.AnnotationApprove, object.Status.Plan.ID)
-		}
-		if failure := object.Status.Failure; failure != nil && time.Until(failure.RetryAt.Time) > longBackOff {
-			r.annotateVault(v, at, v1alpha1.AnnotationReconcileAt, time.Now().Format(time.RFC3339Nano))
-		}
+	for _, object := range w.others[v.name] {
+		deletes := object.Status.Plan != nil && object.Status.Plan.Purpose == v1alpha1.PlanDelete
+		r.helpAlong(object, !v.released.IsZero() || object == holder && !deletes)
 	}
 }
 
@@ -244,19 +224,7 @@ func (r *round) releaseVault(v *vault) {
 	if object := r.holderOf(v); object != nil && v.role == purged {
 		r.fill(v, object)
 	}
-	r.annotateVault(v, v.holder, v1alpha1.AnnotationMoveTo, "") // A consent would keep the stack.
+	r.annotateOther(v.object(v.holder), v1alpha1.AnnotationMoveTo, "") // A consent would keep the stack.
 	v.released = time.Now()
 	r.deleteVault(v, v.holder)
-}
-
-// isVault takes what objectIn has found.
-func isVault(subject string) bool { return strings.HasPrefix(subject, "vault") }
-
-// sawVault keeps a vault's writes in the history, since no invariant needs more of them.
-func (w *wire) sawVault(subject string, body []byte) {
-	w.log.addAt(time.Now(), subject, func() string {
-		object := &v1alpha1.Resource{}
-		_ = json.Unmarshal(body, object) // The API server has accepted it.
-		return object.Name + ": " + describeStatus(object)
-	})
 }

@@ -17,11 +17,15 @@ const (
 	staleBound = 10 * time.Second
 )
 
+// liveReads are the calls to Cloud Control.
+var liveReads = cfntest.Match{Action: "GetResource|ListResources"}
+
 var awsFaults = []struct {
 	name string
 	cfntest.Fault
 }{
 	{"throttling", cfntest.Fault{Code: "Throttling", Probability: 0.1}},
+	{"throttled reads of resources", cfntest.Fault{Match: liveReads, Code: "Throttling", Probability: 0.3}},
 	{"server errors", cfntest.Fault{Match: cfntest.Match{Action: "*"}, Code: "InternalFailure", Probability: 0.1}},
 	{"reads that go backwards", cfntest.Fault{Stale: scaled(staleBound), Probability: 0.5}},
 	{"reads that lag", cfntest.Fault{Stale: scaled(staleBound / 2)}},
@@ -82,6 +86,10 @@ func (w *weather) newSpell() {
 			}
 			w.removals = append(w.removals, w.sim.Inject(fault.Fault))
 		}
+	}
+	// An outage stops every import and every observer, so it is rarer than the rest.
+	if w.random.IntN(3) == 0 && comes("outages of Cloud Control") {
+		w.removals = append(w.removals, w.sim.Inject(cfntest.Fault{Match: liveReads, Code: "ServiceUnavailable"}))
 	}
 	var loseAWS, loseKubernetes float64
 	if comes("lost replies from AWS") {

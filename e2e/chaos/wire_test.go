@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -140,8 +141,8 @@ func (w kubeWire) RoundTrip(request *http.Request) (*http.Response, error) {
 		case err != nil || !c.write || response.StatusCode != http.StatusOK:
 		case strings.HasSuffix(path, "/accounts/"+v1alpha1.DefaultAccount+"/status") && request.Method == http.MethodPut:
 			w.log.saved(accountSubject, sent)
-		case isVault(c.subject) && strings.HasSuffix(path, "/status"):
-			w.sawVault(c.subject, body)
+		case c.subject != "" && strings.HasSuffix(path, "/status"):
+			w.sawOther(c.subject, body)
 		case c.subject != "" && request.Method == http.MethodPatch:
 			w.log.add(c.subject, "patch: %s", body)
 		}
@@ -221,7 +222,8 @@ func (w awsWire) Do(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	form, _ := url.ParseQuery(string(body)) // A call in another format has no stack to name.
-	action := form.Get("Action")
+	_, target, _ := strings.Cut(request.Header.Get("X-Amz-Target"), ".")
+	action := cmp.Or(form.Get("Action"), target)
 	stack := form.Get("StackName")
 	c := call{toAWS: true, write: !awsRead.MatchString(action), subject: objectIn(stack), name: action}
 	w.served.Store(true)
@@ -240,9 +242,15 @@ func (w awsWire) Do(request *http.Request) (*http.Response, error) {
 		if action == "DeleteStack" {
 			w.log.deleting(usesOf(stack, w.cloud.Sim.Stacks()))
 		}
-		reply := httptest.NewRecorder()
+		if action == "GetResource" {
+			var input struct{ Identifier string }
+			_ = json.Unmarshal(body, &input) // The SDK has written it.
+			w.log.read(input.Identifier)
+		}
+		reply, accepted := httptest.NewRecorder(), w.watchImport(c.subject, form)
 		w.cloud.Sim.ServeHTTP(reply, request)
 		if reply.Code == http.StatusOK {
+			accepted()
 			w.sawWrite(c.subject, action)
 		}
 		if action == "CreateStack" && reply.Code == http.StatusOK {

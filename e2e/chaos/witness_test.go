@@ -1,6 +1,8 @@
 package chaos
 
 import (
+	"encoding/json"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +13,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 )
 
-// This file is what the wires note as calls pass, so that Ready can be checked in the middle of the faults.
+// This file is what the wires note as calls pass, so that Ready and imports can be checked in the middle of the faults.
 
 // lastSeen is the latest that the wires have seen of one object.
 type lastSeen struct {
@@ -20,6 +22,8 @@ type lastSeen struct {
 	// writer and writtenFor are the instance and the object behind the last write to the stack.
 	writer     *wire
 	writtenFor types.UID
+	// importing is the ID of the resource that the last change set would import, until that is executed.
+	importing string
 }
 
 var changesStack = []string{"CreateStack", "UpdateStack", "ExecuteChangeSet", "ContinueUpdateRollback", "RollbackStack", "DeleteStack"}
@@ -40,9 +44,43 @@ func (w *wire) sawWrite(subject, action string) {
 	}
 }
 
+// watchImport is told of each call about a stack before it is sent. What it returns is to be called if AWS accepts that.
+func (w *wire) watchImport(subject string, form url.Values) (accepted func()) {
+	s, isSlot := slotNamed(subject)
+	importing := func(id string) { w.log.see(subject, func(seen *lastSeen) { seen.importing = id }) }
+	switch action := form.Get("Action"); {
+	case isSlot && action == "CreateChangeSet":
+		return func() { importing(form.Get("ResourcesToImport.member.1.ResourceIdentifier.entry.1.value")) }
+	case isSlot && action == "ExecuteChangeSet":
+		id := w.log.see(subject, func(*lastSeen) {}).importing
+		if before, exists := w.cloud.Sim.Resource(kinds[s.kind].awsType, id); exists {
+			return func() {
+				importing("")
+				stack, _ := w.cloud.Sim.Stack(form.Get("StackName"))
+				w.log.beganImport(begunImport{slot: s, call: time.Now(), before: before}, stack.ID)
+			}
+		}
+	}
+	return func() {}
+}
+
+// sawOther is told of each status of a vault, an observer or a follower that the API server accepted.
+func (w *wire) sawOther(subject string, body []byte) {
+	object := &v1alpha1.Resource{}
+	_ = json.Unmarshal(body, object) // The API server has accepted it.
+	w.log.addAt(time.Now(), subject, func() string { return object.Name + ": " + describeStatus(object) })
+	if id := object.Status.Outputs["id"]; id != "" && isObserver(subject) {
+		w.log.add(subject, "shows %s", id)
+		w.log.sighted(sighting{subject, object.UID, id, time.Now()})
+	}
+}
+
 // sawStatus is told of each status that the API server accepted, with the stack as it was just before.
 func (w *wire) sawStatus(s slot, object *v1alpha1.Resource, sent time.Time, stack deployed) {
 	before := w.log.see(s.name(), func(seen *lastSeen) { seen.saved = object })
+	if isReady(object) {
+		w.log.endImports(s, w.cloud.Sim)
+	}
 	if before.saved == nil {
 		return
 	}
