@@ -3,6 +3,7 @@ package upgrade
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -65,6 +66,11 @@ func (s *site) testEverythingIsDeleted(t *testing.T) {
 	for _, object := range objects {
 		s.in(t, object.Namespace).WaitGone(object.Kind, object.Name)
 	}
+	for _, object := range s.observers {
+		s.in(t, object.Namespace).Delete(object.Kind, object.Name)
+		// With no finalizer, it goes before its ConfigMap.
+		s.in(t, object.Namespace).WaitGone("ConfigMap", object.Name+"-"+strings.ToLower(object.Kind))
+	}
 
 	resources := s.cloud.Sim.Resources("")
 	journal := s.cloud.Sim.Journal()
@@ -86,9 +92,10 @@ func (s *site) testEverythingIsDeleted(t *testing.T) {
 	}
 	assert.NotZero(t, ordered, "no order of deletion was checked")
 
+	assert.Subset(t, resources, s.theirs, "what was only observed is as it was")
 	var stackless []string
-	for _, resource := range resources {
-		if resource.Stack == "" {
+	for _, resource := range s.stackless() {
+		if !slices.ContainsFunc(s.theirs, func(theirs cfntest.Resource) bool { return theirs.ID == resource.ID }) {
 			stackless = append(stackless, resource.Name)
 		}
 	}

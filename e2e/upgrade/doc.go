@@ -3,11 +3,12 @@
 //
 // Each folder in testdata is a recording: all that one release had stored in Kubernetes and in simulated AWS when its
 // operator was killed. It holds every sample of that release, a Blueprint in mid-rollout, a Secret reference, a waiting
-// plan, a retained stack, an adopted resource, a raw Stack, and operations in flight. The test restores it, starts today's
-// operator, and checks that:
+// plan, a retained stack, an adopted resource, a raw Stack, and operations in flight. A release that has spec.observe
+// adds observed objects. The test restores it, starts today's operator, and checks that:
 //
 //   - the CRDs become today's;
 //   - nothing is written to a stack that was settled, and no physical ID, output, plan or target changes;
+//   - an observed object keeps its resource and its outputs, although a decoy has been given the same tags;
 //   - what was unfinished is finished, with no request sent twice and no rollout past its limit;
 //   - every object can then be edited, and deleted in the order of its dependencies.
 //

@@ -11,7 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/cfn/cfntest"
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
 	"github.com/cairn-operator/cairn/e2e/internal/recording"
 )
@@ -23,11 +25,15 @@ type site struct {
 	recorded *recording.Recording
 	// objects has the recorded objects that have a stack, as they were recorded.
 	objects []*v1alpha1.Resource
-	env     *harness.Env
-	cloud   *recording.Replayed
+	// observers has those with spec.observe, and theirs the resources that are in no stack at the start.
+	observers []*v1alpha1.Resource
+	theirs    []cfntest.Resource
+	env       *harness.Env
+	cloud     *recording.Replayed
 }
 
 // upgrade restores a recording in a cluster and a simulator of its own, and starts today's operator with --kinds.
+// It adds the kinds of recording.Observed, some of which are not default ones.
 func upgrade(t *testing.T, recorded *recording.Recording, kinds string) *site {
 	cloud, err := recorded.AWS.Replay(t.Context())
 	require.NoError(t, err)
@@ -39,10 +45,32 @@ func upgrade(t *testing.T, recorded *recording.Recording, kinds string) *site {
 		if _, hasStack, _ := unstructured.NestedMap(object.Object, "status", "stack"); hasStack {
 			s.objects = append(s.objects, asResource(t, object))
 		}
+		if _, observes, _ := unstructured.NestedMap(object.Object, "spec", "observe"); observes {
+			s.observers = append(s.observers, asResource(t, object))
+		}
+		if _, inCatalog := catalog.Find(object.GetKind()); inCatalog && object.GetNamespace() == recording.Observed {
+			kinds += "," + object.GetKind()
+		}
 	}
+	s.plantDecoys(t)
+	s.theirs = s.stackless()
 	s.env.Cloud = cloud.Cloud
 	s.env.StartOperator(harness.OperatorOptions{Kinds: kinds})
 	return s
+}
+
+// plantDecoys makes a twin of each resource with tags. A build that lost a match would then find two.
+func (s *site) plantDecoys(t *testing.T) {
+	for _, resource := range s.recorded.AWS.Existing {
+		if resource.Properties["Tags"] != nil {
+			_, err := s.cloud.Sim.AddResource(cfntest.Place{}, resource.Type, resource.Properties)
+			require.NoError(t, err)
+		}
+	}
+}
+
+func (s *site) stackless() []cfntest.Resource {
+	return slices.DeleteFunc(s.cloud.Sim.Resources(""), func(resource cfntest.Resource) bool { return resource.Stack != "" })
 }
 
 func asResource(t *testing.T, object *unstructured.Unstructured) *v1alpha1.Resource {

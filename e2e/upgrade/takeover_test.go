@@ -1,6 +1,7 @@
 package upgrade
 
 import (
+	"crypto/rand"
 	"fmt"
 	"reflect"
 	"slices"
@@ -55,6 +56,9 @@ func (s *site) takeoverDifferences(t *testing.T) differences {
 	for _, object := range settled {
 		found = append(found, s.objectDifferences(t, object)...)
 	}
+	for _, object := range s.observers {
+		found = append(found, s.observerDifferences(t, object)...)
+	}
 	for _, object := range s.recorded.Kubernetes.Objects {
 		if slices.Contains(recording.TargetKinds, object.GetKind()) {
 			found = append(found, s.targetDifferences(t, object)...)
@@ -80,6 +84,18 @@ func (s *site) objectDifferences(t *testing.T, before *v1alpha1.Resource) (found
 	found.compare(subject, "generation", before.Generation, after.Generation)
 	found.compare(subject, "finalizers", before.Finalizers, after.Finalizers)
 	found.compareKeys(subject, "annotation", before.Annotations, after.Annotations)
+	found.compareKeys(subject, "output", before.Status.Outputs, after.Status.Outputs)
+	return found
+}
+
+func (s *site) observerDifferences(t *testing.T, before *v1alpha1.Resource) (found differences) {
+	subject, token, e := keyOf(before).String(), rand.Text(), s.in(t, before.Namespace)
+	e.Patch(before.Kind, before.Name, fmt.Sprintf("metadata: {annotations: {%s: %q}}", v1alpha1.AnnotationReconcileAt, token))
+	e.Wait(before.Kind, before.Name, "read again", func(now *v1alpha1.Resource) bool { return now.Status.LastHandledReconcileAt == token })
+	after := e.Get(before.Kind, before.Name)
+	found.compare(subject, "match", before.Status.Observed, after.Status.Observed)
+	found.compare(subject, "reason", harness.Reason(before), harness.Reason(after))
+	found.compare(subject, "finalizers", before.Finalizers, after.Finalizers)
 	found.compareKeys(subject, "output", before.Status.Outputs, after.Status.Outputs)
 	return found
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/cairn-operator/cairn/e2e/internal/recording"
 )
@@ -14,7 +15,8 @@ import (
 // The recorder is run once for each release, so only this would notice that it had stopped working.
 func TestTodaysBuildCanBeRecorded(t *testing.T) {
 	samples := t.TempDir()
-	for _, name := range []string{"account.yaml", "table.yaml"} {
+	require.NoError(t, os.Mkdir(filepath.Join(samples, "observe"), 0o750))
+	for _, name := range []string{"account.yaml", "table.yaml", "observe/database.yaml", "observe/load-balancer.yaml"} {
 		text, err := os.ReadFile(filepath.Join("..", "..", "..", "config", "samples", name))
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(filepath.Join(samples, name), text, 0o600))
@@ -27,6 +29,13 @@ func TestTodaysBuildCanBeRecorded(t *testing.T) {
 	read, err := recording.Read(dir)
 	require.NoError(t, err)
 	assert.Equal(t, recorded.Kubernetes.Objects, read.Kubernetes.Objects)
+	observed := 0
+	for _, object := range read.Kubernetes.Objects {
+		if id, _, _ := unstructured.NestedString(object.Object, "status", "observed", "identifier"); id != "" {
+			observed++
+		}
+	}
+	assert.Equal(t, 5, observed, "a VPC, two subnets, a key and a load balancer are observed")
 	replayed, err := read.AWS.Replay(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, replayed.Finish, 5, "two instances and three queues are in flight")

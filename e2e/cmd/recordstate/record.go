@@ -57,13 +57,14 @@ func record(ctx context.Context, samplesDir string) (recorded *recording.Recordi
 	return recorded, replayed.Stop()
 }
 
-func readSamples(dir string) ([]*unstructured.Unstructured, error) {
-	var samples []*unstructured.Unstructured
-	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && entry.Name() == "observe" {
-			// These wait for resources that are made elsewhere.
-			return fs.SkipDir
-		}
+// samples are a release's manifests.
+type samples struct {
+	// observing are those in the folder observe, which need resources that exist already.
+	plain, observing []*unstructured.Unstructured
+}
+
+func readSamples(dir string) (found samples, err error) {
+	err = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".yaml" {
 			return err
 		}
@@ -75,19 +76,23 @@ func readSamples(dir string) ([]*unstructured.Unstructured, error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		samples = append(samples, objects...)
+		if filepath.Dir(path) == filepath.Join(dir, "observe") {
+			found.observing = append(found.observing, objects...)
+		} else {
+			found.plain = append(found.plain, objects...)
+		}
 		return nil
 	})
-	if err == nil && len(samples) == 0 {
+	if err == nil && len(found.plain) == 0 {
 		err = fmt.Errorf("%s holds no samples", dir)
 	}
-	return samples, err
+	return found, err
 }
 
 // kindsFor returns the --kinds that the samples and the situations need. A release has a sample of each default kind.
-func kindsFor(samples []*unstructured.Unstructured) string {
+func kindsFor(samples samples) string {
 	kinds := slices.Clone(situationKinds)
-	for _, sample := range samples {
+	for _, sample := range slices.Concat(samples.plain, samples.observing) {
 		if _, inCatalog := catalog.Find(sample.GetKind()); inCatalog && !slices.Contains(kinds, sample.GetKind()) {
 			kinds = append(kinds, sample.GetKind())
 		}

@@ -22,8 +22,9 @@ const (
 var situationKinds = []string{queue, "SecretsManagerSecret"}
 
 // play brings about the situations that package recording lists.
-func (s *stage) play(samples []*unstructured.Unstructured) {
-	s.samples(samples)
+func (s *stage) play(samples samples) {
+	s.settle(recording.Samples, samples.plain)
+	s.observed(samples.observing)
 	s.apply(`{apiVersion: cairn.dev/v1alpha1, kind: Account, metadata: {name: %s},
 		spec: {region: %s, namespaceSelector: {}, allow: {adopt: true, stacks: true}}}`, account, harness.Region)
 	s.secretReference()
@@ -40,8 +41,9 @@ func (s *stage) applyQueue(name, spec string) {
 	s.apply(`{apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: %s}, spec: {%s}}`, name, spec)
 }
 
-func (s *stage) samples(samples []*unstructured.Unstructured) {
-	s.enter(recording.Samples, v1alpha1.DefaultAccount)
+// settle applies samples in a namespace of their own, and waits until they are Ready.
+func (s *stage) settle(namespace string, samples []*unstructured.Unstructured) {
+	s.enter(namespace, v1alpha1.DefaultAccount)
 	s.applyObjects(samples)
 	for _, sample := range samples {
 		if strings.HasSuffix(sample.GroupVersionKind().Group, v1alpha1.Group) {

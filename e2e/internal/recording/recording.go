@@ -21,7 +21,7 @@ import (
 
 // Each namespace of a recording holds one situation.
 const (
-	// Samples has every sample of the release, settled.
+	// Samples has every sample of the release but those of Observed, settled.
 	Samples = "samples"
 	// Rollout has the instances of the Blueprint "fleet": some updated, some being updated and some waiting their turn.
 	Rollout = "rollout"
@@ -33,6 +33,8 @@ const (
 	Retained = "retained"
 	// Adopted has the SQSQueue "legacy", which was made outside Cairn.
 	Adopted = "adopted"
+	// Observed has the samples in the folder observe, settled. The resources that they observe were made outside Cairn.
+	Observed = "observed"
 	// RawStack has the Stack "raw".
 	RawStack = "raw-stack"
 	// InFlight has the SQSQueues "creating", "updating" and "deleting", which AWS is at work on, and "unsent", whose update
