@@ -50,7 +50,7 @@ func (p spec) inAWS(s slot) fields {
 	case database:
 		maps.Copy(properties, fields{
 			"Engine": "postgres", "DBInstanceClass": "db.t4g.micro", "AllocatedStorage": "20", "MasterUsername": "shop",
-			"DBName": p.shape(), managedPassword: true,
+			"DBName": p.shape(), managedPassword: true, "VPCSecurityGroups": []any{securityGroup},
 		})
 	}
 	return properties

@@ -56,6 +56,9 @@ var kinds = map[string]struct {
 	},
 }
 
+// securityGroup is every database's. One with AWS's default group would match no spec at an import.
+const securityGroup = "sg-0123456789abcdef0"
+
 // cells is the number of groups of objects. References stay inside a group.
 const cells = 5
 
@@ -204,7 +207,7 @@ func (p spec) properties(s slot) fields {
 	case database:
 		properties = fields{
 			"engine": "postgres", "dbInstanceClass": "db.t4g.micro", "allocatedStorage": "20", "masterUsername": "shop",
-			"backupRetentionPeriod": number, "dbName": shape,
+			"backupRetentionPeriod": number, "dbName": shape, "vpcSecurityGroups": []any{securityGroup},
 		}
 		set(p.Sourced, "masterUserPassword", "$(Secret/"+sourceName(s.cell)+"/password)")
 		set(!p.Sourced, "manageMasterUserPassword", true)
