@@ -52,6 +52,25 @@ func (c *secret) find(id, stage string) (index int, found bool) {
 	return 0, false
 }
 
+// SecretVersion returns the ID of a secret's current version, or "".
+func (s *Server) SecretVersion(place Place, id string) string {
+	defer s.enter()()
+	if found := s.secretAnywhere(s.region(place), id); found != nil {
+		return found.current().id
+	}
+	return ""
+}
+
+// RestoreSecret gives a secret's current version the ID and the value that it had in another simulator. It makes no new version,
+// and does nothing if there is no such secret.
+func (s *Server) RestoreSecret(place Place, id, version, value string) {
+	defer s.enter()()
+	if found := s.secretAnywhere(s.region(place), id); found != nil {
+		current := &found.versions[len(found.versions)-1]
+		current.id, current.value = version, value
+	}
+}
+
 // ForgetOldVersions removes all but the current version of a secret, as AWS does with the oldest once there are 100.
 func (s *Server) ForgetOldVersions(place Place, id string) {
 	defer s.enter()()

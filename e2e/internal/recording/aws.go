@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -27,6 +28,8 @@ type AWS struct {
 	Requests []Request `json:"requests"`
 	// Secrets has the values in Secrets Manager by ARN, since no request holds those that AWS generates.
 	Secrets map[string]string `json:"secrets"`
+	// SecretVersions has the ID of each one's version, which status names. A release that stored none needs none.
+	SecretVersions map[string]string `json:"secretVersions,omitempty"`
 	// Stacks is what the requests led to, by name.
 	Stacks map[string]Stack `json:"stacks"`
 }
@@ -119,9 +122,8 @@ func (a AWS) replay(ctx context.Context, r *Replayed, clock *settableClock) erro
 
 func (a AWS) restoreSecrets(sim *cfntest.Server) {
 	for arn, recorded := range a.Secrets {
-		if value, exists := sim.Secret(cfntest.Place{}, arn); exists && value != recorded {
-			sim.SetSecret(cfntest.Place{}, arn, recorded)
-		}
+		version := cmp.Or(a.SecretVersions[arn], sim.SecretVersion(cfntest.Place{}, arn))
+		sim.RestoreSecret(cfntest.Place{}, arn, version, recorded)
 	}
 }
 

@@ -69,12 +69,13 @@ func (t *Tap) AddResource(resource Resource) (string, error) {
 func (t *Tap) Capture() AWS {
 	t.turn.Lock()
 	defer t.turn.Unlock()
-	a := AWS{Existing: t.existing, Requests: t.requests, Secrets: map[string]string{}, Stacks: Stacks(t.Sim)}
+	a := AWS{Existing: t.existing, Requests: t.requests, Stacks: Stacks(t.Sim)}
+	a.Secrets, a.SecretVersions = map[string]string{}, map[string]string{}
 	for _, stack := range a.Stacks {
 		// A secret is either one of a stack's resources, or one that RDS manages and an output names.
 		for _, id := range slices.AppendSeq(slices.Collect(maps.Values(stack.Resources)), maps.Values(stack.Outputs)) {
 			if value, isSecret := t.Sim.Secret(cfntest.Place{}, id); isSecret && arn.IsARN(id) {
-				a.Secrets[id] = value
+				a.Secrets[id], a.SecretVersions[id] = value, t.Sim.SecretVersion(cfntest.Place{}, id)
 			}
 		}
 	}
