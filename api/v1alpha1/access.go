@@ -27,7 +27,7 @@ const (
 
 // Grant gives access to one resource.
 type Grant struct {
-	// The kind of the resource, such as S3Bucket.
+	// The kind of the resource, such as S3Bucket, or that of a Blueprint with spec.access.
 	// +kubebuilder:validation:MinLength=1
 	Kind string `json:"kind"`
 	// The object's name.

@@ -58,6 +58,14 @@ type BlueprintSpec struct {
 	// What every instance publishes, unless its own spec.outputs says otherwise. Names and data may hold $(cairn:name), and data $(self/OUTPUT).
 	// +optional
 	Outputs Outputs `json:"outputs,omitzero"`
+	// Which of the template's resources a role's grant on an instance reaches. Without it, no grant can name an instance.
+	// +optional
+	Access BlueprintAccess `json:"access,omitzero"`
+	// A ServiceAccount that Cairn creates beside each instance once its stack works, for a role that the template gives to pods.
+	// It may hold $(cairn:name).
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	ServiceAccount string `json:"serviceAccount,omitempty"`
 	// Outputs that hold the ARN of a Secrets Manager secret made by the template. An instance's outputs.secret publishes their values.
 	// +optional
 	// +kubebuilder:validation:MaxItems=10
@@ -69,6 +77,36 @@ type BlueprintSpec struct {
 	// In which order instances get an edit, and whether they get it now. It is no part of a revision.
 	// +optional
 	Rollout *Rollout `json:"rollout,omitempty"`
+}
+
+// BlueprintAccess says what each level of a grant reaches. A grant of readWrite reaches both lists.
+type BlueprintAccess struct {
+	// What a grant of read reaches.
+	// +optional
+	// +kubebuilder:validation:MaxItems=20
+	Read []Reach `json:"read,omitempty"`
+	// What a grant of write reaches.
+	// +optional
+	// +kubebuilder:validation:MaxItems=20
+	Write []Reach `json:"write,omitempty"`
+}
+
+// IsZero is true for lists that are empty, so that they are stored as absent ones are.
+func (a BlueprintAccess) IsZero() bool { return len(a.Read)+len(a.Write) == 0 }
+
+// Reach is a grant on one resource of a Blueprint's template.
+type Reach struct {
+	// The resource's logical ID.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=200
+	Resource string `json:"resource"`
+	// The level of access to this resource. Defaults to that of the list.
+	// +optional
+	Access Access `json:"access,omitempty"`
+	// For a database: the user to log in as with IAM authentication. Without it, the grant reads the database's managed secret.
+	// +optional
+	// +kubebuilder:validation:MaxLength=128
+	DBUser string `json:"dbUser,omitempty"`
 }
 
 // BlueprintStatus shows what is served and the progress of an edit.

@@ -30,9 +30,11 @@ const withSettings = "settings"
 func RevisionSettings(spec v1alpha1.BlueprintSpec) string {
 	// The names are the spec's own, so that UnpackRevision reads them straight into one.
 	text, _ := json.Marshal(struct { // What was decoded always encodes.
-		Values  any              `json:"values,omitempty"`
-		Outputs v1alpha1.Outputs `json:"outputs,omitzero"`
-	}{asServed(spec.Values), spec.Outputs})
+		Values         any                      `json:"values,omitempty"`
+		Outputs        v1alpha1.Outputs         `json:"outputs,omitzero"`
+		Access         v1alpha1.BlueprintAccess `json:"access,omitzero"`
+		ServiceAccount string                   `json:"serviceAccount,omitempty"`
+	}{asServed(spec.Values), spec.Outputs, spec.Access, spec.ServiceAccount})
 	if string(text) == "{}" {
 		return ""
 	}

@@ -72,6 +72,71 @@ spec:
           spec:
             description: The new kind and its template.
             properties:
+              access:
+                description: Which of the template's resources a role's grant on an
+                  instance reaches. Without it, no grant can name an instance.
+                properties:
+                  read:
+                    description: What a grant of read reaches.
+                    items:
+                      description: Reach is a grant on one resource of a Blueprint's
+                        template.
+                      properties:
+                        access:
+                          description: The level of access to this resource. Defaults
+                            to that of the list.
+                          enum:
+                          - read
+                          - write
+                          - readWrite
+                          type: string
+                        dbUser:
+                          description: 'For a database: the user to log in as with
+                            IAM authentication. Without it, the grant reads the database''s
+                            managed secret.'
+                          maxLength: 128
+                          type: string
+                        resource:
+                          description: The resource's logical ID.
+                          maxLength: 200
+                          minLength: 1
+                          type: string
+                      required:
+                      - resource
+                      type: object
+                    maxItems: 20
+                    type: array
+                  write:
+                    description: What a grant of write reaches.
+                    items:
+                      description: Reach is a grant on one resource of a Blueprint's
+                        template.
+                      properties:
+                        access:
+                          description: The level of access to this resource. Defaults
+                            to that of the list.
+                          enum:
+                          - read
+                          - write
+                          - readWrite
+                          type: string
+                        dbUser:
+                          description: 'For a database: the user to log in as with
+                            IAM authentication. Without it, the grant reads the database''s
+                            managed secret.'
+                          maxLength: 128
+                          type: string
+                        resource:
+                          description: The resource's logical ID.
+                          maxLength: 200
+                          minLength: 1
+                          type: string
+                      required:
+                      - resource
+                      type: object
+                    maxItems: 20
+                    type: array
+                type: object
               kind:
                 description: The new kind's name, such as WorkQueue. It cannot change,
                   and may not be one that a reference can already name.
@@ -240,6 +305,12 @@ spec:
                   type: string
                 maxItems: 10
                 type: array
+              serviceAccount:
+                description: |-
+                  A ServiceAccount that Cairn creates beside each instance once its stack works, for a role that the template gives to pods.
+                  It may hold $(cairn:name).
+                maxLength: 253
+                type: string
               template:
                 description: A CloudFormation template in YAML or JSON. Its Parameters
                   become spec.properties, and its Outputs become outputs.

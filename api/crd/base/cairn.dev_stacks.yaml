@@ -210,7 +210,8 @@ spec:
                           type: array
                       type: object
                     kind:
-                      description: The kind of the resource, such as S3Bucket.
+                      description: The kind of the resource, such as S3Bucket, or
+                        that of a Blueprint with spec.access.
                       minLength: 1
                       type: string
                     name:
