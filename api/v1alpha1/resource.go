@@ -158,6 +158,9 @@ type ResourceSpec struct {
 	// Which outputs to publish, and where.
 	// +optional
 	Outputs Outputs `json:"outputs,omitzero"`
+	// How Kustomize has renamed what this object refers to and publishes. Cairn's Kustomize component fills it in.
+	// +optional
+	Kustomize *Kustomize `json:"kustomize,omitempty"`
 
 	// Who may assume the role. Cairn writes the trust policy.
 	// +optional

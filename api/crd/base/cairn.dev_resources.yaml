@@ -227,6 +227,47 @@ spec:
                   type: object
                 maxItems: 100
                 type: array
+              kustomize:
+                description: How Kustomize has renamed what this object refers to
+                  and publishes. Cairn's Kustomize component fills it in.
+                properties:
+                  configMaps:
+                    description: The same for the ConfigMaps from configMapGenerator.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 100
+                    type: array
+                  outside:
+                    description: What is not part of the build and so keeps its name,
+                      each as Kind/name, such as ConfigMap/network.
+                    items:
+                      maxLength: 320
+                      pattern: ^[A-Z][A-Za-z0-9]*/[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    maxItems: 100
+                    type: array
+                  prefix:
+                    description: Goes before each name in this namespace that the
+                      spec refers to or publishes. The component sets it from namePrefix.
+                    maxLength: 63
+                    pattern: ^([a-z0-9][-a-z0-9.]*)?$
+                    type: string
+                  secrets:
+                    description: The Secrets from secretGenerator that the spec refers
+                      to. Kustomize adds their hashes here.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 100
+                    type: array
+                  suffix:
+                    description: Goes after each such name. The component sets it
+                      from nameSuffix.
+                    maxLength: 63
+                    pattern: ^([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                type: object
               movedFrom:
                 description: The object that this one was before a rename or a move.
                   This one takes over its stack once it is deleted.
