@@ -23,6 +23,7 @@ func TestBlueprints(t *testing.T) {
 	e.RunTeam(t, "another template under the same name deletes nothing unasked", "", blueprintOverwritten)
 	e.RunTeam(t, "a kind has one Blueprint, which outlives its instances", "", blueprintOwnsKind)
 	e.RunTeam(t, "parameters with defaults come and go", "", blueprintChangesParameters)
+	e.RunTeam(t, "the platform fixes values and gives outputs", `values: {delay: "4"}`, blueprintFixesValues)
 	e.RunTeam(t, "a rollout stops at a failure and resumes on a fix", "", blueprintRollsOut)
 	e.RunTeam(t, "instances that cannot update keep no other from its turn", "", blueprintRollsPastBlocked)
 	e.RunTeam(t, "a Stack runs an inline template", "allow: {stacks: true}", rawStackInline)

@@ -20,6 +20,9 @@ type (
 	Contents = publication.Contents
 )
 
+// WithOutputs returns an instance with its Blueprint's outputs under its own, and any other object as it is.
+func WithOutputs(in Input) *v1alpha1.Resource { return compile.WithOutputs(in) }
+
 // LastPublication returns the targets that can still be built for an object that does not render, so that its last
 // outputs stay published. It gives up the Secret first, and then the Service.
 func LastPublication(in Input) (Publication, bool) { return compile.LastPublication(in) }

@@ -124,11 +124,16 @@ func CheckTags(tags map[string]string) error {
 	return problems.Err()
 }
 
-// Blueprint is a checked template that serves as a Kind. Its Revision is a digest of the template and its secret outputs.
+// Blueprint is a checked template that serves as a Kind. Its Revision is a digest of all that instances take from it.
 type Blueprint = raw.Blueprint
 
+// FixedAdvice is what an instance is told of a property that its Blueprint fixes.
+const FixedAdvice = raw.FixedAdvice
+
 // ParseBlueprint checks a Blueprint's spec. A refusal is of type Problems.
-func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) { return raw.ParseBlueprint(spec) }
+func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) {
+	return compile.ParseBlueprint(spec)
+}
 
 // CDKBootstrapCheck names the parameters and the rules with which a CDK template checks the CDK's own set-up, if nothing else
 // reads them. Cairn does not send them to AWS.

@@ -26,7 +26,7 @@ const (
 	Accepted = problem.Accepted
 	// Unlisted is refused by AWS as Cairn knows it. AWS may have added it since.
 	Unlisted = problem.Unlisted
-	// Misspelt is an unlisted name that is close to a listed one, or a sure mistake in a part that may never be deployed.
+	// Misspelt is an unlisted name that is close to a listed one, or a sure mistake that AWS may not notice.
 	Misspelt = problem.Misspelt
 	// Impossible is what no later AWS could take.
 	Impossible = problem.Impossible

@@ -7,7 +7,6 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/stored"
-	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -71,15 +70,31 @@ func ParseRevision(spec v1alpha1.BlueprintSpec, established bool) (*templates.Bl
 	return revision, nil
 }
 
-// Render renders an instance from one revision. It leaves out what the API server filled in from other revisions' defaults.
+// Render renders an instance from one revision.
 func (b *Blueprint) Render(in templates.Input, revision *templates.Blueprint) (*templates.Rendered, error) {
+	in.Object, in.Blueprint = b.trim(in.Object, revision), revision
+	return templates.Render(in)
+}
+
+// trim leaves out what the API server filled in from other revisions' defaults, and what it drops since the latest fixes it.
+func (b *Blueprint) trim(instance *v1alpha1.Resource, revision *templates.Blueprint) *v1alpha1.Resource {
+	if b.Latest != nil {
+		instance = b.Latest.WithoutFixed(instance)
+	}
 	for _, other := range b.Revisions {
 		if other != revision {
-			in.Object = other.WithoutDefaults(in.Object, revision)
+			instance = other.WithoutDefaults(instance, revision)
 		}
 	}
-	in.Blueprint = revision
-	return templates.Render(in)
+	return instance
+}
+
+// followedBy returns the revision that an instance was last rendered from, or else the latest.
+func (b *Blueprint) followedBy(instance *v1alpha1.Resource) *templates.Blueprint {
+	if follows := instance.Status.Blueprint; follows != nil && b.Revisions[follows.Revision] != nil {
+		return b.Revisions[follows.Revision]
+	}
+	return b.Latest
 }
 
 // holdsBack is true for an instance whose stack works, runs another revision, and has not had its turn.
@@ -91,20 +106,3 @@ func (b *Blueprint) holdsBack(instance *v1alpha1.Resource) bool {
 
 // Admits reports whether it is an instance's turn in the rollout.
 func (b *Blueprint) Admits(instance ID) bool { return b.HasTurn == nil || b.HasTurn(instance) }
-
-// Breaks returns why an instance that is valid under the latest revision would not be under the next, or nil. The
-// account is the instance's own, or nil if that is not known.
-func (b *Blueprint) Breaks(next *templates.Blueprint, instance *v1alpha1.Resource, cluster string, account *v1alpha1.AccountSpec) error {
-	if b.Latest == nil || instance.DeletionTimestamp != nil || wire.Refusal(instance) != nil {
-		return nil
-	}
-	in := templates.Input{Object: instance, Cluster: cluster, Account: account}
-	_, refusal := b.Render(in, next)
-	if refusal == nil {
-		return nil
-	}
-	if _, already := b.Render(in, b.Latest); already != nil {
-		return nil //nolint:nilerr // The next revision is not what breaks it.
-	}
-	return refusal
-}

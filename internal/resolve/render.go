@@ -72,7 +72,7 @@ func (r *resolver) renderInstance() error {
 			revision = blueprint.Latest
 		}
 	}
-	r.Revision = revision.Revision
+	r.Revision, r.Input.Blueprint = revision.Revision, revision
 	return r.Obstacles.addProblems(err)
 }
 

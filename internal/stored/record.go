@@ -20,6 +20,8 @@ const (
 	MetadataKey = "Cairn"
 	// MetadataGoverned, under the template's MetadataKey, lists the resources whose DeletionPolicy Cairn sets.
 	MetadataGoverned = "DeletionPolicyOf"
+	// MetadataFixed, likewise, lists the parameters that a Blueprint's values set, if there are any.
+	MetadataFixed = "FixedParameters"
 )
 
 // The fingerprints of a stack that is part way through an adoption.

@@ -32,6 +32,9 @@ const (
 // PlannedARN is the output that needs only the other object's spec, not its stack.
 const PlannedARN = "plannedArn"
 
+// ObjectName is the key, under cairn:, of the object's own name.
+const ObjectName = "name"
+
 // Reference names one value.
 type Reference struct {
 	Source Source
@@ -49,6 +52,11 @@ type Reference struct {
 type Part struct {
 	Text string
 	Ref  *Reference
+}
+
+// IsObjectName is true for $(cairn:name).
+func (p Part) IsObjectName() bool {
+	return p.Ref != nil && p.Ref.Source == Cairn && p.Ref.Key == ObjectName
 }
 
 // Target returns the object that an Object reference names.
@@ -94,6 +102,12 @@ func (r Reference) String() string {
 
 // Escape returns text that Parse reads back as the same plain text.
 func Escape(text string) string { return strings.ReplaceAll(text, "$(", "$$(") }
+
+// IsIn reports whether text holds a reference, or something that is meant as one.
+func IsIn(text string) bool {
+	parts, err := Parse(text)
+	return err != nil || slices.ContainsFunc(parts, func(part Part) bool { return part.Ref != nil })
+}
 
 // Parse splits text into plain runs and references. Text that only resembles a reference, such as $(date), stays text.
 func Parse(text string) ([]Part, error) {
@@ -151,7 +165,7 @@ var (
 	parameterRef = regexp.MustCompile(`^/?[\w.-]+(/[\w.-]+)*(:[0-9]+)?$`)
 	secretName   = regexp.MustCompile(`^/?[\w+=.@-]+(/[\w+=.@-]+)*$`)
 
-	contextNames = map[Source][]string{AWS: {"accountId", "region", "partition"}, Cairn: {"cluster", "namespace", "values.KEY"}}
+	contextNames = map[Source][]string{AWS: {"accountId", "region", "partition"}, Cairn: {"cluster", "namespace", ObjectName, "values.KEY"}}
 )
 
 // read returns nil for a body that is plain text, and an error for one that is meant as a reference and is not one.

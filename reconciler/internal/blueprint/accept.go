@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -141,6 +142,9 @@ func (c *Controller) install(ctx context.Context, kind string, schema apiextensi
 func (c *Controller) checkInstances(e *entry, next *templates.Blueprint, removed properties) *report.Outcome {
 	var broken []*v1alpha1.Resource
 	var example error
+	// Breaks judges those that are fixed, which an instance may have set to the same value.
+	removed = maps.Clone(removed)
+	maps.DeleteFunc(removed, func(key string, _ apiextensionsv1.JSONSchemaProps) bool { return next.Fixes(key) })
 	for _, instance := range c.instances(e.kind) {
 		if why := cmp.Or(e.Breaks(next, instance, c.Cluster, c.accountOf(instance)), removed.usedBy(instance)); why != nil {
 			broken = append(broken, instance)
@@ -150,7 +154,7 @@ func (c *Controller) checkInstances(e *entry, next *templates.Blueprint, removed
 	if len(broken) == 0 {
 		return nil
 	}
-	return invalid("spec.template: this change would make %s invalid (%s). Change them first. "+
+	return invalid("spec: this change would make %s invalid (%s). Change them first. "+
 		"A parameter that is new, or is to be removed, needs a Default",
 		few(broken), report.Cut(example.Error(), report.MaxCause))
 }

@@ -37,7 +37,7 @@ func doubtHasEnded(p *pass) bool {
 	case doubtsOnlyARotation(p) && secret.writtenFor != "":
 		return true
 	default:
-		published := p.object.Spec.Outputs.Secret == nil || secret.writtenFor == passwordInputs(p)
+		published := p.outputs().Secret == nil || secret.writtenFor == passwordInputs(p)
 		return p.status.Operation == nil && isAtRest(p) && passwordsAreRead(p) && published
 	}
 }
@@ -62,7 +62,7 @@ func passwordDoubt(p *pass) (reason, message string) {
 		}
 	}
 	switch secret := p.memo.secret; {
-	case p.object.Spec.Outputs.Secret == nil:
+	case p.outputs().Secret == nil:
 		return "", ""
 	case !followsPasswords(p) && isInDoubt(p) && !doubtsOnlyARotation(p):
 		// A pass that knew more has said why.

@@ -106,9 +106,14 @@ func desire(p *pass, deployment *templates.Deployment) {
 	}
 }
 
+// outputs are the targets that the object asks for, and for an instance those that its Blueprint does.
+func (p *pass) outputs() v1alpha1.Outputs {
+	return templates.WithOutputs(templates.Input{Object: p.object, Cluster: p.cluster, Blueprint: p.input.Blueprint}).Spec.Outputs
+}
+
 // outputsWanted is true if something needs a default output that the stack lacks. Nothing else updates a stack for one.
 func outputsWanted(p *pass) bool {
-	outputs := p.object.Spec.Outputs
+	outputs := p.outputs()
 	ownTargets := outputs.Secret != nil || outputs.Service != nil || len(outputs.ConfigMap.Data) > 0
 	return len(p.status.Outputs) > 0 && slices.ContainsFunc(p.rendered.Outputs, func(output string) bool {
 		_, present := p.status.Outputs[output]

@@ -128,7 +128,7 @@ func takeOutputs(p *pass) {
 	if !maps.Equal(outputs, p.status.Outputs) {
 		p.status.Outputs = outputs
 	}
-	if p.object.Spec.Outputs.Secret != nil {
+	if p.outputs().Secret != nil {
 		p.memo.outputs = digestOutputs(p.status.Outputs)
 	}
 }

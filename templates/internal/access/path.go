@@ -3,6 +3,7 @@ package access
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cairn-operator/cairn/internal/services"
@@ -56,7 +57,10 @@ func writtenValues(t *draft.Template) *evaluate.Evaluator {
 	waits := map[string]bool{}
 	for name := range t.Params.Declared {
 		if p := t.Params.Get(name); p != nil {
-			text, err := t.Fill(p.Parts, scope.Place{}, stored.MaxParameterValue, func(reference.Reference) (string, error) {
+			text, err := t.Fill(p.Parts, scope.Place{}, stored.MaxParameterValue, func(ref reference.Reference) (string, error) {
+				if value, found := t.AccountValue(ref); found && slices.Contains(t.Fixed, name) {
+					return value, nil
+				}
 				return "", errors.ErrUnsupported
 			})
 			given[name], waits[name] = text, err != nil

@@ -38,3 +38,21 @@ func TestWhatABlueprintsEditDeletesWaitsForTheInstancesOwner(t *testing.T) {
 	}
 	assert.False(t, fixture.GivenStack(t, head+kept, "").After(fixture.GivenStack(t, both, "")).Destructive(), "a Stack's owner edits it")
 }
+
+func TestWhatABlueprintsValueSwitchesOffWaitsToo(t *testing.T) {
+	const template = `
+Parameters: {Alerts: {Type: String, Default: "no"}, Audit: {Type: String, Default: "yes"}}
+Conditions: {Both: !And [!Equals [!Ref Alerts, "yes"], !Equals [!Ref Audit, "yes"]]}
+Resources: {Events: {Type: AWS::SNS::Topic}, More: {Type: AWS::SNS::Topic, Condition: Both}}
+`
+	const on = "values: {Alerts: 'yes'}"
+	waits := func(settings, spec string) bool {
+		comparison := fixture.InstanceOf(t, template, settings, spec).After(fixture.InstanceOf(t, template, on, ""))
+		assert.NotEmpty(t, comparison.Changes)
+		return comparison.Destructive()
+	}
+	assert.True(t, waits("values: {Alerts: never}", ""))
+	assert.True(t, waits("values: {Alerts: 'no'}", ""), "fixed at its default")
+	assert.True(t, waits("", ""), "no longer fixed")
+	assert.False(t, waits(on, "properties: {audit: 'no'}"))
+}

@@ -78,6 +78,7 @@ func Render(in Input) (*Compiled, error) { return render(in, "", nil) }
 
 // render writes Cairn's tags with the given keys, or else with those of a new stack. The edits are those of an adoption.
 func render(in Input, keys stored.TagKeys, edits []imported.Edit) (*Compiled, error) {
+	in.Object = WithOutputs(in)
 	if err := checkReferenceCount(&in.Object.Spec); err != nil {
 		return nil, err
 	}
@@ -127,7 +128,11 @@ func render(in Input, keys stored.TagKeys, edits []imported.Edit) (*Compiled, er
 		t.Main.Properties = imported.Edited(t.Main.Properties, edits...)
 	}
 	stampResources(t)
-	if c.Body, err = writeBody(t, map[string]any{stored.MetadataGoverned: c.Protection.Governed}); err != nil {
+	metadata := map[string]any{stored.MetadataGoverned: c.Protection.Governed}
+	if len(t.Fixed) > 0 {
+		metadata[stored.MetadataFixed] = t.Fixed
+	}
+	if c.Body, err = writeBody(t, metadata); err != nil {
 		return nil, err
 	}
 	checkLimits(t, c.Body, problems)

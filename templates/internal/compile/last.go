@@ -9,6 +9,7 @@ import (
 // LastPublication returns the targets that can still be built for an object that does not render, so that its last
 // outputs stay published. It gives up the Secret first, and then the Service.
 func LastPublication(in Input) (publication.Publication, bool) {
+	in.Object = WithOutputs(in)
 	if checkReferenceCount(&in.Object.Spec) != nil {
 		return publication.Publication{}, false
 	}

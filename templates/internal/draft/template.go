@@ -35,6 +35,8 @@ type Template struct {
 	// Source is the text that Document was read from.
 	Source     string
 	Conditions map[string]any
+	// Fixed names the parameters that a Blueprint's values set. One that is fixed at its default has no value in Params.
+	Fixed []string
 	// Outputs are by their keys in status.
 	Outputs map[string]any
 	// Requested are the outputs that the spec asks for or relies on. Unlike the others, they are in the fingerprint.

@@ -3,6 +3,7 @@ package params
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/awslabs/goformation/v7/cloudformation"
 
@@ -26,6 +27,15 @@ type Parameter struct {
 
 	// need carries the options with which a reference among the parts is looked up.
 	need scope.Need
+}
+
+// Literal returns the parameter's text, if it holds no reference.
+func (p *Parameter) Literal() (text string, isLiteral bool) {
+	var joined strings.Builder
+	for _, part := range p.Parts {
+		joined.WriteString(part.Text)
+	}
+	return joined.String(), !hasReference(p.Parts)
 }
 
 // Table collects a template's parameters, and the values that they wait for.

@@ -15,7 +15,7 @@ const (
 	Accepted Outlook = iota
 	// Unlisted is refused by AWS as Cairn knows it. AWS may have added it since.
 	Unlisted
-	// Misspelt is an unlisted name that is close to a listed one.
+	// Misspelt is an unlisted name that is close to a listed one, or a sure mistake that AWS may not notice.
 	Misspelt
 	// Impossible is what no later AWS could take.
 	Impossible

@@ -28,6 +28,10 @@ type Blueprint struct {
 	text          string
 	template      *source.Template
 	secretOutputs []string
+	// values are the fixed parameters', by name. open are the other parameters, which instances set.
+	values  map[string]any
+	open    []source.Parameter
+	outputs v1alpha1.Outputs
 }
 
 // SecretOutputs lists the outputs that name a Blueprint's secrets. A nil Blueprint has none.
@@ -38,12 +42,15 @@ func SecretOutputs(bp *Blueprint) []string {
 	return bp.secretOutputs
 }
 
+// DefaultOutputs returns a Blueprint's spec.outputs.
+func DefaultOutputs(bp *Blueprint) v1alpha1.Outputs { return bp.outputs }
+
 // IsSecretOutput reports whether an instance's output, by its key in status, is the ARN of a secret that its stack made.
 func (bp *Blueprint) IsSecretOutput(key string) bool {
 	return slices.ContainsFunc(bp.secretOutputs, func(name string) bool { return catalog.LowerCamel(name) == key })
 }
 
-// ParseBlueprint checks a Blueprint's spec. A refusal is of type Problems.
+// ParseBlueprint checks a Blueprint's spec, but for its outputs. A refusal is of type Problems.
 func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) {
 	problems := &problem.List{}
 	reserved := []string{
@@ -71,6 +78,8 @@ func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) {
 			problems.Refuse(scope.FieldTemplate, "Parameters.%s: %v", p.Name, err)
 		}
 	}
+	values := scope.Decode(spec.Values, fieldValues, problems)
+	setter{t, problems}.checkFixed(template, values)
 	for i, name := range spec.SecretOutputs {
 		field := fmt.Sprintf("spec.secretOutputs[%d]", i)
 		if !slices.Contains(template.Outputs, name) {
@@ -85,6 +94,8 @@ func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) {
 	}
 	return &Blueprint{
 		Kind: spec.Kind, Revision: stored.RevisionID(spec), text: spec.Template, template: template, secretOutputs: spec.SecretOutputs,
+		values: values, outputs: spec.Outputs,
+		open: slices.DeleteFunc(slices.Clone(template.Parameters), func(p source.Parameter) bool { return values[p.Name] != nil }),
 	}, nil
 }
 
@@ -101,6 +112,7 @@ func loadAlone(template *source.Template, problems *problem.List) *draft.Templat
 func DraftOf(bp *Blueprint) *draft.Template {
 	t := loadAlone(bp.template, &problem.List{}) // ParseBlueprint has found no problem.
 	t.Source = bp.text
+	setter{t, &problem.List{}}.fixAll(bp.template, bp.values)
 	return t
 }
 
@@ -108,6 +120,7 @@ func DraftOf(bp *Blueprint) *draft.Template {
 func LoadInstance(t *draft.Template, bp *Blueprint, problems *problem.List) {
 	t.Source = bp.text
 	load(t, bp.template, problems)
+	setter{t, problems}.fixAll(bp.template, bp.values)
 	setter{t, problems}.setAll(bp.template, scope.Decode(t.Object.Spec.Properties, scope.FieldProperties, problems), true)
 }
 
@@ -120,23 +133,34 @@ func (bp *Blueprint) Outputs() []string {
 	return expr.SortedSet(keys)
 }
 
-// WithoutDefaults returns an instance without the properties that only this revision has, where they are at their
+// WithoutDefaults returns an instance without the properties that only this revision offers, where they are at their
 // defaults. The API server fills defaults in, so they are no sign that the user relies on them.
 func (bp *Blueprint) WithoutDefaults(object *v1alpha1.Resource, other *Blueprint) *v1alpha1.Resource {
-	if object.Spec.Properties == nil {
-		return object
-	}
-	properties, err := expr.DecodeObject(object.Spec.Properties.Raw)
-	if err != nil {
-		return object
-	}
-	for _, p := range bp.template.Parameters {
+	properties := propertiesOf(object)
+	var keys []string
+	for _, p := range bp.open {
 		key := catalog.LowerCamel(p.Name)
-		hasKey := func(q source.Parameter) bool { return catalog.LowerCamel(q.Name) == key }
-		shared := slices.ContainsFunc(other.template.Parameters, hasKey)
+		shared := slices.ContainsFunc(other.open, func(q source.Parameter) bool { return catalog.LowerCamel(q.Name) == key })
 		if !shared && isDefault(p, properties[key]) {
-			delete(properties, key)
+			keys = append(keys, key)
 		}
+	}
+	return withoutProperties(object, keys)
+}
+
+// propertiesOf is empty for properties that are no mapping, which rendering reports.
+func propertiesOf(object *v1alpha1.Resource) map[string]any {
+	return scope.Decode(object.Spec.Properties, scope.FieldProperties, &problem.List{})
+}
+
+// withoutProperties returns the object itself if there are no keys.
+func withoutProperties(object *v1alpha1.Resource, keys []string) *v1alpha1.Resource {
+	if len(keys) == 0 {
+		return object
+	}
+	properties := propertiesOf(object)
+	for _, key := range keys {
+		delete(properties, key)
 	}
 	trimmed := object.DeepCopy()
 	trimmed.Spec.Properties.Raw, _ = json.Marshal(properties) // Decoded JSON always encodes.

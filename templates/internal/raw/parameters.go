@@ -42,6 +42,10 @@ func (s setter) setAll(template *source.Template, given map[string]any, isInstan
 		}
 		keys = append(keys, key)
 		switch value := given[key]; {
+		case slices.Contains(s.Fixed, declared.Name):
+			if value != nil {
+				s.problems.Refuse(field+"."+key, "%s", FixedAdvice)
+			}
 		case isInstance && isDefault(declared, value):
 		// The API server fills defaults in when it likes, and that must not count as a change.
 		case value != nil:
@@ -117,6 +121,10 @@ func (s setter) checkReference(declared source.Parameter, ref reference.Referenc
 var resolveFragment = regexp.MustCompile(`(?i)\{\s*(r(e(s(o(l(ve?)?)?)?)?)?)?\s*($|,)|(^|,)\s*\{?\s*resolve\s*($|:|,)`)
 
 func (s setter) checkValue(declared source.Parameter, value, field string) error {
+	if slices.Contains(s.Fixed, declared.Name) && !slices.ContainsFunc(s.Params.Get(declared.Name).Parts, reference.Part.IsObjectName) {
+		// No tenant had a hand in it.
+		return checkItems(declared, value)
+	}
 	// A random password may end in a brace. It is a whole value, so only the unmistakable forms are refused in one.
 	unmistakable := strings.Contains(strings.ToLower(value), "resolve") || strings.Contains(value, "{{")
 	if resolveFragment.MatchString(value) && (!declared.NoEcho || unmistakable) {

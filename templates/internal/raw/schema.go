@@ -23,7 +23,7 @@ func (bp *Blueprint) Schema() apiextensionsv1.JSONSchemaProps {
 		Description: "The parameters of the Blueprint's template.",
 		Properties:  map[string]apiextensionsv1.JSONSchemaProps{},
 	}
-	for _, p := range bp.template.Parameters {
+	for _, p := range bp.open {
 		key := catalog.LowerCamel(p.Name)
 		schema.Properties[key], _ = parameterSchema(p) // ParseBlueprint has refused any that fails.
 		if p.Default == nil {
@@ -50,7 +50,9 @@ func parameterSchema(p source.Parameter) (apiextensionsv1.JSONSchemaProps, error
 	}
 	schema.Description = p.Description
 	fallback, err := typedDefault(p)
-	if err != nil {
+	if err != nil && reference.IsIn(*p.Default) {
+		return schema, fmt.Errorf("its Default does not fit: %w. A reference is not filled in there; move it to spec.values", err)
+	} else if err != nil {
 		return schema, fmt.Errorf("its Default does not fit: %w", err)
 	}
 	// An SSM name or dynamic reference that the author chose is not the tenant's to answer for, so it stays out of the spec.

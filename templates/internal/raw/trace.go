@@ -11,6 +11,7 @@ import (
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/templates/internal/evaluate"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
+	"github.com/cairn-operator/cairn/templates/reference"
 )
 
 const (
@@ -180,20 +181,53 @@ func (t *tracer) parameter(name string, declared any) forms {
 	case t.refersToASecret(name):
 		by = ownSecret
 	}
+	whole := textBy(value, by)
+	if by == byUser && slices.Contains(t.Fixed, name) {
+		whole = t.fixedText(t.Params.Get(name).Parts, value)
+		by = forms{whole}.source()
+	}
 	switch {
 	case evaluate.IsSSMType(kind):
 		return forms{textBy(expr.AnyText, by)}
 	case !evaluate.IsListType(kind):
-		return forms{textBy(value, by)}
+		return forms{whole}
 	}
 	if !t.afford(4 * formCost * strings.Count(value, ",")) {
 		return nil
 	}
 	list := form{isList: true}
+	start := 0
 	for item := range strings.SplitSeq(value, ",") {
-		list.items = append(list.items, forms{textBy(strings.TrimSpace(item), by)})
+		piece := textBy("", by)
+		if text := strings.TrimSpace(item); text != "" {
+			at := start + strings.Index(item, text)
+			piece = whole.slice(at, at+len(text))
+		}
+		list.items = append(list.items, forms{piece})
+		start += len(item) + len(",")
 	}
 	return forms{list}
+}
+
+// fixedText is one of a Blueprint's values. It is the author's but for the instance's name.
+func (t *tracer) fixedText(parts []reference.Part, value string) form {
+	if !slices.ContainsFunc(parts, reference.Part.IsObjectName) {
+		return textBy(value, byAuthor)
+	}
+	pieces := make([]form, len(parts))
+	for i, part := range parts {
+		text, _ := t.Fill(parts[i:i+1], t.Place, len(value), func(ref reference.Reference) (string, error) {
+			return t.Account.Values[ref.Key], nil
+		})
+		if pieces[i] = textBy(text, byAuthor); part.IsObjectName() {
+			pieces[i] = textBy(text, byUser)
+		}
+	}
+	if whole := concat(pieces); whole.text == value {
+		return whole
+	}
+	// The value was respelt, so the name could be anywhere in it.
+	return textBy(value, byUser)
 }
 
 func (t *tracer) attribute(logicalID, attribute string) forms {

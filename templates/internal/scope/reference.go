@@ -58,10 +58,14 @@ func (s *Scope) Local(ref reference.Reference) reference.Reference {
 
 // CairnValue returns the value of a cairn: reference.
 func (s *Scope) CairnValue(ref reference.Reference) string {
-	if ref.Key == "cluster" {
+	switch ref.Key {
+	case "cluster":
 		return s.Cluster
+	case reference.ObjectName:
+		return s.Object.Name
+	default:
+		return s.Object.Namespace
 	}
-	return s.Object.Namespace
 }
 
 // AccountValue returns the value of a cairn:values reference, for what must be known before Bind. The template itself takes

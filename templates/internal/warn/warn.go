@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/lint"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
@@ -30,25 +31,49 @@ type Values struct {
 func Deployment(t *draft.Template, values Values, ignored string) []problem.Warning {
 	c := newChecker(t, ignored)
 	c.checkNames()
+	if t.Object.Kind == v1alpha1.KindStack {
+		c.checkDefaults(inParameters)
+	} else {
+		c.checkDefaults(inValues)
+	}
 	c.checkResources(values, "")
 	return c.finish()
 }
 
-// Blueprint checks a template that has no values yet: as far as it can without any, and then with its defaults.
+// Blueprint checks a template that has no instance yet: as far as it can with its fixed values, and then with its defaults.
 func Blueprint(t *draft.Template, ignored string) []problem.Warning {
 	c := newChecker(t, ignored)
 	c.checkNames()
 	declared := expr.AsMap(t.Document["Parameters"])
-	all := expr.SortedKeys(declared)
-	c.checkResources(Values{Unknown: all}, "")
+	c.checkDefaults(inValues)
+	fixed := writtenOut(t)
+	all := slices.DeleteFunc(expr.SortedKeys(declared), func(name string) bool {
+		_, known := fixed[name]
+		return known
+	})
+	c.checkResources(Values{Given: fixed, Unknown: all}, "")
 	required := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
 		fallback, _ := expr.ScalarText(expr.Dig(declared, name, "Default"))
-		return fallback != ""
+		return fallback != "" && t.Params.Get(name) == nil
 	})
 	if len(required) < len(all) {
-		c.checkResources(Values{Unknown: required}, "with the parameters' defaults: ")
+		c.checkResources(Values{Given: fixed, Unknown: required}, "with the parameters' defaults: ")
 	}
 	return c.finish()
+}
+
+// writtenOut returns a Blueprint's values that are the same for every instance.
+func writtenOut(t *draft.Template) map[string]string {
+	values := map[string]string{}
+	for _, name := range t.Fixed {
+		p := t.Params.Get(name)
+		if p == nil {
+			values[name], _ = expr.ScalarText(expr.Dig(t.Document, "Parameters", name, "Default"))
+		} else if text, isLiteral := p.Literal(); isLiteral {
+			values[name] = text
+		}
+	}
+	return values
 }
 
 type checker struct {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -79,6 +80,16 @@ func (b *Bundle) revisionOf(kind string) *templates.Blueprint {
 	return nil
 }
 
+// isFixed is true for the field of a property that the kind's Blueprint fixes, which its schema takes for a misspelling.
+func (b *Bundle) isFixed(kind, field string) bool {
+	key, isProperty := strings.CutPrefix(field, "spec.properties.")
+	if !isProperty {
+		return false
+	}
+	revision := b.revisionOf(kind)
+	return revision != nil && revision.Fixes(key)
+}
+
 // Blueprints lists the input's Blueprints by kind.
 func (b *Bundle) Blueprints() []*Blueprint {
 	var all []*Blueprint
@@ -92,7 +103,7 @@ func (b *Bundle) Blueprints() []*Blueprint {
 // before any instance is resolved.
 func (b *Bundle) Reject(blueprint *Blueprint, why string) {
 	blueprint.served = nil
-	b.refuse(blueprint.document, fieldTemplate, "%s", why)
+	b.refuse(blueprint.document, "spec", "%s", why)
 }
 
 // WarnIfHeld says so if the operator would hold a Blueprint's edit back from the revision that it serves to these instances.

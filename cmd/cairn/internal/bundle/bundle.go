@@ -245,6 +245,9 @@ func (b *Bundle) admit(d manifest.Document, namespace string, into any) (refused
 	}
 	stored, faults := schema.Admit(b.crdOf(d.Kind), d.JSON)
 	for _, f := range faults {
+		if b.isFixed(d.Kind, f.Field) {
+			f.Message = templates.FixedAdvice
+		}
 		b.refuse(d, f.Field, "%s", f.Message)
 		refused = append(refused, f.Field)
 	}

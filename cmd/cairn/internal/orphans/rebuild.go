@@ -54,6 +54,7 @@ func (r *rebuilder) rebuild(o *orphan, text string) {
 	if err == nil {
 		values = r.recoverReferences(s, t)
 		specs, err = specsOf(r.ownerOf(s), s, t)
+		r.dropFixed(r.ownerOf(s), specs)
 	}
 	if err != nil {
 		o.notef("no manifest can be rebuilt: %v", err)
@@ -76,6 +77,19 @@ func (r *rebuilder) rebuild(o *orphan, text string) {
 	if len(s.accounts) == 0 {
 		o.notef("no Account is known to reach %s %s: check spec.account, and remove the Account's tags from spec.tags",
 			s.place.AccountID, s.place.Region)
+	}
+}
+
+// dropFixed leaves out the parameters that an instance's Blueprint sets, since its kind has no field for them.
+func (r *rebuilder) dropFixed(owner *v1alpha1.Resource, specs []v1alpha1.ResourceSpec) {
+	if !resolve.IsInstance(owner) {
+		return
+	}
+	// Without its Blueprint, the manifest is reported as one that cannot be checked.
+	if blueprint, _ := r.cluster.Blueprint(owner.Kind); blueprint != nil {
+		for i, spec := range specs {
+			specs[i] = blueprint.Latest.WithoutFixed(&v1alpha1.Resource{Spec: spec}).Spec
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ func (p *planner) rejectedBlueprints() []*entry {
 		if why := p.breaksAnInstance(blueprint); why != "" {
 			p.file.Reject(blueprint, why)
 			key := id{Kind: v1alpha1.KindBlueprint, Name: blueprint.Name}
-			entries = append(entries, &entry{id: key, Action: failed, InFile: true, Error: "spec.template: " + why, located: true})
+			entries = append(entries, &entry{id: key, Action: failed, InFile: true, Error: "spec: " + why, located: true})
 		} else if served, _ := p.live.Blueprint(blueprint.Kind); served != nil {
 			isOther := func(object *v1alpha1.Resource) bool { return object.Kind != blueprint.Kind }
 			p.file.WarnIfHeld(blueprint, served, slices.DeleteFunc(slices.Clone(p.live.All()), isOther))

@@ -130,10 +130,11 @@ func compute(file *bundle.Bundle, cluster live, dropped ...dropped) report {
 	p.after = &afterWorld{World: file.World(), planner: p, hints: hints}
 	p.after.previewer = resolve.NewPreviewer(p.after, file.Cluster)
 	for _, object := range cluster.All() {
-		p.notePublisher(object)
+		p.notePublisher(p.withOutputs(p.before, object))
+		p.notePublisher(p.withOutputs(p.after, object))
 	}
 	for _, object := range file.Objects {
-		p.notePublisher(object.Resource)
+		p.notePublisher(p.withOutputs(p.after, object.Resource))
 	}
 
 	p.findMoves()

@@ -136,8 +136,13 @@ func (p *planner) renewsData(namespace string, ref reference.Reference) bool {
 		return false
 	}
 	current := p.current(key)
-	if edited := p.file.Object(key); edited != nil && current != nil {
-		old, next := targetOf(current, ref.Source), targetOf(edited.Resource, ref.Source)
+	if current != nil {
+		planned := current
+		if edited := p.file.Object(key); edited != nil {
+			planned = edited.Resource
+		}
+		current = p.withOutputs(p.before, current)
+		old, next := targetOf(current, ref.Source), targetOf(p.withOutputs(p.after, planned), ref.Source)
 		if next != nil && next.Name == ref.Name && (old == nil || old.Name != next.Name || old.Data[ref.Key] != next.Data[ref.Key]) {
 			return true
 		}
@@ -170,6 +175,18 @@ func outlastsReplacement(publisher *v1alpha1.Resource, ref reference.Reference) 
 		}
 	}
 	return ref.Key == templates.EnvName("region") || ref.Key == templates.EnvName("accountId")
+}
+
+// withOutputs returns an instance with the targets that its Blueprint adds, and any other object as it is.
+func (p *planner) withOutputs(world resolve.World, object *v1alpha1.Resource) *v1alpha1.Resource {
+	if !resolve.IsInstance(object) {
+		return object
+	}
+	blueprint, _ := world.Blueprint(object.Kind) // One that cannot be read is reported with its instances.
+	if blueprint == nil {
+		return object
+	}
+	return templates.WithOutputs(templates.Input{Object: object, Cluster: p.file.Cluster, Blueprint: blueprint.Latest})
 }
 
 func (p *planner) notePublisher(object *v1alpha1.Resource) {

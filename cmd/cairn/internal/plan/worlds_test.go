@@ -139,7 +139,7 @@ func TestWhatTheFileDoesToTheCluster(t *testing.T) {
 		},
 		"a Blueprint's edit that breaks an instance": {
 			blueprint("b", size) + widget("size: 2"), blueprint("b", ""),
-			map[string]action{"b": failed}, "Blueprint/b: spec.template: this change would make shop/w invalid",
+			map[string]action{"b": failed}, "Blueprint/b: spec: this change would make shop/w invalid",
 		},
 		"the same edit, with the instance mended": {
 			blueprint("b", size) + widget("size: 2"), blueprint("b", "") + widget(""),
