@@ -19,6 +19,7 @@ func TestBlueprints(t *testing.T) {
 
 	e.RunTeam(t, "the work queue is served, granted and edited", harness.IAMAccount, blueprintWorkQueue)
 	e.RunTeam(t, "kubectl checks parameters, and secrets stay secret", "", blueprintParameters)
+	e.RunTeam(t, "numbers, booleans and choices take references", "", blueprintTypedReferences)
 	e.RunTeam(t, "the guards see inside", "", blueprintGuards)
 	e.RunTeam(t, "another template under the same name deletes nothing unasked", "", blueprintOverwritten)
 	e.RunTeam(t, "a kind has one Blueprint, which outlives its instances", "", blueprintOwnsKind)

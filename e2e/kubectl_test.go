@@ -101,10 +101,11 @@ func kubectlColumns(t *testing.T, e *harness.Env) {
 
 func kubectlRefusals(t *testing.T, e *harness.Env) {
 	refusals := map[string]string{
-		harness.Queue("a", `properties: {fifoQueue: "yes"}`):     "spec.properties.fifoQueue in body must be of type boolean",
+		harness.Queue("a", `properties: {fifoQueue: "yes"}`):     "spec.properties.fifoQueue in body should match",
 		harness.Queue("b", "properties: {visibilityTimout: 60}"): `unknown field "spec.properties.visibilityTimout"`,
 		harness.Queue("c", "properties: {visibilityTimeout: 43201}"): "spec.properties.visibilityTimeout in body " +
 			"should be less than or equal to 43200",
+		harness.Queue("f", "properties: {fifoQueue: 1}"):         `spec.properties.fifoQueue: Unsupported value: 1: supported values: "true", "false"`,
 		harness.Queue("d", "deletionPolicy: Keep"):               `spec.deletionPolicy: Unsupported value: "Keep"`,
 		harness.Manifest("DynamoDBTable", "e", "properties: {}"): "spec.properties.keySchema: Required value",
 	}
@@ -119,7 +120,8 @@ func kubectlExplain(t *testing.T, e *harness.Env) {
 		return strings.Contains(e.Kubectl("get", "--raw", "/openapi/v3"), "apis/sqs.cairn.dev/v1alpha1")
 	})
 	for field, want := range map[string]string{
-		"sqsqueue.spec.properties.visibilityTimeout": "from 0 to 43200",
+		"sqsqueue.spec.properties.visibilityTimeout": "DESCRIPTION: An integer from 0 to 43200, or a reference.",
+		"sqsqueue.spec.properties.fifoQueue":         "DESCRIPTION: A boolean, or a reference.",
 		"sqsqueue.spec.properties.queueName":         "replaces the resource",
 		"sqsqueue.spec.deletionPolicy":               "Retain",
 		"sqsqueue.spec.outputs.configMap.data":       "$(self/",

@@ -35,7 +35,8 @@ type schema = apiextensionsv1.JSONSchemaProps
 // properties are cut off, and keep whatever is written below the cut.
 func ForType(t *catalog.Type) *apiextensionsv1.CustomResourceDefinition {
 	crd := newResource(t.Entry, fmt.Sprintf("%s is an %s in a CloudFormation stack of its own. See %s", t.Kind, t.Type, t.DocsURL()))
-	setProperties(crd, propertiesSchema(t))
+	properties, _ := propertiesSchema(t)
+	setProperties(crd, properties)
 	editSpec(crd, func(spec *schema) {
 		dropFields(spec, "template", "parameters")
 		if !t.Snapshots() {
@@ -46,13 +47,17 @@ func ForType(t *catalog.Type) *apiextensionsv1.CustomResourceDefinition {
 	return sealed(crd)
 }
 
-// ForBlueprint builds the CRD of a Blueprint's kind, given the schema of its spec.properties.
+// ForBlueprint builds the CRD of a Blueprint's kind, given the schema of its spec.properties. Each number, boolean and
+// choice there also takes a whole reference.
 func ForBlueprint(kind string, properties apiextensionsv1.JSONSchemaProps) *apiextensionsv1.CustomResourceDefinition {
 	names := catalog.Entry{Kind: kind, Group: v1alpha1.BlueprintGroup, Plural: naming.Plural(kind), ListKind: naming.ListKind(kind)}
 	crd := newResource(names, kind+" is a CloudFormation stack made from a Blueprint's template.")
 
 	own := properties.DeepCopy()
 	own.Type = "object"
+	for key, parameter := range own.Properties {
+		own.Properties[key] = parameterOrReference(parameter)
+	}
 	if own.Description == "" {
 		own.Description = "Values for the parameters of the Blueprint's template."
 	}

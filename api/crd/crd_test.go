@@ -146,7 +146,9 @@ func TestDescriptionsStateTheFacts(t *testing.T) {
 		path []string
 		want string
 	}{
-		{"SQSQueue", []string{"visibilityTimeout"}, "an integer from 0 to 43200."},
+		{"SQSQueue", []string{"visibilityTimeout"}, "An integer from 0 to 43200, or a reference. VisibilityTimeout in"},
+		{"SQSQueue", []string{"fifoQueue"}, "A boolean, or a reference. FifoQueue in"},
+		{"RDSDBInstance", []string{"manageMasterUserPassword"}, "A boolean. ManageMasterUserPassword in"},
 		{"SQSQueue", []string{"queueName"}, "Changing this replaces the resource."},
 		{"SQSQueue", []string{"queueName"}, "aws-resource-sqs-queue.html#cfn-sqs-queue-queuename"},
 		{"DynamoDBTable", []string{"importSourceSpecification", "inputFormat"}, "Changing this replaces the resource."},

@@ -12,27 +12,38 @@ import (
 // maxKnownValues keeps lists such as EC2's instance types from filling a CRD.
 const maxKnownValues = 30
 
-// describe writes what `kubectl explain` shows for a field.
+// describe writes what `kubectl explain` shows for a field. With no type, it leaves out what depends on the field's place.
 func describe(t *catalog.Type, field *catalog.Field, path []string, cut bool) string {
 	leaf := innermost(field.Shape)
-	sentences := []string{field.Name + " in CloudFormation: " + noun(field.Shape, false) + "."}
+	takesReference := slices.Contains([]catalog.ShapeKind{catalog.Integer, catalog.Number, catalog.Boolean}, leaf.Kind)
+	sentences := []string{typeSentence(field.Shape, takesReference && !isWrittenOut(t, path)), field.Name + " in CloudFormation."}
 	add := func(applies bool, sentence string) {
 		if applies {
 			sentences = append(sentences, sentence)
 		}
 	}
-	add(leaf.Kind == catalog.Integer, "Also takes a whole reference.")
 	add(leaf.Kind == catalog.JSON, "Its keys reach AWS as typed.")
-	add(len(leaf.Enum) > 0, knownValues(leaf.Enum))
+	add(len(leaf.Enum) > 0, "Known values: "+listValues(leaf.Enum)+".")
 	replacement := replacementNote(t, path)
 	add(replacement != "", replacement)
 	add(field.WriteOnly, "AWS never returns it.")
 	add(cut, "Cairn checks its fields when rendering.")
-	if len(path) == 1 {
+	if t != nil && len(path) == 1 {
 		anchor := strings.ReplaceAll(strings.TrimPrefix(t.Type, "AWS::")+"::"+field.Name, "::", "-")
 		sentences = append(sentences, "See "+t.DocsURL()+"#cfn-"+strings.ToLower(anchor))
 	}
 	return strings.Join(sentences, " ")
+}
+
+// typeSentence begins a description, since `kubectl explain` shows <Object> for every field that takes more than one type.
+func typeSentence(s *catalog.Shape, takesReference bool) string {
+	text := noun(s, false)
+	if takesReference && s.Elem != nil {
+		text += ", or of references"
+	} else if takesReference {
+		text += ", or a reference"
+	}
+	return strings.ToUpper(text[:1]) + text[1:] + "."
 }
 
 var nouns = map[catalog.ShapeKind]struct{ one, many string }{
@@ -77,20 +88,23 @@ func bounds(s *catalog.Shape) string {
 	return ""
 }
 
-func knownValues(values []string) string {
+func listValues(values []string) string {
 	shown := slices.Clone(values[:min(len(values), maxKnownValues)])
 	if i := slices.Index(shown, ""); i >= 0 {
 		shown[i] = `""`
 	}
-	text := "Known values: " + strings.Join(shown, ", ")
+	text := strings.Join(shown, ", ")
 	if more := len(values) - len(shown); more > 0 {
 		text += fmt.Sprintf(" and %d more", more)
 	}
-	return text + "."
+	return text
 }
 
 func replacementNote(t *catalog.Type, path []string) string {
 	const may = "Changing this may replace the resource."
+	if t == nil {
+		return ""
+	}
 	note := ""
 	if len(path) == 1 && slices.Contains(ruled[t.Kind], path[0]) {
 		note = may

@@ -3,6 +3,7 @@ package crd
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/utils/ptr"
@@ -16,22 +17,45 @@ const (
 	maxPropertiesBytes = 224 << 10
 	// maxDepth is the most objects that a schema describes inside one another.
 	maxDepth = 16
-
-	// wholeReference is the only string that an integer field takes. Rendering checks the rest of its syntax.
-	wholeReference = `^\$\([^()]+[/:][^()]+\)$`
 )
 
-// propertiesSchema describes a type's properties to the greatest depth that fits.
-func propertiesSchema(t *catalog.Type) schema {
-	for depth := maxDepth; ; depth-- {
+// propertiesSchema describes a type's properties to the greatest depth that fits, which it also returns.
+func propertiesSchema(t *catalog.Type) (properties schema, depth int) {
+	for depth = maxDepth; ; depth-- {
 		b := schemaBuilder{typ: t, depth: depth}
-		properties := b.object(t.Properties, nil)
+		properties = b.object(t.Properties, nil)
 		if depth == 1 || !b.full() && fits(properties) {
 			properties.Description = "The properties of " + t.Type +
 				". Any string may hold references such as $(S3Bucket/assets/arn). See " + t.DocsURL()
-			return properties
+			return properties, depth
 		}
 	}
+}
+
+// PropertiesInFull describes a type's properties as a CRD may not, for a JSON Schema: with each option of a union, and with
+// a string's known values as a list in Example. Where the CRD is cut off, it refers to its own Definitions.
+func PropertiesInFull(t *catalog.Type) apiextensionsv1.JSONSchemaProps {
+	cut, depth := propertiesSchema(t)
+	shared := &definitions{names: map[*catalog.Shape]string{}, schemas: apiextensionsv1.JSONSchemaDefinitions{}}
+	b := schemaBuilder{typ: t, depth: depth, shared: shared}
+	properties := b.object(t.Properties, nil)
+	properties.Description, properties.Definitions = cut.Description, shared.schemas
+	return properties
+}
+
+// definitions describe each object once, for all the places that refer to it.
+type definitions struct {
+	names   map[*catalog.Shape]string
+	schemas apiextensionsv1.JSONSchemaDefinitions
+}
+
+func (d *definitions) refer(s *catalog.Shape) schema {
+	if d.names[s] == "" {
+		d.names[s] = "object" + strconv.Itoa(len(d.names)+1)
+		b := schemaBuilder{depth: 1, shared: d}
+		d.schemas[d.names[s]] = b.object(s, nil)
+	}
+	return schema{Ref: ptr.To("#/definitions/" + d.names[s])}
 }
 
 func fits(s schema) bool {
@@ -40,28 +64,38 @@ func fits(s schema) bool {
 }
 
 type schemaBuilder struct {
+	// typ is nil inside a definition, which has no one place in its type.
 	typ    *catalog.Type
 	depth  int
 	inside []*catalog.Shape
 	// leastBytes is a lower bound on the schema's size so far. It stops the walk of a huge type early.
 	leastBytes int
+	// shared is set for a schema in full.
+	shared *definitions
 }
 
 func (b *schemaBuilder) full() bool {
-	return b.leastBytes > maxPropertiesBytes
+	return b.shared == nil && b.leastBytes > maxPropertiesBytes
 }
 
 // shape returns the schema of one value. Its path is spelled as in catalog.ReplacingPath.
 func (b *schemaBuilder) shape(s *catalog.Shape, path []string) schema {
 	switch s.Kind {
 	case catalog.String:
+		if b.shared != nil && len(s.Enum) > 0 {
+			known, _ := json.Marshal(s.Enum) // Text always encodes.
+			return schema{Type: "string", Example: &apiextensionsv1.JSON{Raw: known}}
+		}
 		return schema{Type: "string"}
 	case catalog.Boolean:
-		return schema{Type: "boolean"}
+		if isWrittenOut(b.typ, path) {
+			return schema{Type: "boolean"}
+		}
+		return orReference(schema{Type: "boolean"})
 	case catalog.Integer:
-		return schema{XIntOrString: true, Pattern: wholeReference, Minimum: clone(s.Min), Maximum: clone(s.Max)}
+		return orReference(schema{Type: "integer", Minimum: clone(s.Min), Maximum: clone(s.Max)})
 	case catalog.Number:
-		return schema{Type: "number", Minimum: clone(s.Min), Maximum: clone(s.Max)}
+		return orReference(schema{Type: "number", Minimum: clone(s.Min), Maximum: clone(s.Max)})
 	case catalog.List:
 		items := b.shape(s.Elem, append(path, "*"))
 		return schema{Type: "array", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &items}}
@@ -71,13 +105,22 @@ func (b *schemaBuilder) shape(s *catalog.Shape, path []string) schema {
 	case catalog.Object:
 		return b.object(s, path)
 	case catalog.Union:
-		return unionSchema(s)
+		if b.shared == nil {
+			return unionSchema(s)
+		}
+		var union schema
+		for _, option := range s.Options {
+			union.AnyOf = append(union.AnyOf, b.shape(option, path))
+		}
+		return union
 	}
 	return unchecked("")
 }
 
 func (b *schemaBuilder) object(s *catalog.Shape, path []string) schema {
-	if b.cuts(s) {
+	if b.cuts(s) && b.shared != nil {
+		return b.shared.refer(s)
+	} else if b.cuts(s) {
 		return unchecked("object")
 	}
 	b.inside = append(b.inside, s)
@@ -87,7 +130,7 @@ func (b *schemaBuilder) object(s *catalog.Shape, path []string) schema {
 	for _, field := range s.Fields {
 		fieldPath := slices.Concat(path, []string{field.Name})
 		property := b.shape(field.Shape, fieldPath)
-		property.Description = describe(b.typ, field, fieldPath, b.cuts(innermost(field.Shape)))
+		property.Description = describe(b.typ, field, fieldPath, b.shared == nil && b.cuts(innermost(field.Shape)))
 		object.Properties[field.Key] = property
 		if field.Required {
 			object.Required = append(object.Required, field.Key)

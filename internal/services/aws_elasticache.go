@@ -24,6 +24,7 @@ var awsElastiCache = Service{
 				clusterProtocol.scheme("with a literal engine"),
 				clusterProtocol.tls("with a literal engine"),
 			},
+			WrittenOut: []string{"TransitEncryptionEnabled"},
 			Secrets:    Secrets{Connection: &Connection{}},
 			Protection: Protection{HoldsNoData: isMemcached},
 			Checks: []Check{
@@ -48,8 +49,9 @@ var awsElastiCache = Service{
 				replicationProtocol.scheme(settlesTLS),
 				replicationProtocol.tls(settlesTLS),
 			},
-			Secrets: Secrets{Passwords: [][]string{{"AuthToken"}}, Accepts: true, Connection: &Connection{Token: "AuthToken"}},
-			Access:  cacheLogin("replicationgroup", needsUsers("UserGroupIds", "userGroupIds"), "ElastiCacheUser"),
+			WrittenOut: []string{"TransitEncryptionEnabled"},
+			Secrets:    Secrets{Passwords: [][]string{{"AuthToken"}}, Accepts: true, Connection: &Connection{Token: "AuthToken"}},
+			Access:     cacheLogin("replicationgroup", needsUsers("UserGroupIds", "userGroupIds"), "ElastiCacheUser"),
 			Checks: []Check{
 				identifier("ReplicationGroupId", 40),
 				password("AuthToken", 16, 128, `/"@`),

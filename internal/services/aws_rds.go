@@ -42,8 +42,9 @@ var awsRDS = Service{
 				fromAttribute("dbClusterResourceId", "DBClusterResourceId").
 					onlyIf("with enableIAMDatabaseAuthentication", isOn("EnableIAMDatabaseAuthentication")),
 			},
-			Secrets: databaseSecrets("DatabaseName", refuseNamedSecret),
-			Access:  Access{Database: &Database{ResourceID: "dbClusterResourceId", HasSecret: true, LoginOff: databaseLoginOff}},
+			WrittenOut: []string{"EnableIAMDatabaseAuthentication", "ManageMasterUserPassword"},
+			Secrets:    databaseSecrets("DatabaseName", refuseNamedSecret),
+			Access:     Access{Database: &Database{ResourceID: "dbClusterResourceId", HasSecret: true, LoginOff: databaseLoginOff}},
 			Checks: []Check{
 				identifier("DBClusterIdentifier", 63),
 				masterPassword(128),
@@ -78,7 +79,8 @@ var awsRDS = Service{
 				fromAttribute("dbiResourceId", "DbiResourceId").
 					onlyIf("with enableIAMDatabaseAuthentication", isOn("EnableIAMDatabaseAuthentication")),
 			},
-			Secrets: databaseSecrets("DBName", refuseInstanceLogin),
+			WrittenOut: []string{"EnableIAMDatabaseAuthentication", "ManageMasterUserPassword"},
+			Secrets:    databaseSecrets("DBName", refuseInstanceLogin),
 			Protection: Protection{
 				Expiry: automatedBackups, Switch: flag("DeletionProtection"), HoldsNoData: isMemberOrReplica, Promotable: isOutsideCluster,
 			},

@@ -35,11 +35,12 @@ func closing(next apiextensionsv1.JSONSchemaProps, removed properties) apiextens
 	all := properties{}
 	maps.Copy(all, next.Properties)
 	for name, schema := range removed {
+		// This is apart from the schema's own keywords, with which it may take references.
+		only := apiextensionsv1.JSONSchemaProps{Not: &apiextensionsv1.JSONSchemaProps{}}
 		if schema.Default != nil {
-			schema.Enum = []apiextensionsv1.JSON{*schema.Default}
-		} else {
-			schema.Not = &apiextensionsv1.JSONSchemaProps{}
+			only = apiextensionsv1.JSONSchemaProps{Enum: []apiextensionsv1.JSON{*schema.Default}}
 		}
+		schema.AllOf = []apiextensionsv1.JSONSchemaProps{only}
 		all[name] = schema
 	}
 	next.Properties = all

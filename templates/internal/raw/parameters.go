@@ -72,7 +72,10 @@ func (s setter) set(declared source.Parameter, value any, field string) {
 	if declared.NoEcho && (len(parts) != 1 || parts[0].Ref == nil || parts[0].Ref.Source != reference.Secret) {
 		s.problems.Refuse(field, "is secret (NoEcho), and takes only a reference such as $(Secret/NAME/KEY)")
 	}
-	check := func(value string) (string, error) { return value, s.checkValue(declared, value, field) }
+	check := func(value string) (string, error) {
+		value = asAllowed(declared, value)
+		return value, s.checkValue(declared, value, field)
+	}
 	s.Params.Set(declared.Name, &params.Parameter{Field: field, Parts: parts, Secret: declared.NoEcho, Steps: []params.Step{check}})
 }
 
@@ -208,4 +211,20 @@ func (known spellings) of(text string) string {
 		return known[number]
 	}
 	return text
+}
+
+// asAllowed spells the numbers that references gave as the parameter's AllowedValues do.
+func asAllowed(declared source.Parameter, value string) string {
+	if !isNumberType(declared.Type) || len(declared.AllowedValues) == 0 {
+		return value
+	}
+	authors, allowed := spellingsOf(declared), expr.SortedSet(declared.AllowedValues)
+	items := strings.Split(value, ",")
+	for i, item := range items {
+		item = strings.TrimSpace(item)
+		if _, isAllowed := slices.BinarySearch(allowed, item); !isAllowed && authors.of(item) != item {
+			items[i] = authors.of(item)
+		}
+	}
+	return strings.Join(items, ",")
 }

@@ -169,13 +169,14 @@ func (t *tracer) parameter(name string, declared any) forms {
 	kind, _ := expr.Dig(declared, "Type").(string)
 	fallback, hasDefault := expr.ScalarText(expr.Dig(declared, "Default"))
 	value, given := t.Values.Values[name]
+	allowed, _ := expr.Dig(declared, "AllowedValues").([]any)
 	by := byUser
 	switch {
 	case !given:
 		value, by = fallback, byAuthor
 	case slices.Contains(t.Values.Unknown, name):
 		return forms{textBy(expr.AnyName, token)}
-	case hasDefault && value == fallback, expr.Dig(declared, "AllowedValues") != nil:
+	case hasDefault && value == fallback, len(allowed) > 0:
 		// The author wrote out every value that it can have.
 		by = byAuthor
 	case t.refersToASecret(name):

@@ -10,9 +10,6 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/catalog"
-	"github.com/cairn-operator/cairn/templates/internal/expr"
-	"github.com/cairn-operator/cairn/templates/internal/scope"
-	"github.com/cairn-operator/cairn/templates/reference"
 )
 
 func (c *checker) number(shape *catalog.Shape, value json.Number, field string) any {
@@ -39,7 +36,7 @@ func (c *checker) number(shape *catalog.Shape, value json.Number, field string) 
 func CheckRange(text string, lowest, highest *float64) error {
 	number, err := strconv.ParseFloat(text, 64)
 	switch {
-	case err != nil || math.IsNaN(number) || math.IsInf(number, 0):
+	case err != nil || math.IsNaN(number) || math.IsInf(number, 0) || strings.ContainsAny(text, "xX_"):
 		return errors.New("must be a number")
 	case lowest != nil && number < *lowest:
 		return fmt.Errorf("must be at least %s", strconv.FormatFloat(*lowest, 'f', -1, 64))
@@ -48,24 +45,4 @@ func CheckRange(text string, lowest, highest *float64) error {
 	default:
 		return nil
 	}
-}
-
-func (c *checker) integerReference(shape *catalog.Shape, text, field string) any {
-	ref, whole := scope.WholeReference(text)
-	if !whole || ref.Source == reference.AWS || ref.Source == reference.Cairn {
-		c.params.Parse(text, field)
-		c.problems.Refuse(field, "must be a whole number, or one whole reference to a number")
-		return nil
-	}
-	value := c.params.Reference(ref, field)
-	if name, ok := expr.Dig(value, "Ref").(string); ok {
-		p := c.params.Get(name)
-		p.Steps = append(p.Steps, func(text string) (string, error) {
-			if _, err := strconv.ParseInt(text, 10, 64); err != nil {
-				return "", fmt.Errorf("%s must be a whole number", field)
-			}
-			return text, CheckRange(text, shape.Min, shape.Max)
-		})
-	}
-	return value
 }

@@ -26,6 +26,7 @@ func Properties(s *scope.Scope, table *params.Table, problems *problem.List) map
 	spec, top := s.Object.Spec, s.Type.Properties
 	properties := expr.OrEmpty(expr.AsMap(c.shaped(top, scope.Decode(spec.Properties, scope.FieldProperties, problems),
 		scope.FieldProperties)))
+	c.requireWrittenOut(s.Type, properties)
 	c.applyOverrides(top, properties, scope.Decode(spec.Overrides, scope.FieldOverrides, problems))
 	c.requireFields(top, properties, scope.FieldProperties)
 	return properties
@@ -65,8 +66,8 @@ func (c *checker) shaped(shape *catalog.Shape, value any, field string) any {
 	defer func() { c.depth-- }()
 	switch value := value.(type) {
 	case string:
-		if shape.Kind == catalog.Integer {
-			return c.integerReference(shape, value, field)
+		if isTyped(shape) {
+			return c.typedReference(shape, value, field)
 		}
 		return c.params.Text(value, field)
 	case json.Number:
@@ -97,7 +98,7 @@ func fits(shape *catalog.Shape, value any) bool {
 	}
 	switch value := value.(type) {
 	case string:
-		if kind == catalog.Integer {
+		if isTyped(shape) {
 			return strings.HasPrefix(value, "$(")
 		}
 		return kind == catalog.String || kind == catalog.JSON

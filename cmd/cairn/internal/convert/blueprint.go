@@ -2,12 +2,8 @@ package convert
 
 import (
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 	"strings"
-
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -35,8 +31,8 @@ func (c *conversion) wrapInBlueprint(in *input, file manifest.File, template *so
 	var err error
 	if instance.blueprint, err = templates.ParseBlueprint(blueprint.Spec); err != nil {
 		in.lose("", "Cairn will refuse the Blueprint until this is mended: %v", err)
-	} else if instance.trialProperties, err = rawJSON(requireParameters(instance, template)); err != nil {
-		return manifest.Locate(file.Name, err)
+	} else {
+		requireParameters(instance, template)
 	}
 	for _, r := range template.Resources {
 		hasPolicy := get(template.Document, "Resources."+r.LogicalID+".DeletionPolicy") != nil
@@ -75,46 +71,13 @@ func blueprintKind(name string) string {
 	return kind.String()
 }
 
-// requireParameters refers to a ConfigMap or Secret for each parameter that has no default, where the CRD takes a reference.
-// It returns the instance's properties with a stand-in for each of the others.
-func requireParameters(instance *object, template *source.Template) map[string]any {
-	holder, schema := instance.Name+"-parameters", instance.blueprint.Schema()
-	trial := map[string]any{}
+// requireParameters refers to a ConfigMap or Secret for each parameter that has no default.
+func requireParameters(instance *object, template *source.Template) {
+	holder := instance.Name + "-parameters"
 	for _, p := range template.Parameters {
-		key := catalog.LowerCamel(p.Name)
-		property := schema.Properties[key]
-		item := property
-		if property.Items != nil && property.Items.Schema != nil {
-			item = *property.Items.Schema
-		}
-		switch takesReference := len(item.Enum) == 0 && (item.Type == "string" || item.XIntOrString); {
-		case p.Default != nil:
-		case takesReference:
-			instance.properties[key] = setting(p, holder)
+		if p.Default == nil {
+			instance.properties[catalog.LowerCamel(p.Name)] = setting(p, holder)
 			noteSetting(instance.from, p, holder)
-		default:
-			instance.from.note("Parameters."+p.Name, "it has no default; set spec.properties.%s of %s", key, instance.id())
-			if trial[key] = standIn(item); property.Items != nil {
-				trial[key] = []any{trial[key]}
-			}
 		}
-	}
-	maps.Copy(trial, instance.properties)
-	return trial
-}
-
-// standIn returns a value that the schema of a choice, a boolean or a number takes.
-func standIn(schema apiextensionsv1.JSONSchemaProps) any {
-	switch {
-	case len(schema.Enum) > 0:
-		return schema.Enum[0]
-	case schema.Type == "boolean":
-		return true
-	case schema.Minimum != nil:
-		return *schema.Minimum
-	case schema.Maximum != nil:
-		return math.Min(*schema.Maximum, 1)
-	default:
-		return 1
 	}
 }

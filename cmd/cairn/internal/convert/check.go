@@ -47,9 +47,6 @@ func (o *object) check() {
 func (o *object) try(account *v1alpha1.AccountSpec) error {
 	resource := o.DeepCopy()
 	resource.Namespace = cmp.Or(resource.Namespace, "default")
-	if o.trialProperties != nil {
-		resource.Spec.Properties = o.trialProperties
-	}
 	rendered, err := templates.Render(templates.Input{Object: resource, Cluster: "offline", Account: account, Blueprint: o.blueprint})
 	if err != nil {
 		return err

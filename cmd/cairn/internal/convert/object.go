@@ -36,8 +36,6 @@ type object struct {
 	// The rest is for an instance. blueprint is nil if Cairn would refuse it.
 	blueprint     *templates.Blueprint
 	templateParts []part
-	// trialProperties have a stand-in for each value that the user has yet to give.
-	trialProperties *apiextensionsv1.JSON
 }
 
 // feed is a source that a queue must list in spec.allowFrom.

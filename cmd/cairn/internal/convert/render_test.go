@@ -69,9 +69,9 @@ func TestANoteOnAShownSecretSaysWhatToDo(t *testing.T) {
 	}
 }
 
-func TestAnInstanceAsksForWhatAReferenceCannotGive(t *testing.T) {
+func TestAnInstanceRefersToAConfigMapForAChoiceToo(t *testing.T) {
 	const size = "Parameters: {Size: {Type: String, AllowedValues: [a, b]}}\n"
 	stdout, stderr := mustRun(t, size+topicNamed("!Ref AWS::StackName"), "--name", "shop")
-	assert.NotContains(t, stdout, "size:")
-	assert.Contains(t, stderr, "set spec.properties.size of Shop/shop")
+	assert.Contains(t, stdout, "size: $(ConfigMap/shop-parameters/Size)")
+	assert.Contains(t, stderr, "put its value in the key Size of a ConfigMap named shop-parameters")
 }

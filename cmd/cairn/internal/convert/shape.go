@@ -119,7 +119,7 @@ func optionFor(v any, union *catalog.Shape) *catalog.Shape {
 func fitScalar(v any, kind catalog.ShapeKind) any {
 	switch v := v.(type) {
 	case expression:
-		if kind == catalog.String || kind == catalog.Integer && wholeReference.MatchString(string(v)) {
+		if kind == catalog.String || (kind == catalog.Integer || kind == catalog.Number) && wholeReference.MatchString(string(v)) {
 			return v
 		}
 	case string, bool, int, json.Number:

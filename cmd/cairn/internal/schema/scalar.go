@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/cairn-operator/cairn/api/crd"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/ui"
 )
 
@@ -78,13 +79,16 @@ func (c *checker) text(s *props, text, field string) {
 		pattern, _ = regexp.Compile(s.Pattern) // Nothing matches one that does not compile.
 		c.patterns[s.Pattern] = pattern
 	}
-	switch {
-	case pattern != nil && pattern.MatchString(text):
-	case s.XIntOrString:
-		c.refuse(field, "must be a whole number without quotes, or one whole reference to a number")
-	default:
+	if pattern == nil || !pattern.MatchString(text) {
 		c.refuse(field, "must match %s", s.Pattern)
 	}
+}
+
+var wholeReference = regexp.MustCompile(crd.WholeReference)
+
+// TextAdvice is for other text than a reference, where a number or a boolean belongs.
+func TextAdvice(literal *props) string {
+	return "must be " + wantedType(literal, "") + " without quotes, or one whole reference"
 }
 
 func (c *checker) number(s *props, number json.Number, field string) {

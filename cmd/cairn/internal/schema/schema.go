@@ -16,6 +16,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/cairn-operator/cairn/api/catalog"
+	"github.com/cairn-operator/cairn/api/crd"
 	"github.com/cairn-operator/cairn/internal/limits"
 )
 
@@ -35,14 +36,14 @@ type checker struct {
 func (c *checker) full() bool { return len(c.faults) >= limits.Problems }
 
 // Admit returns an object as the API server would store it, with defaults and without nulls, unknown fields or status.
-func Admit(crd *apiextensionsv1.CustomResourceDefinition, data []byte) ([]byte, []Fault) {
+func Admit(definition *apiextensionsv1.CustomResourceDefinition, data []byte) ([]byte, []Fault) {
 	object, ok := decode(data).(map[string]any)
 	if !ok {
 		return nil, []Fault{{"", "must be an object"}}
 	}
-	root := crd.Spec.Versions[0].Schema.OpenAPIV3Schema
+	root := definition.Spec.Versions[0].Schema.OpenAPIV3Schema
 	c := &checker{patterns: map[string]*regexp.Regexp{}, enums: map[*apiextensionsv1.JSON]choices{}}
-	metadata := c.metadata(object["metadata"], crd.Spec.Scope == apiextensionsv1.NamespaceScoped)
+	metadata := c.metadata(object["metadata"], definition.Spec.Scope == apiextensionsv1.NamespaceScoped)
 	delete(object, "metadata")
 	// An apply ignores status, so the status in a saved manifest is not checked.
 	delete(object, "status")
@@ -76,6 +77,16 @@ func (c *checker) refuse(field, format string, args ...any) {
 func (c *checker) value(s *props, value any, field string) {
 	if c.full() {
 		return
+	}
+	if literal := crd.Literal(s); literal != nil {
+		text, isText := value.(string)
+		if isText && wholeReference.MatchString(text) {
+			return
+		}
+		if s = literal; isText && s.Type != "string" {
+			c.refuse(field, "%s", TextAdvice(s))
+			return
+		}
 	}
 	if want := wantedType(s, value); want != "" {
 		c.refuse(field, "must be %s, not %s", want, describe(value))

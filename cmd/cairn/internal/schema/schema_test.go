@@ -28,8 +28,12 @@ func definitions(t *testing.T) []*apiextensionsv1.CustomResourceDefinition {
 	blueprint, err := templates.ParseBlueprint(v1alpha1.BlueprintSpec{Kind: "Widget", Template: `
 Parameters:
   Name: {Type: String, AllowedPattern: "[a-z]+", MaxLength: 5}
-  Size: {Type: Number, Default: 1, AllowedValues: [1, 60]}
+  Size: {Type: Number, Default: 0, AllowedValues: [0, 60]}
   Zones: {Type: CommaDelimitedList, Default: "a,b"}
+  Ratio: {Type: Number, Default: 1, MinValue: 0.5, MaxValue: 50}
+  Ports: {Type: List<Number>, Default: "1"}
+  Fifo: {Type: String, Default: false, AllowedValues: [true, false]}
+  Tier: {Type: String, Default: abc, AllowedValues: [abc, def], MaxLength: 3}
 Resources: {Queue: {Type: "AWS::SQS::Queue"}}`})
 	require.NoError(t, err)
 	all := append(crd.Core(), crd.ForBlueprint("Widget", blueprint.Schema()))
@@ -114,6 +118,9 @@ func TestCRDsUseNoKeywordThatIsNotChecked(t *testing.T) {
 		"XIntOrString", "XPreserveUnknownFields", "XListType", "XMapType", "XValidations")
 	var visit func(s props)
 	visit = func(s props) {
+		if literal := crd.Literal(&s); literal != nil {
+			s = *literal
+		}
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(s)) {
 			assert.True(t, known.Has(field.Name) || reflect.ValueOf(s).FieldByIndex(field.Index).IsZero(), field.Name)
 		}

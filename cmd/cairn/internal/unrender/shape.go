@@ -9,7 +9,10 @@ import (
 	"github.com/cairn-operator/cairn/api/catalog"
 )
 
-var wholeNumber = regexp.MustCompile(`^(0|-?[1-9][0-9]*)$`)
+var (
+	wholeNumber = regexp.MustCompile(`^(0|-?[1-9][0-9]*)$`)
+	fraction    = regexp.MustCompile(`^-?(0|[1-9][0-9]*)\.[0-9]+$`)
+)
 
 // Split sorts a resource's properties into spec.properties, under Cairn's names, and spec.overrides, for those that
 // the catalog cannot describe.
@@ -51,10 +54,14 @@ func shaped(shape *catalog.Shape, value any) (result any, whole bool) {
 			return shapedFields(shape, value)
 		}
 	case string:
-		if shape.Kind == catalog.Integer && wholeNumber.MatchString(value) {
+		isNumber := shape.Kind == catalog.Integer || shape.Kind == catalog.Number
+		switch {
+		case isNumber && wholeNumber.MatchString(value), shape.Kind == catalog.Number && fraction.MatchString(value):
 			return json.Number(value), true
+		case shape.Kind == catalog.Boolean && (value == "true" || value == "false"):
+			return value == "true", true
 		}
-		whole = shape.Kind == catalog.String || shape.Kind == catalog.Integer && strings.HasPrefix(value, "$(")
+		whole = shape.Kind == catalog.String || isNumber && strings.HasPrefix(value, "$(")
 	case json.Number:
 		whole = shape.Kind == catalog.Integer || shape.Kind == catalog.Number
 	case bool:
