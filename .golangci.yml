@@ -97,11 +97,12 @@ linters:
             - github.com/cairn-operator/cairn/internal/stored
             - github.com/cairn-operator/cairn/internal/services
             - github.com/cairn-operator/cairn/internal/diff
+            - github.com/cairn-operator/cairn/internal/kustomize
             - github.com/cairn-operator/cairn/internal/lint
             - github.com/cairn-operator/cairn/internal/live
             - github.com/cairn-operator/cairn/internal/testtool
           deny:
-            - {pkg: github.com/cairn-operator/cairn/, desc: "templates imports only api, diff, limits, lint, live, stored and services"}
+            - {pkg: github.com/cairn-operator/cairn/, desc: "templates imports only api, diff, kustomize, limits, lint, live, stored and services"}
             - {pkg: k8s.io/client-go, desc: templates does no I/O}
             - {pkg: sigs.k8s.io/controller-runtime, desc: templates does no I/O}
             - {pkg: github.com/aws/aws-sdk-go-v2, desc: templates does no I/O}

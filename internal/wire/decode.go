@@ -15,11 +15,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/kustomize"
 	"github.com/cairn-operator/cairn/internal/limits"
 )
 
 // Decode reads one object into an empty one, without its managed fields. The result shares no memory with the text. For
-// Cairn's kinds, only metadata that no API server would send is an error.
+// Cairn's kinds, only metadata that no API server would send is an error, and a spec has the names that spec.kustomize gives.
 func Decode(text []byte, into metav1.Object) error {
 	switch object := into.(type) {
 	case *v1alpha1.Resource:
@@ -118,15 +119,22 @@ func decodeSpec(kind string, text []byte, spec any) *Problem {
 	var problem *Problem
 	if excess, is := errors.AsType[*limits.Excess](limits.CheckSpec(kind, text)); is {
 		problem = &Problem{Field: excess.Field, Message: excess.Message}
-	} else if unmarshal(text, spec) == nil {
-		return nil
-	} else {
+	} else if unmarshal(text, spec) != nil {
 		// With room for everything, only what cannot be read is lost.
 		field := salvage("spec", text, spec, math.MaxInt)
 		problem = &Problem{Field: field, Message: "Cairn cannot read this value, which has the wrong type or is out of range: correct it"}
+	} else if problem = followRenames(kind, spec); problem == nil {
+		return nil
 	}
 	salvage("spec", text, spec, limits.KeptBytes)
 	return problem
+}
+
+func followRenames(kind string, spec any) *Problem {
+	if resource, is := spec.(*v1alpha1.ResourceSpec); is {
+		return (*Problem)(kustomize.Apply(kind, resource))
+	}
+	return nil
 }
 
 func decodeStatus(text []byte, status any, maxBytes int) *Problem {

@@ -177,3 +177,15 @@ func TestLongMetadataIsRefusedAndNotHeld(t *testing.T) {
 	}
 	assert.Nil(t, Refusal(decoded(t, queue(`"annotations":{"other":`+long(200_000)+`}`, "", ""))))
 }
+
+func TestASpecIsReadWithTheNamesThatKustomizeGave(t *testing.T) {
+	const uses = `"deletionPolicy":"Retain","properties":{"a":"$(Secret/db/k)"},`
+	object := decoded(t, queue("", uses+`"kustomize":{"prefix":"dev-"}`, ""))
+	require.Nil(t, Refusal(object))
+	assert.JSONEq(t, `{"a":"$(Secret/dev-db/k)"}`, string(object.Spec.Properties.Raw))
+
+	object = decoded(t, queue("", uses+`"kustomize":{"prefix":"dev-","secrets":["db","dev-db"]}`, ""))
+	require.NotNil(t, Refusal(object))
+	assert.Equal(t, "spec.kustomize.secrets", Refusal(object).Field)
+	assert.Equal(t, v1alpha1.DeletionRetain, object.Spec.DeletionPolicy)
+}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/awslabs/goformation/v7/cloudformation"
 
+	"github.com/cairn-operator/cairn/internal/kustomize"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
@@ -123,7 +124,7 @@ func (t *Table) DerivedFrom(need scope.Need, label string, step Step) expr.Intri
 	if need.Optional {
 		text += " optional"
 	}
-	name := stored.LogicalName(text)
+	name := t.nameFor(text)
 	if t.parameters[name] != nil {
 		return expr.Ref(name)
 	}
@@ -147,6 +148,11 @@ func (t *Table) DerivedFrom(need scope.Need, label string, step Step) expr.Intri
 	t.Declared[name] = declaration
 	t.AddNeed(need)
 	return expr.Ref(name)
+}
+
+// nameFor names a parameter after its references. A generator's new hash must not change that, or it would update the stack.
+func (t *Table) nameFor(text string) string {
+	return stored.LogicalName(kustomize.Stable(t.scope.Object.Spec.Kustomize, text))
 }
 
 // HoldsSecret reports whether an expression reads a secret parameter, or a secret in SSM or Secrets Manager.

@@ -3,7 +3,6 @@ package params
 import (
 	"github.com/awslabs/goformation/v7/cloudformation"
 
-	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/scope"
 	"github.com/cairn-operator/cairn/templates/reference"
@@ -97,7 +96,7 @@ func (t *Table) Computed(text, field, label string, step Step) any {
 			t.AddNeed(scope.Need{Reference: *ref, Field: field})
 		}
 	}
-	name := stored.LogicalName(label + " " + text)
+	name := t.nameFor(label + " " + text)
 	if t.parameters[name] == nil {
 		t.parameters[name] = &Parameter{Field: field, Parts: parts, Steps: []Step{step}}
 		t.Declared[name] = cloudformation.Parameter{Type: "String"}

@@ -11,7 +11,7 @@ import (
 	fieldpath "k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/internal/stored"
+	"github.com/cairn-operator/cairn/internal/kustomize"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/outputs"
@@ -76,7 +76,7 @@ func FromStatus(t *draft.Template) (p Publication, usable bool) {
 }
 
 func (b builder) target(spec v1alpha1.Target, field string) *Target {
-	name := cmp.Or(spec.Name, stored.TargetName(b.Object.Name, b.Object.Kind, validation.DNS1123SubdomainMaxLength))
+	name := cmp.Or(spec.Name, kustomize.TargetName(b.Object, validation.DNS1123SubdomainMaxLength))
 	if spec.Name != "" {
 		b.refuseAll(field+".name", validation.IsDNS1123Subdomain(name))
 	}
@@ -150,7 +150,7 @@ func (b builder) service(name string) *Service {
 		}
 		return ""
 	}
-	fallback := strings.ReplaceAll(stored.TargetName(b.Object.Name, b.Object.Kind, validation.DNS1035LabelMaxLength), ".", "-")
+	fallback := strings.ReplaceAll(kustomize.TargetName(b.Object, validation.DNS1035LabelMaxLength), ".", "-")
 	service := &Service{Name: cmp.Or(name, fallback), Host: first(hosts), Port: first(ports)}
 	if service.Host == "" && !b.mayHaveAnyOutput() {
 		b.problems.Refuse(fieldService, "this %s has no endpoint: it has none of the outputs %s", b.Object.Kind, strings.Join(hosts, ", "))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/kustomize"
 	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
@@ -86,7 +87,10 @@ func (f filler) name(text, field string) string {
 	if parts, err := reference.Parse(text); text != "" && err == nil && !slices.ContainsFunc(parts, reference.Part.IsObjectName) {
 		f.problems.Refuse(field, "two instances in a namespace would share it; put $(cairn:name) in it, as in $(cairn:name)-db")
 	}
-	return f.text(text, field)
+	if text == "" {
+		return ""
+	}
+	return kustomize.Derive(f.Object, func(name string) string { return f.text(strings.ReplaceAll(text, "$(cairn:name)", name), field) })
 }
 
 func (f filler) text(text, field string) string {

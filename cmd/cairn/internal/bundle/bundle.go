@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -18,6 +19,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/schema"
+	"github.com/cairn-operator/cairn/internal/kustomize"
 	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/templates"
@@ -46,11 +48,16 @@ type Bundle struct {
 	byID       map[resolve.ID]*Object
 	world      *applied
 
+	// named holds every document's identity, and foreign the documents that Cairn has no use for.
+	named   map[resolve.ID]bool
+	foreign []manifest.Document
+
 	seen            map[string]manifest.Document
 	crds            map[string]*apiextensionsv1.CustomResourceDefinition
 	faults          []fault
 	warnings        []Warning
 	inReportedCycle map[resolve.ID]bool
+	renamesChecked  sync.Once
 }
 
 // Object is one object of the input that becomes a stack, as the cluster would hold it: with the live one's status.
@@ -86,6 +93,7 @@ func Read(documents []manifest.Document, options Options) *Bundle {
 		configMaps:      map[string]map[string]string{},
 		secrets:         map[string]map[string]string{},
 		byID:            map[resolve.ID]*Object{},
+		named:           map[resolve.ID]bool{},
 		seen:            map[string]manifest.Document{},
 		crds:            map[string]*apiextensionsv1.CustomResourceDefinition{},
 		inReportedCycle: map[resolve.ID]bool{},
@@ -143,6 +151,7 @@ func (b *Bundle) ReachesFar() bool {
 }
 
 func (b *Bundle) add(d manifest.Document) {
+	b.named[resolve.ID{Namespace: cmp.Or(d.Namespace, b.DefaultNamespace), Kind: d.Kind, Name: d.Name}] = true
 	switch {
 	case d.APIVersion == "v1" && d.Kind == "ConfigMap":
 		b.addConfigMap(d)
@@ -151,6 +160,7 @@ func (b *Bundle) add(d manifest.Document) {
 	case d.APIVersion == "v1" && d.Kind == "Namespace":
 		b.addNamespace(d)
 	case !b.isOurs(d):
+		b.foreign = append(b.foreign, d)
 	case d.Kind == v1alpha1.KindAccount:
 		b.addAccount(d)
 	default:
@@ -174,7 +184,11 @@ func (b *Bundle) addObject(d manifest.Document) {
 	object := &v1alpha1.Resource{}
 	namespace := cmp.Or(d.Namespace, b.DefaultNamespace)
 	refused, ok := b.admit(d, namespace, object)
-	if !ok {
+	if !ok || slices.ContainsFunc(refused, func(field string) bool { return strings.HasPrefix(field, kustomize.Field) }) {
+		return
+	}
+	if refusal := kustomize.Apply(d.Kind, &object.Spec); refusal != nil {
+		b.refuse(d, refusal.Field, "%s", refusal.Message)
 		return
 	}
 	object.Namespace = namespace

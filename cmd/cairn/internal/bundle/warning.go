@@ -29,8 +29,9 @@ type Warning struct {
 // String has the form of an error about the input.
 func (w Warning) String() string { return fault{w.File, w.Line, w.Object, w.Field, w.Message}.Error() }
 
-// Warnings lists those found so far, in the order of the files.
+// Warnings lists them in the order of the files. Call it once the objects have been judged.
 func (b *Bundle) Warnings() []Warning {
+	b.renamesChecked.Do(b.warnOfRenames)
 	all := slices.Clone(b.warnings)
 	// Checking a template takes a while, and a refusal must be quick.
 	if len(b.faults) == 0 {

@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/kustomize"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/services"
-	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
@@ -208,6 +208,6 @@ func targetOf(object *v1alpha1.Resource, source reference.Source) *v1alpha1.Targ
 	default:
 		return nil
 	}
-	target.Name = cmp.Or(target.Name, stored.TargetName(object.Name, object.Kind, validation.DNS1123SubdomainMaxLength))
+	target.Name = cmp.Or(target.Name, kustomize.TargetName(object, validation.DNS1123SubdomainMaxLength))
 	return &target
 }
