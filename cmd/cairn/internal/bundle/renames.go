@@ -175,14 +175,14 @@ func (r renames) explain(o *Object, id resolve.ID, ref reference.Reference) stri
 	switch {
 	case renamed != "" && ref.Namespace != "":
 		return leftBehind(id, renamed, "a reference that names a namespace is never renamed, so write that name")
-	case isGenerated && (k == nil || slices.Contains(listed, written)):
+	case isGenerated && (k == nil || slices.Contains(listed, written) || slices.Contains(listed, renamed)):
 		return leftBehind(id, renamed, fmt.Sprintf("%s, and list %s under %s", addComponent, written, listField))
 	case isGenerated:
 		return leftBehind(id, renamed, fmt.Sprintf("list %s under %s", written, listField))
 	case renamed != "" && !wasRenamed:
 		return leftBehind(id, renamed, addComponent)
 	case renamed != "":
-		return leftBehind(id, renamed, "write the name that it has where this object joins the build")
+		return leftBehind(id, renamed, addComponent+", and write the name that it has where this object joins the build")
 	case !wasRenamed || r.has(resolve.ID{Namespace: id.Namespace, Name: id.Name}) || r.isLive(id, ref):
 		return ""
 	}

@@ -48,6 +48,9 @@ func TestANameThatARenameLeftBehindIsReportedWithItsFix(t *testing.T) {
 			"; list db under spec.kustomize.secrets"},
 		"a hash, listed": {
 			generated + queueNamed("dev-jobs", "kustomize: {prefix: dev-, secrets: [dev-db-6fkf655627]}, "+uses("Secret/db/k")), ""},
+		"only in the outer overlay": {
+			queueNamed("eu-dev-dead", "") + queueNamed("eu-dev-jobs", "kustomize: {prefix: eu-}, "+uses("SQSQueue/dead/arn")),
+			"has eu-dev-dead; list Cairn's component"},
 		"a prefix by hand": {dead + queueNamed("dev-jobs", dev+uses("SQSQueue/dev-dead/arn")),
 			"dev-dev-dead, which is not in the input; write it as dead"},
 		"not in the build": {queueNamed("dev-jobs", dev+uses("ConfigMap/network/k")),
