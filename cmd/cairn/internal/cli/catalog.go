@@ -59,28 +59,41 @@ func crdsCommand() *cobra.Command {
 		Example: "  cairn crds --kinds 'default,athena/*' | kubectl apply --server-side -f -",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			entries, err := catalog.Select(list)
+			definitions, err := chosenCRDs(cmd, list)
 			if err != nil {
-				return ui.Usagef("--kinds: %v", err)
+				return err
 			}
-			return writeCRDs(cmd, entries, format)
+			return writeCRDs(cmd, definitions, format)
 		},
 	}
-	cmd.Flags().StringVar(&list, "kinds", "default", "comma-separated: kinds, a service such as sqs/*, default, or *")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("kinds", completeKinds))
+	kindsFlag(cmd, &list)
 	ui.FormatFlag(cmd, &format, ui.YAML, ui.JSON)
 	return cmd
 }
 
-func writeCRDs(cmd *cobra.Command, entries []catalog.Entry, format string) error {
+func kindsFlag(cmd *cobra.Command, list *string) {
+	cmd.Flags().StringVar(list, "kinds", "default", "comma-separated: kinds, a service such as sqs/*, default, or *")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("kinds", completeKinds))
+}
+
+// chosenCRDs builds Cairn's own CRDs, and those that --kinds selects.
+func chosenCRDs(cmd *cobra.Command, list string) ([]*apiextensionsv1.CustomResourceDefinition, error) {
+	entries, err := catalog.Select(list)
+	if err != nil {
+		return nil, ui.Usagef("--kinds: %v", err)
+	}
 	definitions := append(crd.Core(), crd.Leftover())
 	for _, entry := range entries {
 		if err := cmd.Context().Err(); err != nil {
-			return err
+			return nil, err
 		}
 		t, _ := catalog.ByKind(entry.Kind)
 		definitions = append(definitions, crd.ForType(t))
 	}
+	return definitions, nil
+}
+
+func writeCRDs(cmd *cobra.Command, definitions []*apiextensionsv1.CustomResourceDefinition, format string) error {
 	// An empty status would show as a difference in GitOps tools.
 	type withoutStatus struct {
 		*apiextensionsv1.CustomResourceDefinition

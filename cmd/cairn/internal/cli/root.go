@@ -73,6 +73,7 @@ func newRoot(version string) *cobra.Command {
 		run.Command(),
 		kindsCommand(),
 		crdsCommand(),
+		schemasCommand(),
 		render.Command(),
 		plan.Command(),
 		status.Command(),

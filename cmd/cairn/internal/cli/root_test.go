@@ -32,6 +32,8 @@ func TestAFaultInTheCommandLineIsOneLineAndExits2(t *testing.T) {
 		"kinds -o xml":                  "use one of text, json",
 		"version extra":                 "unknown command",
 		"crds --kinds SQSQeue":          "SQSQueue",
+		"schemas":                       `"out" not set`,
+		"schemas --out=":                "name a folder",
 		"render -f - -n Shop":           "a namespace has",
 		"status -A SQSQueue/a":          "use -n",
 		"approve SQSQueue/a --id=":      "--id is empty",

@@ -30,6 +30,9 @@ var metadataSchema = func() *props {
 	}}
 }()
 
+// Metadata returns the schema of an object's metadata.
+func Metadata() apiextensionsv1.JSONSchemaProps { return *metadataSchema.DeepCopy() }
+
 func (c *checker) metadata(value any, namespaced bool) metav1.ObjectMeta {
 	if value == nil {
 		value = map[string]any{}
