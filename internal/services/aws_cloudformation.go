@@ -6,7 +6,7 @@ var awsCloudFormation = Service{
 	Types: map[string]*Type{
 		"AWS::CloudFormation::HookTypeConfig":      {ARN: ARN{Value: Ref{}, Unplanned: true}},
 		"AWS::CloudFormation::PublicTypeVersion":   {ARN: ARN{Value: Ref{}, Unplanned: true}},
-		"AWS::CloudFormation::WaitCondition":       {Guard: Guard{Exempt: true}},
-		"AWS::CloudFormation::WaitConditionHandle": {Guard: Guard{Exempt: true}},
+		"AWS::CloudFormation::WaitCondition":       {OnlyInStack: true, Guard: Guard{Exempt: true}},
+		"AWS::CloudFormation::WaitConditionHandle": {OnlyInStack: true, Guard: Guard{Exempt: true}},
 	},
 }

@@ -24,6 +24,8 @@ type Type struct {
 	Default bool
 	// Pace is how long an operation usually takes, where that is more than a few seconds.
 	Pace time.Duration
+	// OnlyInStack is true if the resource is nothing outside its stack, and so cannot be left behind.
+	OnlyInStack bool
 	// Untagged leaves the type's own tag property to the user, and relies on the stack's tags.
 	Untagged bool
 	// PlainTagKeys is true if the type refuses the key cairn.dev/name: by its schema's pattern, or because its tags reach EC2

@@ -67,8 +67,7 @@ func (s Surveyor) Run(ctx context.Context, aws Cloud) (Findings, error) {
 	}
 	for _, d := range departures {
 		switch {
-		case strings.HasPrefix(d.Type, "AWS::CloudFormation::WaitCondition"):
-			// It is nothing outside its stack.
+		case services.Of(d.Type).OnlyInStack:
 		case !d.Deleted:
 			found.Left = append(found.Left, s.kept(d))
 		case services.Of(d.Type).Snapshots != nil:

@@ -10,6 +10,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/reconciler/internal/leftover"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/templates"
@@ -92,7 +93,7 @@ func findLeftBehind(ctx context.Context, p *pass, aws cloud) (result, error) {
 func uncleaned(ctx context.Context, p *pass, aws cloud, failures []cfn.Failure) []v1alpha1.LeftResource {
 	var left []v1alpha1.LeftResource
 	for _, failure := range failures {
-		if failure.Cleanup {
+		if failure.Cleanup && !services.Of(failure.Type).OnlyInStack {
 			reason := "CloudFormation could not delete it and gave up: " + report.Cut(withoutSecrets(ctx, p, aws, failure.Reason), 300)
 			left = append(left, v1alpha1.LeftResource{Type: failure.Type, ID: failure.PhysicalID, Reason: reason})
 		}

@@ -30,6 +30,15 @@ func TestWhatAReplacementLeavesInAWSIsListed(t *testing.T) {
 	})
 }
 
+func TestAnAdoptionsPlaceholderIsNeverLeftBehind(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.slowQueue()
+		b.breakResources(cfntest.OnCleanup, "it is stuck")
+		s := b.queue(adoptsOldQueue(`properties: {visibilityTimeout: 5, delaySeconds: 9}`)).untilReady()
+		require.Empty(b, s.status().LeftBehind)
+	})
+}
+
 func TestAResourceThatTheStackStillHoldsIsNotLeftBehind(t *testing.T) {
 	onBench(t, func(b *bench) {
 		s := b.queue("{}").untilReady()
