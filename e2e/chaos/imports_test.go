@@ -173,9 +173,10 @@ func (w world) importResets(s slot) bool {
 		}
 	}
 	differs := slices.ContainsFunc(wanted.resets(s, live), func(r reset) bool { return r.live == "" || r.live != values[r.wanted] })
+	renamed := s.kind != key && !strings.HasSuffix(live.ID, wanted.Name)
 	// An earlier stack has left the Account's tag as it was then.
 	tag := textOf(fields{"Key": accountTag, "Value": w.account().Tag})
-	return differs || w.lastStackOf(live) != "" && !strings.Contains(textOf(live.Properties["Tags"]), tag)
+	return differs || renamed || w.lastStackOf(live) != "" && !strings.Contains(textOf(live.Properties["Tags"]), tag)
 }
 
 // keeps reports whether a stack may have a value that would replace its resource, and that the spec leaves out: it imported that
