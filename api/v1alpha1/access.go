@@ -7,6 +7,10 @@ type AssumedBy struct {
 	// A ServiceAccount in the role's namespace. Cairn creates it, or annotates the one that is there.
 	// +optional
 	ServiceAccount string `json:"serviceAccount,omitempty"`
+	// False leaves creating the ServiceAccount to you, and Cairn annotates it when it appears. The default is true.
+	// On EKS, a pod that is created before the role works and the annotation is there never gets the role.
+	// +optional
+	CreateServiceAccount *bool `json:"createServiceAccount,omitempty"`
 	// AWS service principals, such as lambda.amazonaws.com.
 	// +optional
 	// +kubebuilder:validation:MaxItems=20

@@ -103,6 +103,11 @@ spec:
                 description: Who may assume the role. Cairn writes the trust policy.
                 minProperties: 1
                 properties:
+                  createServiceAccount:
+                    description: |-
+                      False leaves creating the ServiceAccount to you, and Cairn annotates it when it appears. The default is true.
+                      On EKS, a pod that is created before the role works and the annotation is there never gets the role.
+                    type: boolean
                   serviceAccount:
                     description: A ServiceAccount in the role's namespace. Cairn creates
                       it, or annotates the one that is there.
