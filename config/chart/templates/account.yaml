@@ -1,3 +1,4 @@
+{{- include "cairn.restoreText" . -}}
 {{- if .Values.account.create }}
 apiVersion: cairn.dev/v1alpha1
 kind: Account

@@ -1,3 +1,4 @@
+{{- include "cairn.restoreText" . -}}
 {{- $credentials := .Values.credentials }}
 {{- $webIdentity := eq $credentials.source "webIdentity" -}}
 apiVersion: apps/v1

@@ -1,3 +1,4 @@
+{{- include "cairn.restoreText" . -}}
 apiVersion: v1
 kind: Service
 metadata:

@@ -1,3 +1,4 @@
+{{- include "cairn.restoreText" . -}}
 {{- /* Kubernetes cannot take a deletion back, so this stops one by accident. Keep to the CEL of Kubernetes 1.30. */ -}}
 {{- if dig "create" false (.Values.protectPolicy | default dict) }}
 apiVersion: admissionregistration.k8s.io/v1

@@ -1,3 +1,4 @@
+{{- include "cairn.restoreText" . -}}
 {{- if .Values.userRoles.create }}
 {{- $services := .Files.Get "files/resources.yaml" | fromYaml }}
 {{- range .Values.userRoles.iamServices }}
