@@ -47,8 +47,7 @@ func TestAccess(t *testing.T) {
 	e.RunTeam(t, "a pod gets a role that reads its queue", harness.IAMAccount, accessForPod)
 	e.RunTeam(t, "a chart's ServiceAccount is annotated and left clean", harness.IAMAccount, accessThroughChartsServiceAccount)
 	e.RunTeam(t, "a ServiceAccount has one role", harness.IAMAccount, accessConflicts)
-	e.RunTeam(t, "Pod Identity gets its association",
-		"permissionsBoundary: "+harness.Boundary+"\nworkloadIdentity: {podIdentity: {clusterName: prod}}", accessByPodIdentity)
+	e.RunTeam(t, "Pod Identity gets its association", podIdentityAccount, accessByPodIdentity)
 	e.RunTeam(t, "a grant follows a key that is added later", harness.IAMAccount, accessFollowsKey)
 	e.RunTeam(t, "a second chart adds to a role", harness.IAMAccount, accessAddedToRole)
 	e.RunTeam(t, "two topics feed one queue, and then one does", "", accessFromTwoTopics)

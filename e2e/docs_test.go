@@ -95,7 +95,7 @@ func TestDocsManifestsRender(t *testing.T) {
 				assert.NotRegexp(t, `(?m)^apiVersion:`, block.text, "%s: mark a manifest as yaml, so that it is checked", block.where)
 				continue
 			}
-			text := strings.ReplaceAll(block.text, "{{ .Release.Name }}", "shop")
+			text := strings.NewReplacer("{{ .Release.Name }}", "shop", "{{ .Values.serviceAccount.name }}", "app").Replace(block.text)
 			objects, own := docsObjects(t, block.where, text)
 			if objects != "" {
 				_, err := docsCairn(t, blueprints+objects, "render", "-f", "-")

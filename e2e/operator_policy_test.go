@@ -200,6 +200,13 @@ func checkTargetWrites(d dryRun) {
 			d.patch(object, "metadata: {"+published+"}", c.refusal)
 			d.delete(object, c.refusal)
 		}
+
+		const letGo = `metadata: {ownerReferences: null, labels: null}`
+		taken := strings.Replace(published, "annotations: {", "annotations: {meta.helm.sh/release-name: shop, ", 1)
+		d.patch(d.given(coreManifest(kind, "taken", taken, rest)), letGo, "")
+		d.patch(harness.Object(d.e.Namespace, kind, "own"), letGo, refused)
+		charts := d.given(coreManifest(kind, "charts", "annotations: {meta.helm.sh/release-name: shop}", rest))
+		d.patch(charts, "metadata: {labels: {a: b}}", refused)
 	}
 
 	token := strings.Replace(published, "annotations: {", "annotations: {kubernetes.io/service-account.name: default, ", 1)
@@ -240,13 +247,29 @@ func checkServiceAccountWrites(d dryRun) {
 	d.patch(made, `metadata: {ownerReferences: [`+strings.Replace(cairnOwner, "name: ", "name: renamed-", 1)+`]}`, "")
 	d.patch(made, `metadata: {ownerReferences: [`+danglingOwner+`]}`, notBinding)
 
+	d.patch(made, `metadata: {ownerReferences: null, annotations: {cairn.dev/created: "true"}}`, "")
+
+	const created = `annotations: {cairn.dev/owner: IAMRole/r, cairn.dev/created: "true"}`
+	d.create(coreManifest("ServiceAccount", "new", created, ""), "")
+	d.create(coreManifest("ServiceAccount", "new", created+`, ownerReferences: [`+danglingOwner+`]`, ""), notOurs)
+	marked := d.given(coreManifest("ServiceAccount", "marked", created, ""))
+	d.delete(marked, "")
+	d.patch(marked, `metadata: {annotations: {cairn.dev/created: null}}`, "")
+	admin := *d.e
+	admin.User = d.e.Cluster.Admin
+	for name, flag := range map[string]string{"client": "--server-side=false", "server": "--server-side=true"} {
+		taken := d.given(coreManifest("ServiceAccount", name, created, ""))
+		require.NoError(d.t, admin.TryApply(coreManifest("ServiceAccount", name, "labels: {a: b}", ""), flag))
+		d.delete(taken, notOurs)
+	}
+
 	bound := d.given(coreManifest("ServiceAccount", "bound", ownedBy, ""))
 	d.patch(bound, `metadata: {annotations: null}`, "")
 	d.delete(bound, notOurs)
 	for _, patch := range []string{
 		`metadata: {ownerReferences: [` + cairnOwner + `]}`, `metadata: {labels: {a: b}}`, `metadata: {annotations: {a: b}}`,
 		`metadata: {finalizers: [example.com/hold]}`, `secrets: [{name: a}]`, `imagePullSecrets: [{name: a}]`,
-		`automountServiceAccountToken: true`,
+		`automountServiceAccountToken: true`, `metadata: {annotations: {cairn.dev/created: "true"}}`,
 	} {
 		d.patch(bound, patch, notBinding)
 	}

@@ -55,7 +55,7 @@ type ResourceStatus struct {
 	// The secret values that this object's last approved plan generated. Databases take them with no second approval.
 	// +optional
 	ApprovedSecrets []StoredVersion `json:"approvedSecrets,omitempty"`
-	// The ServiceAccount that Cairn has bound to this role.
+	// The ServiceAccount that Cairn has bound to this role, or waits for.
 	// +optional
 	ServiceAccount string `json:"serviceAccount,omitempty"`
 	// The last value of the annotation cairn.dev/reconcile-at that was acted on.

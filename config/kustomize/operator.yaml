@@ -1278,23 +1278,37 @@ spec:
       expression: >-
         variables.new.?ownerReferences.orValue([]).exists(owner,
           owner.?controller.orValue(false) && owner.apiVersion.matches(variables.cairnVersion))
-    # A renamed role gets the ServiceAccount that Cairn made for it.
-    - name: changesHands
+    - name: wasControlledByCairn
       expression: >-
-        variables.controlledByCairn && variables.sameOwnersButTheController &&
         variables.old.?ownerReferences.orValue([]).exists(owner,
           owner.?controller.orValue(false) && owner.apiVersion.matches(variables.cairnVersion))
+    - name: hadController
+      expression: variables.old.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false))
+    - name: hasController
+      expression: variables.new.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false))
+    # Someone else deploys or controls it.
+    - name: takenOver
+      expression: >-
+        variables.hadController && !variables.wasControlledByCairn ||
+        variables.old.?managedFields.orValue([]).exists(manager, manager.?operation.orValue('') == 'Apply') ||
+        ['meta.helm.sh/release-name', 'kubectl.kubernetes.io/last-applied-configuration', 'argocd.argoproj.io/tracking-id'].exists(key,
+          key in variables.oldAnnotations)
+    # A ServiceAccount that an earlier release made has a controller. It passes to a renamed role, or gives way to cairn.dev/created.
+    - name: changesHands
+      expression: >-
+        variables.wasControlledByCairn && variables.sameOwnersButTheController && (variables.controlledByCairn || !variables.hasController)
     # A restore from a backup may drop a target's controller, and keeps its marks.
     - name: wasPublished
       expression: >-
-        variables.old.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false))
-          ? variables.old.ownerReferences.exists(owner,
-              owner.?controller.orValue(false) && owner.apiVersion.matches(variables.cairnVersion))
+        variables.hadController
+          ? variables.wasControlledByCairn
           : 'cairn.dev/published' in variables.old.?labels.orValue({}) && 'cairn.dev/owner' in variables.oldAnnotations
     - name: isTarget
       expression: >-
         (oldObject == null || variables.wasPublished) && (object == null || variables.controlledByCairn &&
           'cairn.dev/published' in variables.new.?labels.orValue({}) && 'cairn.dev/owner' in variables.newAnnotations)
+    - name: letsGo
+      expression: request.operation == 'UPDATE' && variables.wasPublished && variables.takenOver && !variables.hasController
     - name: isGuards
       expression: >-
         variables.resource == 'configmaps' && variables.sameOwners &&
@@ -1314,20 +1328,21 @@ spec:
       reason: Forbidden
       expression: >-
         !(variables.resource in ['configmaps', 'secrets', 'services']) ||
-        (variables.isTarget || variables.isGuards) && variables.sameFinalizers && variables.sameOwnersButTheController
+        (variables.isTarget || variables.letsGo || variables.isGuards) && variables.sameFinalizers && variables.sameOwnersButTheController
     - message: the operator may write only Opaque Secrets
       reason: Forbidden
       expression: variables.resource != 'secrets' || object == null || dyn(object).type == 'Opaque'
     - message: the operator may write only ExternalName Services, with no selector and no externalIPs
       reason: Forbidden
       expression: >-
-        variables.resource != 'services' || object == null ||
+        variables.resource != 'services' || object == null || variables.letsGo && dyn(object).spec == dyn(oldObject).spec ||
         dyn(object).spec.type == 'ExternalName' && !has(dyn(object).spec.selector) && !has(dyn(object).spec.externalIPs)
     - message: the operator may create and delete only the ServiceAccounts that belong to a Cairn object
       reason: Forbidden
       expression: >-
         variables.resource != 'serviceaccounts' || request.operation == 'UPDATE' ||
-        variables.controlledByCairn && 'cairn.dev/owner' in variables.newAnnotations &&
+        (variables.hasController ? variables.controlledByCairn : 'cairn.dev/created' in variables.newAnnotations) &&
+        'cairn.dev/owner' in variables.newAnnotations && !variables.takenOver &&
         variables.sameFinalizers && variables.sameOwnersButTheController && (object == null || !has(dyn(object).secrets))
     - message: of a ServiceAccount, the operator may change only the annotations that bind it to a role
       reason: Forbidden
@@ -1336,7 +1351,8 @@ spec:
         variables.sameLabels && (variables.sameOwners || variables.changesHands) && variables.sameFinalizers &&
         ['secrets', 'imagePullSecrets', 'automountServiceAccountToken'].all(field, dyn(object)[?field] == dyn(oldObject)[?field]) &&
         variables.changedAnnotations.all(key,
-          key in ['cairn.dev/owner', 'cairn.dev/annotations', 'eks.amazonaws.com/role-arn', 'eks.amazonaws.com/audience']) &&
+          key in ['cairn.dev/owner', 'cairn.dev/annotations', 'eks.amazonaws.com/role-arn', 'eks.amazonaws.com/audience'] ||
+          key == 'cairn.dev/created' && (variables.wasControlledByCairn || !(key in variables.newAnnotations))) &&
         (size(variables.changedAnnotations) == 0 ||
           variables.versions.exists(o, 'cairn.dev/owner' in o.metadata.?annotations.orValue({})))
     # A scale subresource would be a way to write to a spec.

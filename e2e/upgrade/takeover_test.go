@@ -117,7 +117,13 @@ func (s *site) targetDifferences(t *testing.T, before *unstructured.Unstructured
 		return values
 	}
 	found.compare(subject, "UID", before.GetUID(), after.GetUID())
-	found.compare(subject, "owners", before.GetOwnerReferences(), after.GetOwnerReferences())
+	owners := before.GetOwnerReferences()
+	if before.GetKind() == "ServiceAccount" && len(owners) > 0 {
+		// An annotation takes the place of the reference, which the garbage collector would follow after a takeover too.
+		found.compare(subject, "mark", "true", after.GetAnnotations()["cairn.dev/created"])
+		owners = nil
+	}
+	found.compare(subject, "owners", owners, after.GetOwnerReferences())
 	found.compare(subject, "spec", before.Object["spec"], after.Object["spec"])
 	found.compareKeys(subject, "label", before.GetLabels(), after.GetLabels())
 	found.compareKeys(subject, "annotation", before.GetAnnotations(), after.GetAnnotations())

@@ -965,7 +965,8 @@ spec:
                 - purpose
                 type: object
               serviceAccount:
-                description: The ServiceAccount that Cairn has bound to this role.
+                description: The ServiceAccount that Cairn has bound to this role,
+                  or waits for.
                 type: string
               stack:
                 description: The object's stack and where it lives.

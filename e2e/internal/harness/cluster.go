@@ -145,7 +145,7 @@ func (c *Cluster) startControllers(ctx context.Context) error {
 	p, err := c.run("kube-controller-manager",
 		"--kubeconfig="+c.Admin.Kubeconfig,
 		"--controllers=garbage-collector-controller,namespace-controller,serviceaccount-controller,"+
-			"clusterrole-aggregation-controller,deployment-controller",
+			"clusterrole-aggregation-controller,deployment-controller,replicaset-controller",
 		"--leader-elect=false", "--secure-port=0", "--kube-api-qps=500", "--kube-api-burst=1000",
 	)
 	if err != nil {

@@ -2,17 +2,13 @@ package publish
 
 import (
 	"context"
-	"encoding/json"
-	"net/http"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
-	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
 
 // HandOver gives an object's targets to another of its namespace, as they are. The heir later removes those that it does
@@ -25,7 +21,7 @@ func (p *Publisher) HandOver(ctx context.Context, from, to *v1alpha1.Resource) e
 		object, err := read(ctx, p.core, target)
 		if has, _ := ownerOf(object); err == nil && has == resolve.IDOf(from) {
 			setOwner(object, to)
-			err = p.send(ctx, p.request(http.MethodPut, target).Name(target.Name), target, p.entryOf(target.Kind, object), object)
+			err = p.replace(ctx, target, object)
 		}
 		if k := kinds[target.Kind]; client.IgnoreNotFound(err) != nil {
 			return judgeWrite("spec.outputs."+k.field, k.name, target.Name, err)
@@ -43,22 +39,14 @@ func (p *Publisher) handOverServiceAccount(ctx context.Context, name string, fro
 	if from.Status.ServiceAccount != name && (from.Spec.AssumedBy == nil || from.Spec.AssumedBy.ServiceAccount != name) {
 		return nil
 	}
-	accounts := p.core.ServiceAccounts(from.Namespace)
-	live, err := accounts.Get(ctx, name, metav1.GetOptions{})
+	live, err := p.core.ServiceAccounts(from.Namespace).Get(ctx, name, metav1.GetOptions{})
 	if err != nil || live.Annotations[v1alpha1.AnnotationOwner] != ownerName(from) {
 		return err
 	}
-	metadata := metav1.ObjectMeta{
-		ResourceVersion: live.ResourceVersion, Annotations: map[string]string{v1alpha1.AnnotationOwner: ownerName(to)},
-	}
+	metadata := map[string]any{"annotations": map[string]string{v1alpha1.AnnotationOwner: ownerName(to)}}
 	if metav1.IsControlledBy(live, from) {
 		setOwner(live, to)
-		metadata.OwnerReferences = live.OwnerReferences
+		metadata["ownerReferences"] = live.OwnerReferences
 	}
-	patch, err := json.Marshal(map[string]metav1.ObjectMeta{"metadata": metadata})
-	if err != nil {
-		return err
-	}
-	_, err = accounts.Patch(ctx, name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: store.FieldManager})
-	return err
+	return p.patchMetadata(ctx, live, metadata)
 }

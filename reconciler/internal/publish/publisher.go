@@ -32,6 +32,9 @@ const (
 	annotationLabels  = "cairn.dev/labels"
 )
 
+// uidTakenOver stands for the owner's UID in the digest of a target that has been taken over, and rightly has no controller.
+const uidTakenOver = "taken over"
+
 // Content is what Cairn keeps in a target.
 type Content struct{ Labels, Annotations, Data map[string]string }
 
@@ -127,6 +130,9 @@ func (p *Publisher) entryOf(resource string, object client.Object) entry {
 		return picked
 	}
 	owner, uid := ownerOf(object)
+	if takenOver(object) {
+		uid += uidTakenOver
+	}
 	// The names may be parts of an annotation of any length.
 	owner.Kind, owner.Name = shortCopy(owner.Kind), shortCopy(owner.Name)
 	content := Content{

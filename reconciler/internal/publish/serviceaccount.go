@@ -22,6 +22,10 @@ import (
 // defaultServiceAccount is Kubernetes' own, and outlives a role even if Cairn was first to create it in a new namespace.
 const defaultServiceAccount = "default"
 
+// annotationCreated marks a ServiceAccount that goes with its role. An owner reference would not do: the garbage collector
+// follows that without asking Cairn, also when the ServiceAccount has been taken over.
+const annotationCreated = "cairn.dev/created"
+
 // Binding asks for a ServiceAccount that may assume a role.
 type Binding struct {
 	templates.ServiceAccount
@@ -30,25 +34,77 @@ type Binding struct {
 	Exists func(kind, name string) bool
 }
 
+// Bound says how a ServiceAccount was found.
+type Bound int
+
+const (
+	// InTime means that every pod with the ServiceAccount can have the role.
+	InTime Bound = iota
+	// Late means that the ServiceAccount let pods in before EKS would give them the role.
+	Late
+	// Awaited means that the ServiceAccount does not exist, and is not Cairn's to create.
+	Awaited
+)
+
 // Bind creates a role's ServiceAccount, or annotates one that exists.
-func (p *Publisher) Bind(ctx context.Context, role *v1alpha1.Resource, binding Binding) error {
-	annotations := binding.annotations(role)
-	accounts := p.core.ServiceAccounts(role.Namespace)
-	live, err := accounts.Get(ctx, binding.Name, metav1.GetOptions{})
+func (p *Publisher) Bind(ctx context.Context, role *v1alpha1.Resource, binding Binding) (Bound, error) {
+	bound := InTime
+	live, err := p.core.ServiceAccounts(role.Namespace).Get(ctx, binding.Name, metav1.GetOptions{})
 	switch {
+	case apierrors.IsNotFound(err) && binding.NeverCreate:
+		return Awaited, nil
 	case apierrors.IsNotFound(err):
-		created := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: binding.Name, Annotations: annotations}}
-		if binding.Name != defaultServiceAccount {
-			created.OwnerReferences = []metav1.OwnerReference{ownerReference(role)}
-		}
-		_, err = accounts.Create(ctx, created, metav1.CreateOptions{FieldManager: store.FieldManager})
+		err = p.createServiceAccount(ctx, role, binding)
 	case err == nil:
-		if err := binding.checkFree(live, role); err != nil {
-			return err
+		if binding.comesLate(live, role) {
+			bound = Late
 		}
-		err = p.annotate(ctx, live, annotations)
+		err = p.bindExisting(ctx, live, role, binding)
 	}
-	return judgeWrite("spec.assumedBy.serviceAccount", "ServiceAccount", binding.Name, err)
+	return bound, judgeWrite("spec.assumedBy.serviceAccount", "ServiceAccount", binding.Name, err)
+}
+
+func (p *Publisher) createServiceAccount(ctx context.Context, role *v1alpha1.Resource, binding Binding) error {
+	created := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: binding.Name, Annotations: binding.annotations(role)}}
+	if binding.Name != defaultServiceAccount {
+		created.Annotations[annotationCreated] = "true"
+	}
+	_, err := p.core.ServiceAccounts(role.Namespace).Create(ctx, created, metav1.CreateOptions{FieldManager: store.FieldManager})
+	return err
+}
+
+func (p *Publisher) bindExisting(ctx context.Context, live *corev1.ServiceAccount, role *v1alpha1.Resource, binding Binding) error {
+	if err := binding.checkFree(live, role); err != nil {
+		return err
+	}
+	if err := p.dropOwnerReference(ctx, live, role); err != nil {
+		return err
+	}
+	annotations := binding.annotations(role)
+	if mark, made := live.Annotations[annotationCreated]; made && !binding.NeverCreate && !takenOver(live) {
+		annotations[annotationCreated] = mark
+	}
+	return p.annotate(ctx, live, annotations)
+}
+
+// dropOwnerReference gives a ServiceAccount that an earlier release made the annotation in its place.
+func (p *Publisher) dropOwnerReference(ctx context.Context, live *corev1.ServiceAccount, role *v1alpha1.Resource) error {
+	if !metav1.IsControlledBy(live, role) {
+		return nil
+	}
+	return p.patchMetadata(ctx, live, map[string]any{
+		"ownerReferences": otherOwners(live), "annotations": map[string]string{annotationCreated: "true"},
+	})
+}
+
+// comesLate is true if pods may have been admitted that EKS did not give this role. It decides from the ServiceAccount
+// alone, since the operator may not read pods.
+func (b Binding) comesLate(live *corev1.ServiceAccount, role *v1alpha1.Resource) bool {
+	if b.ByAssociation() {
+		// Status has the name from when the association first worked, also while the ServiceAccount is awaited.
+		return role.Status.ServiceAccount != b.Name && live.Annotations[v1alpha1.AnnotationOwner] != ownerName(role)
+	}
+	return b.RoleAnnotation != "" && live.Annotations[b.RoleAnnotation] != b.RoleARN
 }
 
 func (b Binding) annotations(role *v1alpha1.Resource) map[string]string {
@@ -80,16 +136,18 @@ func (b Binding) checkFree(live *corev1.ServiceAccount, role *v1alpha1.Resource)
 	}
 }
 
-// Unbind deletes a ServiceAccount that Cairn made for a role, and takes Cairn's annotations off any other.
+// Unbind deletes a ServiceAccount that Cairn made and nobody has taken over, and takes Cairn's marks off any other.
 func (p *Publisher) Unbind(ctx context.Context, role *v1alpha1.Resource, name string) error {
 	accounts := p.core.ServiceAccounts(role.Namespace)
 	live, err := accounts.Get(ctx, name, metav1.GetOptions{})
 	switch {
 	case err != nil, live.Annotations[v1alpha1.AnnotationOwner] != ownerName(role):
-	case metav1.IsControlledBy(live, role):
-		err = accounts.Delete(ctx, name, *metav1.NewPreconditionDeleteOptions(string(live.UID)))
+	case (live.Annotations[annotationCreated] != "" || metav1.IsControlledBy(live, role)) && !takenOver(live):
+		err = accounts.Delete(ctx, name, *ifUnchanged(live))
 	default:
-		err = p.annotate(ctx, live, nil)
+		if err = p.dropOwnerReference(ctx, live, role); err == nil {
+			err = p.annotate(ctx, live, nil)
+		}
 	}
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("letting go of the ServiceAccount %s: %w", name, err)
@@ -103,19 +161,28 @@ func (p *Publisher) annotate(ctx context.Context, live *corev1.ServiceAccount, a
 	if len(changes) == 0 {
 		return nil
 	}
-	patch, err := json.Marshal(map[string]store.MetadataPatch{"metadata": {ResourceVersion: live.ResourceVersion, Annotations: changes}})
+	return p.patchMetadata(ctx, live, map[string]any{"annotations": changes})
+}
+
+// patchMetadata fails if the ServiceAccount has changed since it was read. Otherwise it brings live up to date.
+func (p *Publisher) patchMetadata(ctx context.Context, live *corev1.ServiceAccount, metadata map[string]any) error {
+	metadata["resourceVersion"] = live.ResourceVersion
+	patch, err := json.Marshal(map[string]any{"metadata": metadata})
 	if err != nil {
 		return err
 	}
 	options := metav1.PatchOptions{FieldManager: store.FieldManager}
-	_, err = p.core.ServiceAccounts(live.Namespace).Patch(ctx, live.Name, types.MergePatchType, patch, options)
+	patched, err := p.core.ServiceAccounts(live.Namespace).Patch(ctx, live.Name, types.MergePatchType, patch, options)
+	if err == nil {
+		*live = *patched
+	}
 	return err
 }
 
 // annotationChanges has nil for an annotation to remove.
 func annotationChanges(live *corev1.ServiceAccount, annotations map[string]string) map[string]*string {
 	changes := map[string]*string{}
-	for _, name := range append(listed(live, annotationWritten), annotationWritten, v1alpha1.AnnotationOwner) {
+	for _, name := range append(listed(live, annotationWritten), annotationWritten, annotationCreated, v1alpha1.AnnotationOwner) {
 		_, present := live.Annotations[name]
 		if _, wanted := annotations[name]; present && !wanted {
 			changes[name] = nil

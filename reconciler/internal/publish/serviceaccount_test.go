@@ -28,6 +28,11 @@ func bindingTo(arn string) Binding {
 	}
 }
 
+func (s *scene) bind(role *v1alpha1.Resource, binding Binding) error {
+	_, err := s.Bind(s.t.Context(), role, binding)
+	return err
+}
+
 func (s *scene) putServiceAccount(annotations map[string]string) {
 	metadata := metav1.ObjectMeta{Namespace: "shop", Name: "app", Annotations: annotations}
 	s.server.Put(ServiceAccounts, &corev1.ServiceAccount{ObjectMeta: metadata})
@@ -43,9 +48,9 @@ func (s *scene) serviceAccount() *corev1.ServiceAccount {
 
 func TestAServiceAccountThatCairnMadeGoesWithItsRole(t *testing.T) {
 	s := newScene(t)
-	require.NoError(t, s.Bind(t.Context(), role, bindingTo("arn")))
+	require.NoError(t, s.bind(role, bindingTo("arn")))
 	assert.Equal(t, "arn", s.serviceAccount().Annotations[roleAnnotation])
-	assert.True(t, metav1.IsControlledBy(s.serviceAccount(), role))
+	assert.Empty(t, s.serviceAccount().OwnerReferences, "the garbage collector would not ask who has it now")
 
 	for range 2 {
 		require.NoError(t, s.Unbind(t.Context(), role, "app"))
@@ -56,7 +61,7 @@ func TestAServiceAccountThatCairnMadeGoesWithItsRole(t *testing.T) {
 func TestTheDefaultServiceAccountOutlivesItsRole(t *testing.T) {
 	s, binding := newScene(t), bindingTo("arn")
 	binding.Name = "default"
-	require.NoError(t, s.Bind(t.Context(), role, binding))
+	require.NoError(t, s.bind(role, binding))
 	require.NoError(t, s.Unbind(t.Context(), role, "default"))
 	left := &corev1.ServiceAccount{}
 	require.True(t, s.server.Get(keyOf(ServiceAccounts, "default"), left))
@@ -70,11 +75,11 @@ func TestAChartsServiceAccountGetsOnlyAnnotationsAndIsGivenBack(t *testing.T) {
 	s.putServiceAccount(charts)
 	binding := bindingTo("arn")
 	binding.Annotations = map[string]string{"audience": "sts"}
-	require.NoError(t, s.Bind(t.Context(), role, binding))
+	require.NoError(t, s.bind(role, binding))
 	assert.Equal(t, "sts", s.serviceAccount().Annotations["audience"])
 	assert.Empty(t, s.serviceAccount().OwnerReferences)
 
-	require.NoError(t, s.Bind(t.Context(), role, bindingTo("arn")))
+	require.NoError(t, s.bind(role, bindingTo("arn")))
 	want := map[string]string{roleAnnotation: "arn", annotationWritten: roleAnnotation, v1alpha1.AnnotationOwner: "IAMRole/worker"}
 	maps.Copy(want, charts)
 	assert.Equal(t, want, s.serviceAccount().Annotations)
@@ -99,7 +104,7 @@ func TestPodsAreNeverMovedFromARoleThatStillExists(t *testing.T) {
 			require.NoError(t, s.Unbind(t.Context(), role, "app"))
 			assert.Empty(t, s.server.Writes(), "it let go of what it never had")
 
-			err := s.Bind(t.Context(), role, bindingTo("arn"))
+			err := s.bind(role, bindingTo("arn"))
 			if c.refusal == "" {
 				require.NoError(t, err)
 				assert.Equal(t, "arn", s.serviceAccount().Annotations[roleAnnotation])
@@ -109,5 +114,64 @@ func TestPodsAreNeverMovedFromARoleThatStillExists(t *testing.T) {
 			assert.ErrorContains(t, err, c.refusal)
 			assert.Empty(t, s.server.Writes())
 		})
+	}
+}
+
+func TestAServiceAccountThatIsNotCairnsToCreateIsAwaitedAndNeverDeleted(t *testing.T) {
+	s, binding := newScene(t), bindingTo("arn")
+	binding.NeverCreate = true
+	bound, err := s.Bind(t.Context(), role, binding)
+	require.NoError(t, err)
+	assert.Equal(t, Awaited, bound)
+	assert.Empty(t, s.server.Writes())
+
+	require.NoError(t, s.bind(role, bindingTo("arn")))
+	require.NoError(t, s.bind(role, binding))
+	require.NoError(t, s.Unbind(t.Context(), role, "app"))
+	assert.NotNil(t, s.serviceAccount())
+}
+
+func TestAnEarlierReleasesServiceAccountLosesItsOwnerReferenceAndStillGoesWithItsRole(t *testing.T) {
+	s := newScene(t)
+	s.server.Put(ServiceAccounts, earlierServiceAccount())
+	bound, err := s.Bind(t.Context(), role, bindingTo("arn"))
+	require.NoError(t, err)
+	assert.Equal(t, InTime, bound)
+	assert.Empty(t, s.serviceAccount().OwnerReferences)
+	require.NoError(t, s.Unbind(t.Context(), role, "app"))
+	assert.Nil(t, s.serviceAccount())
+}
+
+func earlierServiceAccount() *corev1.ServiceAccount {
+	return &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{
+		Namespace: "shop", Name: "app", Annotations: bindingTo("arn").annotations(role),
+		OwnerReferences: []metav1.OwnerReference{ownerReference(role)},
+	}}
+}
+
+func TestWhenARoleComesTooLateForPods(t *testing.T) {
+	irsa, association, broker := bindingTo("arn"), bindingTo("arn"), bindingTo("arn")
+	association.RoleAnnotation = ""
+	broker.RoleAnnotation, broker.Brokered = "", true
+	bound := map[string]string{v1alpha1.AnnotationOwner: ownerName(role)}
+	for name, c := range map[string]struct {
+		binding     Binding
+		annotations map[string]string
+		inStatus    string
+		late        bool
+	}{
+		"IRSA, not annotated":             {irsa, nil, "", true},
+		"IRSA, awaited and not annotated": {irsa, nil, "app", true},
+		"IRSA, annotated by the chart":    {irsa, map[string]string{roleAnnotation: "arn"}, "", false},
+		"IRSA, a replaced role":           {irsa, bindingTo("old").annotations(role), "app", true},
+		"Pod Identity, there first":       {association, nil, "", true},
+		"Pod Identity, awaited":           {association, nil, "app", false},
+		"Pod Identity, moved or restored": {association, bound, "", false},
+		"a broker":                        {broker, nil, "", false},
+	} {
+		asking := role.DeepCopy()
+		asking.Status.ServiceAccount = c.inStatus
+		live := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Annotations: c.annotations}}
+		assert.Equal(t, c.late, c.binding.comesLate(live, asking), name)
 	}
 }

@@ -14,7 +14,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -30,7 +29,7 @@ func (p *Publisher) request(verb string, target resolve.ID) *rest.Request {
 // is in the way, so that the caller can watch for its removal.
 func (p *Publisher) Write(ctx context.Context, owner *v1alpha1.Resource, target resolve.ID, content Content, beforeRead func()) error {
 	wanted, known := entry{resolve.IDOf(owner), p.digest(owner.UID, content)}, p.get(target)
-	if known == wanted {
+	if known == wanted || known == (entry{wanted.owner, p.digest(uidTakenOver, content)}) {
 		return nil
 	}
 	var err error
@@ -41,23 +40,27 @@ func (p *Publisher) Write(ctx context.Context, owner *v1alpha1.Resource, target 
 	}
 	if known != (entry{}) || apierrors.IsAlreadyExists(err) {
 		beforeRead()
-		err = p.update(ctx, owner, target, wanted, content)
+		err = p.update(ctx, owner, target, content)
 	}
 	k := kinds[target.Kind]
 	return judgeWrite("spec.outputs."+k.field, k.name, target.Name, err)
 }
 
-func (p *Publisher) update(ctx context.Context, owner *v1alpha1.Resource, target resolve.ID, wanted entry, content Content) error {
+func (p *Publisher) update(ctx context.Context, owner *v1alpha1.Resource, target resolve.ID, content Content) error {
 	object, err := read(ctx, p.core, target)
 	if err != nil {
 		return err
 	}
-	if has, _ := ownerOf(object); has != wanted.owner {
+	if has, _ := ownerOf(object); has != resolve.IDOf(owner) {
 		k := kinds[target.Kind]
 		return conflict("the %s %s exists and is not this object's, so Cairn will not touch it; delete it, or set spec.outputs.%s.name",
 			k.name, target.Name, k.field)
 	}
-	return p.send(ctx, p.request(http.MethodPut, target).Name(target.Name), target, wanted, fill(object, target, owner, content))
+	return p.replace(ctx, target, fill(object, target, owner, content))
+}
+
+func (p *Publisher) replace(ctx context.Context, target resolve.ID, object client.Object) error {
+	return p.send(ctx, p.request(http.MethodPut, target).Name(target.Name), target, p.entryOf(target.Kind, object), object)
 }
 
 // send records the target first. Recording it afterwards could undo the news of an edit that came right after the write.
@@ -92,14 +95,17 @@ func fill(object client.Object, target resolve.ID, owner *v1alpha1.Resource, con
 	return object
 }
 
+// setOwner keeps the garbage collector away from a target that has been taken over.
 func setOwner(object client.Object, owner *v1alpha1.Resource) {
 	object.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{v1alpha1.AnnotationOwner: ownerName(owner)}))
-	isController := func(r metav1.OwnerReference) bool { return ptr.Deref(r.Controller, false) }
-	others := slices.DeleteFunc(object.GetOwnerReferences(), isController)
-	object.SetOwnerReferences(append(others, ownerReference(owner)))
+	owners := otherOwners(object)
+	if !takenOver(object) {
+		owners = append(owners, ownerReference(owner))
+	}
+	object.SetOwnerReferences(owners)
 }
 
-// Prune deletes an object's targets, except those listed.
+// Prune removes an object's targets, except those listed.
 func (p *Publisher) Prune(ctx context.Context, owner *v1alpha1.Resource, keep []resolve.ID) error {
 	p.mutex.Lock()
 	owned := slices.Clone(p.byOwner[resolve.IDOf(owner)])
@@ -111,14 +117,32 @@ func (p *Publisher) Prune(ctx context.Context, owner *v1alpha1.Resource, keep []
 		}
 		object, err := read(ctx, p.core, target)
 		if has, _ := ownerOf(object); err == nil && has == resolve.IDOf(owner) {
-			sameObject := metav1.NewPreconditionDeleteOptions(string(object.GetUID()))
-			err = p.request(http.MethodDelete, target).Name(target.Name).Body(sameObject).Do(ctx).Error()
+			err = p.remove(ctx, target, object)
 		}
 		if client.IgnoreNotFound(err) != nil {
 			failures = append(failures, fmt.Errorf("removing the %s %s: %w", kinds[target.Kind].name, target.Name, err))
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// remove deletes a target, or only takes Cairn's marks off one that has been taken over.
+func (p *Publisher) remove(ctx context.Context, target resolve.ID, object client.Object) error {
+	if !takenOver(object) {
+		return p.request(http.MethodDelete, target).Name(target.Name).Body(ifUnchanged(object)).Do(ctx).Error()
+	}
+	object.SetOwnerReferences(otherOwners(object))
+	delete(object.GetLabels(), v1alpha1.LabelPublished)
+	for _, key := range []string{v1alpha1.AnnotationOwner, annotationWritten, annotationLabels} {
+		delete(object.GetAnnotations(), key)
+	}
+	return p.request(http.MethodPut, target).Name(target.Name).Param("fieldManager", store.FieldManager).Body(object).Do(ctx).Error()
+}
+
+// ifUnchanged stops a deletion if the object has been taken over or made anew since it was read.
+func ifUnchanged(object client.Object) *metav1.DeleteOptions {
+	same := metav1.Preconditions{UID: new(object.GetUID()), ResourceVersion: new(object.GetResourceVersion())}
+	return &metav1.DeleteOptions{Preconditions: &same}
 }
 
 // ConflictError says that a target cannot be written until something outside Cairn changes.

@@ -71,7 +71,7 @@ func hostContent(host string) Content {
 // write makes the target app, of any of the four resources, hold a value.
 func (s *scene) write(resource, value string) error {
 	if resource == ServiceAccounts {
-		return s.Bind(s.t.Context(), role, bindingTo(value))
+		return s.bind(role, bindingTo(value))
 	}
 	return s.Write(s.t.Context(), queue, targetOf(resource, "app"), hostContent(value), func() {})
 }

@@ -196,9 +196,9 @@ func (c *cluster) HandOver(_ context.Context, from, to *v1alpha1.Resource) error
 	return nil
 }
 
-func (c *cluster) Bind(ctx context.Context, role *v1alpha1.Resource, binding publish.Binding) error {
+func (c *cluster) Bind(ctx context.Context, role *v1alpha1.Resource, binding publish.Binding) (publish.Bound, error) {
 	content := publish.Content{Data: map[string]string{"role": binding.RoleARN}}
-	return c.Write(ctx, role, inShop(publish.ServiceAccounts, binding.Name), content, nil)
+	return publish.InTime, c.Write(ctx, role, inShop(publish.ServiceAccounts, binding.Name), content, nil)
 }
 
 func (c *cluster) Unbind(_ context.Context, _ *v1alpha1.Resource, name string) error {

@@ -64,6 +64,8 @@ type memo struct {
 	owners  ownerSearch
 	checked checked
 	refusal resolve.LastRefusal
+	// association is set while a Pod Identity association is new.
+	association newAssociation
 	// passwords is what the last read of the stored passwords found.
 	passwords passwordState
 	// snapshots is the search for the stacks that left final snapshots.

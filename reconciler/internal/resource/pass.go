@@ -100,6 +100,8 @@ type pass struct {
 	// published is set once the targets have been tried, and unpublished says why one of them could not be written.
 	published   bool
 	unpublished *report.Outcome
+	// awaitsServiceAccount is set if a role's ServiceAccount is missing, and is someone else's to create.
+	awaitsServiceAccount bool
 
 	// What the controller announces, counts and schedules when the pass is over.
 	news []news

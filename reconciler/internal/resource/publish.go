@@ -158,30 +158,6 @@ func serviceData(service *templates.Service, outputs map[string]string) (map[str
 	return map[string]string{publish.KeyHost: host, publish.KeyPort: port}, nil
 }
 
-// bindServiceAccount also lets go of the one that the role had before.
-func (job *publishing) bindServiceAccount(ctx context.Context, p *pass, k kube) (result, error) {
-	wanted := job.ServiceAccount
-	if old := p.status.ServiceAccount; old != "" && (wanted == nil || wanted.Name != old) {
-		if err := k.targets.Unbind(ctx, p.object, old); err != nil {
-			return nil, err
-		}
-		p.status.ServiceAccount = ""
-	}
-	if wanted == nil {
-		return done{}, nil
-	}
-	p.world.WatchTarget(targetID(p, publish.ServiceAccounts, wanted.Name))
-	exists := func(kind, name string) bool {
-		other, err := p.world.Object(resolve.ID{Kind: kind, Namespace: p.id.Namespace, Name: name})
-		return other != nil || err != nil
-	}
-	err := k.targets.Bind(ctx, p.object, publish.Binding{ServiceAccount: *wanted, RoleARN: p.status.Outputs["arn"], Exists: exists})
-	if err == nil {
-		p.status.ServiceAccount = wanted.Name
-	}
-	return noteTarget(p, err)
-}
-
 // prune waits until every new target is in place, so that pods always have the old or the new.
 func (job *publishing) prune(ctx context.Context, p *pass, k kube) (result, error) {
 	if p.unpublished != nil {
@@ -201,7 +177,11 @@ func (job *publishing) prune(ctx context.Context, p *pass, k kube) (result, erro
 }
 
 // unpublish removes every target.
-func unpublish(context.Context, *pass, kube) (result, error) {
+func unpublish(_ context.Context, p *pass, _ kube) (result, error) {
+	if by := p.object.Spec.AssumedBy; by != nil {
+		// Status lacks the name after a crash, a restore or half a move.
+		p.status.ServiceAccount = cmp.Or(p.status.ServiceAccount, by.ServiceAccount)
+	}
 	nothing := &publishing{}
 	return inOrder{kubeStep(nothing.bindServiceAccount), kubeStep(nothing.prune)}, nil
 }

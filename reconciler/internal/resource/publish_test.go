@@ -85,6 +85,26 @@ func TestAServiceAccountFollowsItsRole(t *testing.T) {
 	})
 }
 
+func TestPodsAreHeldBackUntilEKSKnowsTheAssociation(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.accountSpec().Allow.UnboundedIAM = true
+		b.accountSpec().WorkloadIdentity = &v1alpha1.WorkloadIdentity{PodIdentity: &v1alpha1.PodIdentity{ClusterName: "prod"}}
+		s := b.apply("IAMRole", "worker", "assumedBy: {serviceAccount: app}").until(v1alpha1.ReasonCreating)
+		for range 600 {
+			if len(s.status().Outputs) == 0 {
+				s.runFor(time.Second)
+			}
+		}
+		require.Contains(b, b.targets, inShop(publish.ConfigMaps, "worker-iamrole"))
+		require.NotContains(b, b.targets, inShop(publish.ServiceAccounts, "app"))
+		require.False(b, s.is(v1alpha1.ConditionReady))
+
+		s.runFor(associationLag + time.Second)
+		require.Contains(b, b.targets, inShop(publish.ServiceAccounts, "app"))
+		require.True(b, s.is(v1alpha1.ConditionReady))
+	})
+}
+
 func TestServiceData(t *testing.T) {
 	service := &templates.Service{Host: "address", Port: "port"}
 	for port, want := range map[string]string{"5432": "5432", "": "", "0": "", "70000": "", "none": ""} {

@@ -67,6 +67,7 @@ func reportSettled(p *pass) (result, error) {
 	if doubt != "" {
 		outcome.Message += ". " + doubt
 	}
+	outcome.Message += awaitedNote(p)
 	// A queue's policy may be written outside Cairn, so one that seems to be missing earns advice and does not stall the object.
 	event, advice := eventUndeliverable, deliveryAdvice(p)
 	if advice == "" {

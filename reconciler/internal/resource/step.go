@@ -112,7 +112,7 @@ type targetWriter interface {
 	Digest(target resolve.ID) string
 	Prune(ctx context.Context, owner *v1alpha1.Resource, keep []resolve.ID) error
 	HandOver(ctx context.Context, from, to *v1alpha1.Resource) error
-	Bind(ctx context.Context, role *v1alpha1.Resource, binding publish.Binding) error
+	Bind(ctx context.Context, role *v1alpha1.Resource, binding publish.Binding) (publish.Bound, error)
 	Unbind(ctx context.Context, role *v1alpha1.Resource, name string) error
 }
 

@@ -30,8 +30,11 @@ func (w writer) addTrust() (serviceAccount *publication.ServiceAccount) {
 	if by := w.Object.Spec.AssumedBy; by != nil {
 		if by.ServiceAccount != "" {
 			serviceAccount = &publication.ServiceAccount{Name: by.ServiceAccount}
+			serviceAccount.NeverCreate = by.CreateServiceAccount != nil && !*by.CreateServiceAccount
 			statements = append(statements, w.trustServiceAccount(serviceAccount))
 			statements = append(statements, w.trustExtraIssuers(serviceAccount)...)
+		} else if by.CreateServiceAccount != nil {
+			w.problems.Refuse(fieldAssumedBy+".createServiceAccount", "it needs serviceAccount beside it; name one, or remove this")
 		}
 		if len(by.Services) > 0 {
 			statements = append(statements, w.trustServices(by.Services))
@@ -76,6 +79,7 @@ func (w writer) trustServiceAccount(serviceAccount *publication.ServiceAccount) 
 	case identity.PodIdentity != nil:
 		return w.trustPodIdentity(serviceAccount.Name, identity.PodIdentity.ClusterName)
 	case broker != nil:
+		serviceAccount.Brokered = true
 		return trust("AWS", broker.RoleARN, "sts:AssumeRole")
 	default:
 		w.problems.Deny(fieldServiceAccount,

@@ -14,6 +14,7 @@ const iamTrust = "Resources.Main.Properties.AssumeRolePolicyDocument"
 func TestEachWorkloadIdentityTrustsOnlyTheServiceAccount(t *testing.T) {
 	broker := &v1alpha1.RoleBroker{RoleARN: "arn:aws:iam::111122223333:role/nodes"}
 	brokerTrust := `Action: ["sts:AssumeRole"], Principal: {AWS: "arn:aws:iam::111122223333:role/nodes"}`
+	brokered := templates.ServiceAccount{Brokered: true}
 	for name, c := range map[string]struct {
 		identity       v1alpha1.WorkloadIdentity
 		statement      string
@@ -35,8 +36,8 @@ func TestEachWorkloadIdentityTrustsOnlyTheServiceAccount(t *testing.T) {
 				"aws:RequestTag/kubernetes-service-account": worker}}`,
 			association: `{ClusterName: eks, Namespace: shop, ServiceAccount: worker, RoleArn: <Main.Arn>}`,
 		},
-		"kube2iam": {identity: v1alpha1.WorkloadIdentity{Kube2iam: broker}, statement: brokerTrust},
-		"kiam":     {identity: v1alpha1.WorkloadIdentity{Kiam: broker}, statement: brokerTrust},
+		"kube2iam": {identity: v1alpha1.WorkloadIdentity{Kube2iam: broker}, statement: brokerTrust, serviceAccount: brokered},
+		"kiam":     {identity: v1alpha1.WorkloadIdentity{Kiam: broker}, statement: brokerTrust, serviceAccount: brokered},
 	} {
 		t.Run(name, func(t *testing.T) {
 			account := iamAccount()

@@ -46,7 +46,14 @@ type ServiceAccount struct {
 	RoleAnnotation string
 	// Annotations are any others.
 	Annotations map[string]string
+	// NeverCreate leaves it to someone else to create the ServiceAccount.
+	NeverCreate bool
+	// Brokered is true if pods ask kube2iam or kiam for the role whenever they need it. Otherwise they get it on admission or never.
+	Brokered bool
 }
+
+// ByAssociation is true under EKS Pod Identity.
+func (s ServiceAccount) ByAssociation() bool { return !s.Brokered && s.RoleAnnotation == "" }
 
 // Contents is what targets are filled from.
 type Contents struct {
