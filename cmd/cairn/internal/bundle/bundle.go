@@ -57,7 +57,7 @@ type Bundle struct {
 	faults          []fault
 	warnings        []Warning
 	inReportedCycle map[resolve.ID]bool
-	renamesChecked  sync.Once
+	wholeChecked    sync.Once
 }
 
 // Object is one object of the input that becomes a stack, as the cluster would hold it: with the live one's status.
