@@ -256,7 +256,7 @@ func docsFlags(t *testing.T) map[string][]string {
 func TestDocsNameOnlyCommandsAndFlagsThatExist(t *testing.T) {
 	flags := docsFlags(t)
 	// A flag on its own may be that of any command, of a development program, or of Helm.
-	anyFlag := []string{"--wait", "--skip-crds", "--rollback-on-failure"}
+	anyFlag := []string{"--wait", "--skip-crds", "--rollback-on-failure", "--set", "--take-ownership", "--timeout"}
 	const flagDefinition = `\.(?:Bool|String|Int|Int64|Uint64|Float64|Duration)(?:Var)?\((?:&[\w.]+, )?"([\w-]+)"`
 	for _, name := range docsMatches(flagDefinition, docsSource(t, "cmd/*/*.go")+docsSource(t, "../cmd/*/main.go")) {
 		anyFlag = append(anyFlag, "--"+name)
