@@ -23,7 +23,7 @@ Resources:
   Queue: {Type: AWS::SQS::Queue, Properties: {QueueName: !Ref Name, DelaySeconds: !Ref Delay}}
   Secret:
     Type: AWS::SecretsManager::Secret
-    Properties: {SecretString: !Sub '{"username": "${Team}", "password": "a/b-hunter2"}'}
+    Properties: {SecretString: !Sub '{"username": "${Team}", "password": "a/b-swordfish"}'}
 Outputs:
   Arn: {Value: !GetAtt Queue.Arn}
   Login: {Value: !Ref Secret}
@@ -34,7 +34,7 @@ Outputs:
 	first := e.CreateReady("Mailbox", "news", "")
 	assert.Contains(t, first.Status.Outputs["arn"], ":"+e.Namespace+"-news")
 	assert.Equal(t, "4", queueProperty(e, "Mailbox", "news", "DelaySeconds"))
-	assert.Equal(t, "smtp://$(cairn:namespace):a%2Fb-hunter2@mail", e.Secret("news-login")["URL"])
+	assert.Equal(t, "smtp://$(cairn:namespace):a%2Fb-swordfish@mail", e.Secret("news-login")["URL"])
 
 	// The API server has written Team's default into the instance.
 	e.Patch("Blueprint", "mailbox", "spec: {values: {Team: $(cairn:namespace)}}")

@@ -9,6 +9,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/manifest"
 	"github.com/cairn-operator/cairn/templates"
+	"github.com/cairn-operator/cairn/templates/reference"
 	"github.com/cairn-operator/cairn/templates/source"
 )
 
@@ -78,6 +79,9 @@ func requireParameters(instance *object, template *source.Template) {
 		if p.Default == nil {
 			instance.properties[catalog.LowerCamel(p.Name)] = setting(p, holder)
 			noteSetting(instance.from, p, holder)
+		} else if reference.IsIn(*p.Default) {
+			instance.from.note("Parameters."+p.Name, "its default stays text, as in CloudFormation; "+
+				"to have the reference filled in, move it to the Blueprint's spec.values")
 		}
 	}
 }

@@ -153,3 +153,9 @@ func TestAnInstanceSaysThatItsBlueprintComesFirst(t *testing.T) {
 	assert.Contains(t, stdout, `"no matches for kind"`)
 	assert.Contains(t, stderr, "kubectl wait blueprint/shop --for=condition=Ready")
 }
+
+func TestAReferenceInABlueprintsDefaultHasANote(t *testing.T) {
+	_, stderr := mustRun(t, "Parameters: {Team: {Type: String, Default: $(cairn:namespace)}}\n"+
+		"Resources: {T: {Type: AWS::SNS::Topic, Properties: {TopicName: !Ref AWS::StackName, DisplayName: !Ref Team}}}", "--name", "shop")
+	assert.Contains(t, stderr, "move it to the Blueprint's spec.values")
+}

@@ -67,6 +67,13 @@ func TestWhatTheFileDoesToTheCluster(t *testing.T) {
 			", brokerNodeGroupInfo: {instanceType: t, clientSubnets: [s]}}")
 	}
 	const size = "Size: {Type: Number, Default: 1}"
+	named := func(settings string) string {
+		return item("", "Blueprint", "b", `kind: Widget, template: '{Parameters: {Name: {Type: String}}, `+
+			`Resources: {Q: {Type: "AWS::SQS::Queue", Properties: {QueueName: {Ref: Name}}}}}', `+settings)
+	}
+	publishing := func(value string) string {
+		return named("values: {Name: a}, outputs: {configMap: {name: $(cairn:name)-settings, data: {K: " + value + "}}}")
+	}
 	for name, c := range map[string]struct {
 		live, file string
 		want       map[string]action
@@ -141,6 +148,22 @@ func TestWhatTheFileDoesToTheCluster(t *testing.T) {
 			blueprint("b", size) + widget("size: 2"), blueprint("b", ""),
 			map[string]action{"b": failed}, "Blueprint/b: spec: this change would make shop/w invalid",
 		},
+		"a Blueprint's value that names a resource": {
+			named("values: {Name: $(cairn:name)}") + widget(""), named("values: {Name: $(cairn:name)-2}"),
+			map[string]action{"w": replace}, "",
+		},
+		"a parameter that is fixed at the instance's own value": {
+			named("") + widget("name: w"), named("values: {Name: $(cairn:name)}") + widget(""),
+			map[string]action{"w": unchanged}, "",
+		},
+		"a parameter that is fixed at another": {
+			named("") + widget("name: mine"), named("values: {Name: $(cairn:name)}"),
+			map[string]action{"b": failed}, "it sets spec.properties.name, which spec.values would fix",
+		},
+		"a key that a Blueprint has its instances publish": {
+			publishing("a") + widget("") + parameter("$(ConfigMap/w-settings/K)"), publishing("b"),
+			map[string]action{"p": update}, "",
+		},
 		"the same edit, with the instance mended": {
 			blueprint("b", size) + widget("size: 2"), blueprint("b", "") + widget(""),
 			map[string]action{"w": update}, "",
@@ -167,6 +190,11 @@ func TestEditsThatTheClusterWouldRefuseWhole(t *testing.T) {
 	assert.ErrorContains(t, clitest.Read(t, blueprint("other", ""), now).Err(), "the Blueprint b already serves the kind Widget")
 	moved := strings.Replace(account("default", ""), "eu-west-1", "us-east-1", 1)
 	assert.ErrorContains(t, clitest.Read(t, moved, now).Err(), "spec.region: it cannot change from eu-west-1")
+}
+
+func TestAnInstanceIsToldThatAPropertyIsFixed(t *testing.T) {
+	fixed := strings.Replace(blueprint("b", "Size: {Type: Number}"), "kind: Widget", "values: {Size: 1}, kind: Widget", 1)
+	assert.ErrorContains(t, clitest.Read(t, widget("size: 1"), clitest.Deploy(t, fixed)).Err(), "spec.properties.size: is fixed by")
 }
 
 func TestAnAdoptionThatTheAccountDoesNotAllowIsNoted(t *testing.T) {

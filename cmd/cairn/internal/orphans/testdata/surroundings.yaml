@@ -15,10 +15,12 @@
   metadata: {name: widget}
   spec:
     kind: Widget
+    values: {Name: $(cairn:namespace)-$(cairn:name).fifo}
     template: |
       Parameters:
         Delay: {Type: Number, Default: 1}
         Fifo: {Type: String, AllowedValues: ["true", "false"], Default: "false"}
+        Name: {Type: String}
         Zones: {Type: CommaDelimitedList}
       Resources:
-        Queue: {Type: "AWS::SQS::Queue", Properties: {DelaySeconds: !Ref Delay, FifoQueue: !Ref Fifo}}
+        Queue: {Type: "AWS::SQS::Queue", Properties: {DelaySeconds: !Ref Delay, FifoQueue: !Ref Fifo, QueueName: !Ref Name}}
