@@ -65,7 +65,7 @@ func (f filler) outputs(o v1alpha1.Outputs) v1alpha1.Outputs {
 		o.Secret = new(f.target(*o.Secret, fieldSecret))
 	}
 	if o.Service != nil {
-		o.Service = &v1alpha1.ServiceTarget{Name: f.name(o.Service.Name, fieldService+".name")}
+		o.Service = &v1alpha1.ServiceTarget{Name: f.targetName(o.Service.Name, fieldService+".name")}
 	}
 	return o
 }
@@ -78,7 +78,7 @@ func (f filler) target(t v1alpha1.Target, field string) v1alpha1.Target {
 		}
 		return filled
 	}
-	t.Name = f.name(t.Name, field+".name")
+	t.Name = f.targetName(t.Name, field+".name")
 	t.Labels, t.Annotations = each(t.Labels, field+".labels"), each(t.Annotations, field+".annotations")
 	return t
 }
@@ -87,8 +87,13 @@ func (f filler) name(text, field string) string {
 	if parts, err := reference.Parse(text); text != "" && err == nil && !slices.ContainsFunc(parts, reference.Part.IsObjectName) {
 		f.problems.Refuse(field, "two instances in a namespace would share it; put $(cairn:name) in it, as in $(cairn:name)-db")
 	}
-	if text == "" {
-		return ""
+	return f.text(text, field)
+}
+
+// targetName follows Kustomize. A name that the template also spells must not, or the two would differ.
+func (f filler) targetName(text, field string) string {
+	if name := f.name(text, field); name == "" || f.Object.Spec.Kustomize == nil {
+		return name
 	}
 	return kustomize.Derive(f.Object, func(name string) string { return f.text(strings.ReplaceAll(text, "$(cairn:name)", name), field) })
 }
