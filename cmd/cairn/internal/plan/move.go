@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -43,10 +44,10 @@ func (p *planner) claim(object *v1alpha1.Resource, from id, claimants []*v1alpha
 	key := resolve.IDOf(object)
 	// The file may bring the old object's consent.
 	source, _ := p.after.Object(from)
-	placement, _, _ := resolve.Place(p.after, object, p.file.Cluster)
 	if !resolve.HasStack(source) {
 		return
 	}
+	placement, _, _ := resolve.Place(p.after, p.withAccountOf(source, object), p.file.Cluster)
 	var refusal *resolve.Obstacle
 	if placement != nil {
 		refusal = resolve.CheckSource(object, placement, source)
@@ -63,6 +64,18 @@ func (p *planner) claim(object *v1alpha1.Resource, from id, claimants []*v1alpha
 		p.sources[key] = p.current(from)
 		p.taken.Insert(from)
 	}
+}
+
+// withAccountOf serves a user who may not read the Namespace. Where its annotation chooses the Account of both objects,
+// the source's stack shows which that is.
+func (p *planner) withAccountOf(source, object *v1alpha1.Resource) *v1alpha1.Resource {
+	_, err := p.after.Namespace(object.Namespace)
+	if !errors.Is(err, resolve.ErrUnknown) || source.Namespace != object.Namespace || source.Spec.Account != "" || object.Spec.Account != "" {
+		return object
+	}
+	object = object.DeepCopy()
+	object.Spec.Account = source.Status.Stack.Account
+	return object
 }
 
 // noteMove completes the entry of an object in the file.

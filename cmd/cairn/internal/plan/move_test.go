@@ -60,6 +60,23 @@ func TestWhatBecomesOfAMove(t *testing.T) {
 	}
 }
 
+func TestARenameKeepsItsAccountIfTheNamespaceCannotBeRead(t *testing.T) {
+	for _, c := range []struct {
+		old, next string
+		want      action
+	}{
+		{"", "", move},
+		{"", "account: other", failed},
+		{"account: team", "", failed},
+	} {
+		base := namedBucket("old", c.old)
+		now := clitest.Deploy(t, base)
+		now.All()[0].Status.Stack.Account = "team"
+		r := planAgainst(t, now, base, namedBucket("new", "movedFrom: {name: old}, "+c.next))
+		assert.Equal(t, c.want, outcomes(r)["new"], c)
+	}
+}
+
 func TestARenameIsSuggestedOnlyWhereOneMatchIsClosest(t *testing.T) {
 	const versioned = "properties: {versioningConfiguration: {status: Enabled}}"
 	type suggestions = map[string]v1alpha1.MovedFrom
