@@ -32,3 +32,7 @@ data:
         return {status = health, message = ready.reason .. ": " .. (ready.message or "")}
     "cairn.dev/*":
       health.lua: *cairn
+    # A Leftover is a record, and has no status.
+    cairn.dev/Leftover:
+      health.lua: |
+        return {status = "Healthy", message = obj.spec.reason .. ": " .. obj.spec.id}
