@@ -9,7 +9,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
 )
+
+func readYAML(t *testing.T, path string, into any) {
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.NoError(t, yaml.Unmarshal(data, into))
+}
 
 func TestQueriesNameOnlyReasonsThatTheAPIHas(t *testing.T) {
 	type query struct{ Expr string }

@@ -16,10 +16,14 @@ import (
 func installChart(e *harness.Env, args ...string) { installRelease(e, "cairn", args...) }
 
 func installRelease(e *harness.Env, release string, args ...string) {
-	e.Helm(append([]string{
+	e.Helm(installArgs(release, args...)...)
+}
+
+func installArgs(release string, args ...string) []string {
+	return append([]string{
 		"upgrade", "--install", release, "../config/chart",
 		"--set=clusterName=" + harness.ClusterName + ",image.repository=cairn,image.tag=test,account.spec.region=" + harness.Region,
-	}, args...)...)
+	}, args...)
 }
 
 func TestChartInstallsInAnEmptyClusterAndLeavesItsAccountBehind(t *testing.T) {

@@ -152,7 +152,7 @@ var binary = sync.OnceValues(func() (string, error) {
 // Binary returns the path of cairn: CAIRN_BINARY, or else a build of the checkout.
 func Binary() (string, error) { return binary() }
 
-// Build compiles one of the module's programs, such as ./e2e/cmd/shop, and returns its path.
+// Build compiles one of the checkout's programs, such as ./e2e/cmd/shop, and returns its path.
 // The path is fixed, so Go skips the link when nothing has changed.
 func Build(pkg string) (string, error) {
 	root, err := testtool.Root()
@@ -167,8 +167,8 @@ func Build(pkg string) (string, error) {
 	next := fmt.Sprintf("%s.%d", path, os.Getpid())
 	defer func() { _ = os.Remove(next) }()
 	_ = os.Link(path, next) // fails on the first build, which has nothing to reuse
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", next, pkg)
-	cmd.Dir = root
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", next, ".")
+	cmd.Dir = filepath.Join(root, pkg) // It may be a module of its own.
 	if _, err := Output(cmd); err != nil {
 		return "", fmt.Errorf("building %s: %w", pkg, err)
 	}
