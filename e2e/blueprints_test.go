@@ -18,6 +18,7 @@ func TestBlueprints(t *testing.T) {
 	e := harness.New(t, harness.Options{NoAccount: true, Operator: harness.OperatorOptions{Kinds: "SQSQueue,IAMRole"}})
 
 	e.RunTeam(t, "the work queue is served, granted and edited", harness.IAMAccount, blueprintWorkQueue)
+	e.RunTeam(t, "a Service gives its pods a role, and others what its Blueprint says", serviceAccountSpec, blueprintService)
 	e.RunTeam(t, "kubectl checks parameters, and secrets stay secret", "", blueprintParameters)
 	e.RunTeam(t, "numbers, booleans and choices take references", "", blueprintTypedReferences)
 	e.RunTeam(t, "the guards see inside", "", blueprintGuards)

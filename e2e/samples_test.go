@@ -24,7 +24,7 @@ import (
 	"github.com/cairn-operator/cairn/templates"
 )
 
-// sampleSet is all of config/samples, but for observedSamples.
+// sampleSet is all of config/samples, but for observedSamples and serviceSample, which has an Account of its own.
 type sampleSet struct {
 	account string
 	// Instances can be applied only once their Blueprints are Ready.
@@ -38,7 +38,7 @@ func samplesRead(t *testing.T) (set sampleSet) {
 	require.NoError(t, err)
 	nested, err := filepath.Glob("../config/samples/blueprints/*.yaml")
 	require.NoError(t, err)
-	for _, path := range slices.Concat(top, nested) {
+	for _, path := range slices.DeleteFunc(slices.Concat(top, nested), func(path string) bool { return path == serviceSample }) {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
 		documents, err := harness.Decode(string(text))

@@ -84,6 +84,10 @@ func (r *Rendered) MainType() string { return r.compiled.MainType() }
 // resource's own service.
 func (r *Rendered) ServiceOutputs() []string { return outputs.FromService(r.compiled.Draft) }
 
+// Offered returns the outputs by which an instance's stack will tell grants what they reach. Only AWS knows the values that
+// are empty. A resource counts unless the instance is known to switch it off.
+func (r *Rendered) Offered() map[string]string { return r.compiled.Offered() }
+
 // Pace returns how long an operation on the stack usually takes, or zero for a few seconds.
 func (r *Rendered) Pace() time.Duration { return r.compiled.Pace() }
 

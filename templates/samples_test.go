@@ -3,6 +3,7 @@ package templates_test
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -66,8 +67,8 @@ func sampleFiles(t *testing.T) []*sampleFile {
 	require.NotNil(t, account)
 	var files []*sampleFile
 	for _, path := range slices.Concat(top, nested) {
-		if file := sampleRead(t, path); file.account == nil {
-			file.account = account
+		if file := sampleRead(t, path); len(file.objects) > 0 {
+			file.account = cmp.Or(file.account, account)
 			files = append(files, file)
 		}
 	}
@@ -172,6 +173,10 @@ func (f *sampleFile) value(t *testing.T, need templates.Need) string {
 	if ref.Source == reference.ConfigMap {
 		require.Contains(t, f.configMaps[ref.Name], ref.Key, "%s: %s", f.name, ref)
 		return f.configMaps[ref.Name][ref.Key]
+	}
+	if ref.Source == reference.AccountValue {
+		require.Contains(t, f.account.Values, ref.Key, "%s: %s", f.name, ref)
+		return f.account.Values[ref.Key]
 	}
 	planned, err := templates.PlannedARN(f.input(t, ref.Target()), samplePlace)
 	if ref.Key == reference.PlannedARN || need.PreferPlanned && err == nil {

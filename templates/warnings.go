@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/templates/internal/access"
 	"github.com/cairn-operator/cairn/templates/internal/neighbours"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
 	"github.com/cairn-operator/cairn/templates/internal/raw"
@@ -41,7 +42,9 @@ func (d *Deployment) Warnings(ignored string, secrets func(reference.Reference) 
 
 // BlueprintWarnings is Warnings for a Blueprint by itself.
 func BlueprintWarnings(blueprint *Blueprint, ignored string) []Warning {
-	return warn.Blueprint(raw.DraftOf(blueprint), ignored)
+	t := raw.DraftOf(blueprint)
+	access.WarnOfChosenNamespaces(t)
+	return warn.Blueprint(t, ignored)
 }
 
 // GrantWarnings finds the grants that cannot work because of how the objects that they name are set up.

@@ -60,7 +60,7 @@ func (s *site) takeoverDifferences(t *testing.T) differences {
 		found = append(found, s.observerDifferences(t, object)...)
 	}
 	for _, object := range s.recorded.Kubernetes.Objects {
-		if slices.Contains(recording.TargetKinds, object.GetKind()) {
+		if object.GetAPIVersion() == "v1" && slices.Contains(recording.TargetKinds, object.GetKind()) {
 			found = append(found, s.targetDifferences(t, object)...)
 		}
 	}

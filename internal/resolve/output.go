@@ -6,6 +6,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
@@ -90,6 +91,12 @@ func (r *resolver) pendingOutput(object *v1alpha1.Resource, need templates.Need)
 		return Value{Text: other.Placement.AccountID}, nil, nil
 	case other.Rendered == nil, object.IsObserved() && object.Kind == v1alpha1.KindStack:
 		return unknown(need.Reference, true), r.misspeltOr(need, nil), nil
+	case stored.IsAccessOutput(key) && IsInstance(object):
+		// Only a key is optional, and a grant asks for no other output that is not on offer.
+		if _, offered := other.Rendered.Offered()[key]; !offered && need.Optional {
+			return Value{}, nil, nil
+		}
+		return unknown(need.Reference, true), nil, nil
 	case slices.Contains(other.Rendered.Outputs, key), slices.Contains(other.Rendered.ServiceOutputs(), key):
 		return unknown(need.Reference, true), nil, nil
 	case need.Optional:
@@ -101,7 +108,7 @@ func (r *resolver) pendingOutput(object *v1alpha1.Resource, need templates.Need)
 
 // misspeltOr refuses an output that no object of the kind can have, so that the mistake does not hide behind a wait.
 func (r *resolver) misspeltOr(need templates.Need, otherwise *Obstacle) *Obstacle {
-	if need.Optional || need.PreferPlanned || need.Reference.Key == reference.PlannedARN {
+	if need.Optional || need.PreferPlanned || need.Reference.Key == reference.PlannedARN || stored.IsAccessOutput(need.Reference.Key) {
 		return otherwise
 	}
 	if possible := r.possibleOutputs(need.Reference.Kind); possible != nil && !slices.Contains(possible, need.Reference.Key) {
@@ -137,7 +144,7 @@ func missingOutput(need templates.Need, object *v1alpha1.Resource, has []string)
 	if _, inCatalog := catalog.Find(ref.Kind); inCatalog && !object.IsObserved() {
 		has = append(slices.Clone(has), reference.PlannedARN)
 	}
-	why := templates.MissingOutput(ref.Kind, ref.Key, has)
+	why := templates.MissingOutput(ref.Kind, ref.Key, slices.DeleteFunc(slices.Clone(has), stored.IsAccessOutput))
 	return invalid(need.Field, "%s: %s %s", ref, ref.Target(), why).because(NoOutput)
 }
 

@@ -40,7 +40,10 @@ func (r *resolver) render() error {
 		}
 		r.Input.Template = template.Text
 	}
-	var err error
+	err := r.findOffers()
+	if err != nil {
+		return err
+	}
 	r.Rendered, err = r.LastRefusal.render(r.Input)
 	return r.Obstacles.addProblems(err)
 }

@@ -58,7 +58,7 @@ func TestADoubledDollarWritesALiteral(t *testing.T) {
 func TestAMistakenReferenceSaysHowToWriteIt(t *testing.T) {
 	for text, words := range map[string]string{
 		"$(aws:account)":                            "accountId, region, partition",
-		"$(cairn:names)":                             "cluster, namespace",
+		"$(cairn:names)":                            "cluster, namespace",
 		"$(S3Bucket/assets)":                        "write $(S3Bucket/NAME/KEY)",
 		"$(S3Bucket/Assets/arn)":                    "in lower case",
 		"$(s3bucket/assets/arn)":                    "spelled S3Bucket",

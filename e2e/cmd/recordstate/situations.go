@@ -47,7 +47,7 @@ func (s *stage) settle(namespace string, samples []*unstructured.Unstructured) {
 	s.applyObjects(samples)
 	for _, sample := range samples {
 		if strings.HasSuffix(sample.GroupVersionKind().Group, v1alpha1.Group) {
-			s.waitReady(sample.GetKind(), sample.GetName())
+			s.waitReady(sample.GroupVersionKind().GroupKind().String(), sample.GetName())
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/approval"
 	"github.com/cairn-operator/cairn/internal/diff"
@@ -45,8 +46,11 @@ func approveCommand(id resolve.ID, plan *v1alpha1.Plan) string {
 
 func annotateCommand(id resolve.ID, annotation, value string) string {
 	kind := strings.ToLower(id.Kind)
-	if id.Kind == v1alpha1.KindStack {
+	if _, inCatalog := catalog.Find(id.Kind); id.Kind == v1alpha1.KindStack {
 		kind += "." + v1alpha1.Group
+	} else if !inCatalog {
+		// By itself, a name such as Service means Kubernetes' own kind.
+		kind += "." + v1alpha1.BlueprintGroup
 	}
 	return fmt.Sprintf("kubectl annotate -n %s %s/%s --overwrite %s=%s", id.Namespace, kind, id.Name, annotation, value)
 }

@@ -34,8 +34,9 @@ func TestDescribePlan(t *testing.T) {
 	}
 }
 
-func TestApproveCommandNamesTheGroupOfAStack(t *testing.T) {
+func TestApproveCommandNamesTheGroupOfAStackOrAnInstance(t *testing.T) {
 	plan := &v1alpha1.Plan{ID: "plan-1"}
 	require.Equal(t, "kubectl annotate -n shop sqsqueue/a --overwrite cairn.dev/approve=plan-1", approveCommand(inShop("SQSQueue", "a"), plan))
 	require.Contains(t, approveCommand(inShop("Stack", "a"), plan), " stack.cairn.dev/a ")
+	require.Contains(t, approveCommand(inShop("Service", "a"), plan), " service.blueprints.cairn.dev/a ")
 }

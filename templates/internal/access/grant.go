@@ -22,37 +22,64 @@ type grant struct {
 	field string
 	// meaning says what access to the resource means.
 	meaning *services.Grant
-	// arnOutput and keyOutput are what the named object publishes the resource's ARN and its key as.
-	arnOutput, keyOutput string
+	// resourceKind is Kind, but for a resource inside a Blueprint's instance.
+	resourceKind string
+	outputs      grantOutputs
+	// offered are the outputs of the Blueprint's instance that it names, if they are known.
+	offered map[string]string
 }
+
+// grantOutputs are what the named object publishes the resource's ARN, its key and a database's ID as.
+type grantOutputs struct{ arn, key, login string }
+
+// outputsOf returns those of a catalog kind.
+func outputsOf(own services.Access) grantOutputs {
+	if own.Database != nil {
+		return grantOutputs{arn: services.MasterSecretARN, key: services.MasterSecretKey, login: own.Database.ResourceID}
+	}
+	return grantOutputs{arn: scope.OutputARN, key: services.EncryptionKey}
+}
+
+func isGrantable(t *services.Type) bool { return t.Access.Grant != nil || t.Access.Database != nil }
+
+func grantableKinds() string { return strings.Join(services.Kinds(isGrantable), ", ") }
 
 func (g *grant) named() v1alpha1.ObjectReference {
 	return v1alpha1.ObjectReference{Kind: g.Kind, Name: g.Name, Namespace: g.Namespace}
 }
 
-func (g *grant) addTo(set grantSet) {
-	own := services.OfKind(g.Kind).Access
-	if !g.check(own) {
-		return
+// onObject prepares a grant on a catalog kind, and is false for one that is refused.
+func (g *grant) onObject() bool {
+	own := services.OfKind(g.Kind)
+	if !isGrantable(own) {
+		g.problems.Refuse(g.field+".kind", "must be one of %s, or the kind of a Blueprint with spec.access; "+
+			"for a Stack's resource, give one of these with arn: $(Stack/name/output)", grantableKinds())
+		return false
+	}
+	if !g.checkLevel(g.Kind, g.Access, g.DBUser, g.field) || !g.checkNaming(g.named(), g.ARN, g.field) {
+		return false
 	}
 	// An arn that is only a reference to such an object names it just as well, and then its key is known.
 	ref, whole := scope.WholeReference(g.ARN)
 	if whole && !ref.Split && ref.Source == reference.Object && ref.Kind == g.Kind && ref.Key == scope.OutputARN {
 		g.Name, g.Namespace, g.ARN = ref.Name, ref.Namespace, ""
 	}
-	g.checkKafka(own.Grant)
-	switch {
+	g.checkKafka(own.Access.Grant)
+	g.resourceKind, g.outputs = g.Kind, outputsOf(own.Access)
+	return true
+}
+
+func (g *grant) addTo(set grantSet) {
+	switch own := services.OfKind(g.resourceKind).Access; {
 	case g.DBUser != "":
 		g.meaning = &services.DatabaseLogin
-		set.add([]string{g.meaning.Service + ":connect"}, g.login(own.Database))
+		set.add([]string{g.meaning.Service + ":connect"}, g.login())
 		return
 	case own.Database != nil:
 		g.meaning = services.Of(services.TypeSecret).Access.Grant
 		g.Access = v1alpha1.AccessRead
-		g.arnOutput, g.keyOutput = services.MasterSecretARN, services.MasterSecretKey
 	default:
 		g.meaning = own.Grant
-		g.arnOutput, g.keyOutput = scope.OutputARN, services.EncryptionKey
 	}
 	for _, rule := range g.meaning.Rules {
 		if actions := g.actions(cmp.Or(g.meaning.Prefix, g.meaning.Service), rule.Always, rule.Read, rule.Write); len(actions) > 0 {
@@ -68,34 +95,38 @@ func (g *grant) addTo(set grantSet) {
 	}
 }
 
-func (g *grant) check(own services.Access) bool {
-	switch {
-	case own.Grant == nil && own.Database == nil:
-		kinds := services.Kinds(func(t *services.Type) bool { return t.Access.Grant != nil || t.Access.Database != nil })
-		g.problems.Refuse(g.field+".kind",
-			"must be one of %s; for a Blueprint's resource, give one of these with arn: $(Kind/name/output)", strings.Join(kinds, ", "))
-	case !slices.Contains([]v1alpha1.Access{v1alpha1.AccessRead, v1alpha1.AccessWrite, v1alpha1.AccessReadWrite}, g.Access):
-		g.problems.Refuse(g.field+".access", "must be read, write or readWrite")
-	case g.DBUser != "" && own.Grant != nil && len(own.Grant.With) > 0:
-		g.problems.Refuse(g.field+".dbUser", "is not for a %s: add a second grant, on the %s", g.Kind, strings.Join(own.Grant.With, " or "))
-	case g.DBUser != "" && own.Database == nil:
+func (w writer) checkAccess(level v1alpha1.Access, field string) bool {
+	isLevel := slices.Contains([]v1alpha1.Access{v1alpha1.AccessRead, v1alpha1.AccessWrite, v1alpha1.AccessReadWrite}, level)
+	if !isLevel {
+		w.problems.Refuse(field+".access", "must be read, write or readWrite")
+	}
+	return isLevel
+}
+
+// checkLevel refuses a level or a database user that a kind with grants does not take.
+func (w writer) checkLevel(kind string, level v1alpha1.Access, dbUser, field string) bool {
+	switch own := services.OfKind(kind).Access; {
+	case !w.checkAccess(level, field):
+	case dbUser != "" && own.Grant != nil && len(own.Grant.With) > 0:
+		w.problems.Refuse(field+".dbUser", "is not for a %s: add a second grant, on the %s", kind, strings.Join(own.Grant.With, " or "))
+	case dbUser != "" && own.Database == nil:
 		kinds := services.Kinds(func(t *services.Type) bool { return t.Access.Database != nil })
-		g.problems.Refuse(g.field+".dbUser", "is only for %s", strings.Join(kinds, ", "))
-	case g.DBUser == "" && own.Database != nil && !own.Database.HasSecret:
-		g.problems.Refuse(g.field+".dbUser", "is required, since a %s has no secret of its own to read", g.Kind)
+		w.problems.Refuse(field+".dbUser", "is only for %s", strings.Join(kinds, ", "))
+	case dbUser == "" && own.Database != nil && !own.Database.HasSecret:
+		w.problems.Refuse(field+".dbUser", "is required, since a %s has no secret of its own to read", kind)
 	default:
-		return g.checkNaming(g.named(), g.ARN, g.field)
+		return true
 	}
 	return false
 }
 
 // warnIfAlone cannot refuse, since another policy of the same role may hold the other half.
-func (g *grant) warnIfAlone() {
-	if g.meaning == nil || len(g.meaning.With) == 0 {
+func (g *grant) warnIfAlone(all []*grant) {
+	if len(g.meaning.With) == 0 {
 		return
 	}
-	isOtherHalf := func(other v1alpha1.Grant) bool { return slices.Contains(g.meaning.With, other.Kind) }
-	if !slices.ContainsFunc(g.Object.Spec.Grants, isOtherHalf) {
+	isOtherHalf := func(other *grant) bool { return slices.Contains(g.meaning.With, other.resourceKind) }
+	if !slices.ContainsFunc(all, isOtherHalf) {
 		g.Warn(g.field, "logging in with IAM needs a grant on the %s too: add {kind: %s, name: NAME, access: %s}",
 			strings.Join(g.meaning.With, " or "), g.meaning.With[0], g.Access)
 	}
@@ -147,7 +178,7 @@ func (g *grant) arn(rule services.GrantRule) any {
 		return convert(arn), checkARN(g.meaning, arn)
 	}
 	if g.ARN == "" {
-		return g.Params.DerivedFrom(scope.OutputOf(g.named(), g.arnOutput, g.field), label, step)
+		return g.Params.DerivedFrom(scope.OutputOf(g.named(), g.outputs.arn, g.field), label, step)
 	}
 	return g.Params.Computed(g.ARN, g.field+".arn", g.meaning.Service+label, step)
 }
@@ -180,7 +211,7 @@ func checkARN(meaning *services.Grant, text string) error {
 		where, resource)
 }
 
-func (g *grant) login(database *services.Database) any {
+func (g *grant) login() any {
 	user := g.Params.Computed(g.DBUser, g.field+".dbUser", "user", func(name string) (string, error) {
 		if !userName.MatchString(name) {
 			return "", errors.New("must be the name of one database user")
@@ -190,6 +221,6 @@ func (g *grant) login(database *services.Database) any {
 	if g.ARN != "" {
 		return expr.Concat(g.arn(services.GrantRule{}), "/", user)
 	}
-	resourceID := g.Params.ValueOf(scope.OutputOf(g.named(), database.ResourceID, g.field))
+	resourceID := g.Params.ValueOf(scope.OutputOf(g.named(), g.outputs.login, g.field))
 	return g.regionalARN(g.meaning.Service, g.named(), g.field, "dbuser:", resourceID, "/", user)
 }

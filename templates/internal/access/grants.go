@@ -16,7 +16,7 @@ const (
 	reservedName = "the name " + grantsPolicy + " is kept for a role's own grants; choose another"
 )
 
-func (w writer) addRoleGrants() {
+func (w writer) addRoleGrants(offers map[int]map[string]string) {
 	if len(w.Object.Spec.Grants) == 0 {
 		return
 	}
@@ -27,17 +27,17 @@ func (w writer) addRoleGrants() {
 	if slices.ContainsFunc(policies, func(policy any) bool { return expr.Dig(policy, "PolicyName") == grantsPolicy }) {
 		w.problems.Refuse(w.FieldOf(stored.MainResource, "Policies"), reservedName)
 	}
-	own := map[string]any{"PolicyName": grantsPolicy, "PolicyDocument": policyOf(w.grantStatements())}
+	own := map[string]any{"PolicyName": grantsPolicy, "PolicyDocument": policyOf(w.grantStatements(offers))}
 	w.Main.Properties["Policies"] = append(policies, own)
 }
 
-func (w writer) addPolicyGrants() {
+func (w writer) addPolicyGrants(offers map[int]map[string]string) {
 	if w.Property("PolicyName") == grantsPolicy {
 		w.problems.Refuse(w.FieldOf(stored.MainResource, "PolicyName"), reservedName)
 	}
 	switch {
 	case len(w.Object.Spec.Grants) > 0:
-		w.extendPolicy("PolicyDocument", fieldGrants, w.grantStatements())
+		w.extendPolicy("PolicyDocument", fieldGrants, w.grantStatements(offers))
 	case w.Property("PolicyDocument") == nil:
 		w.problems.Refuse(fieldGrants, "the policy is empty: add a grant, or write spec.properties.policyDocument")
 	}
@@ -59,12 +59,24 @@ func (s grantSet) add(actions []string, resource any) {
 }
 
 // grantStatements does not depend on the order of the grants.
-func (w writer) grantStatements() []any {
+func (w writer) grantStatements(offers map[int]map[string]string) []any {
 	set := grantSet{resources: map[string]map[string]any{}, keys: map[string]any{}}
+	var all []*grant
 	for i, spec := range w.Object.Spec.Grants {
-		g := &grant{writer: w, Grant: spec, field: fmt.Sprintf("%s[%d]", fieldGrants, i)}
+		g := &grant{writer: w, Grant: spec, field: fmt.Sprintf("%s[%d]", fieldGrants, i), offered: offers[i]}
+		if g.namesInstance() {
+			all = append(all, g.onResources()...)
+		} else if g.onObject() {
+			all = append(all, g)
+		}
+	}
+	for _, g := range all {
 		g.addTo(set)
-		g.warnIfAlone()
+		g.warnIfAlone(all)
+	}
+	if len(all) == 0 {
+		// IAM takes no policy without a statement. This call needs no permission, so it gives nothing.
+		set.add([]string{"sts:GetCallerIdentity"}, "*")
 	}
 	var statements []any
 	for _, actions := range expr.SortedKeys(set.resources) {

@@ -139,8 +139,8 @@ func TestEveryGrantedActionAndARNIsOneThatIAMKnows(t *testing.T) {
 	kinds := slices.Sorted(slices.Values(append(slices.Collect(maps.Keys(iamTargets)),
 		"RDSDBCluster", "RDSDBInstance", "RDSDBProxy", "ElastiCacheReplicationGroup", "ElastiCacheServerlessCache", "ElastiCacheUser",
 		"MSKCluster", "MSKServerlessCluster", "MSKTopic")))
-	iamRefused(t, iamInput(t, nil, "IAMManagedPolicy", "grants: [{kind: Other, name: x, access: read}]"), nil,
-		v1alpha1.ReasonInvalidSpec, "one of "+strings.Join(kinds, ", ")+";")
+	iamRefused(t, iamInput(t, nil, "IAMManagedPolicy", "grants: [{kind: Stack, name: x, access: read}]"), nil,
+		v1alpha1.ReasonInvalidSpec, "one of "+strings.Join(kinds, ", ")+", or the kind of a Blueprint")
 }
 
 func TestACustomersKeyComesWithItsTarget(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 // keyStatements allows a customer's key, but only through the resource's service. Whether the resource has one, and how it
 // is named, is known only at Bind, so there is a conditional statement for a key and another for an alias.
 func (g *grant) keyStatements(actions []string) []any {
-	need := scope.OutputOf(g.named(), g.keyOutput, g.field)
+	need := scope.OutputOf(g.named(), g.outputs.key, g.field)
 	need.Optional = true
 	key, alias := g.Params.DerivedFrom(need, " key", keyLocation), g.Params.DerivedFrom(need, " alias", keyAlias)
 	via := map[string]any{"kms:ViaService": g.meaning.Service + ".*.amazonaws.com"}

@@ -2,6 +2,7 @@ package compile
 
 import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/templates/internal/access"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
 	"github.com/cairn-operator/cairn/templates/internal/publication"
 	"github.com/cairn-operator/cairn/templates/internal/raw"
@@ -17,6 +18,9 @@ func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*raw.Blueprint, error) {
 	t := raw.DraftOf(blueprint)
 	t.Cluster, t.Object.Kind, t.Object.Namespace, t.Object.Name = "a", "instance", "a", "a"
 	problems := &problem.List{}
+	access.Offer(t, spec.Access, problems)
+	raw.SetOffered(blueprint, access.Offered(t, false))
+	publication.BlueprintServiceAccount(t, spec.ServiceAccount, "spec.serviceAccount", problems)
 	if publication.CheckDefaults(t, spec.Outputs, spec.SecretOutputs, problems); problems.Any() {
 		return nil, problems.Err()
 	}
@@ -32,4 +36,12 @@ func WithOutputs(in Input) *v1alpha1.Resource {
 	merged := *in.Object
 	merged.Spec.Outputs = publication.WithDefaults(Scope(in), raw.DefaultOutputs(in.Blueprint))
 	return &merged
+}
+
+// Offered returns the outputs that an instance has for grants, and nil for any other object.
+func (c *Compiled) Offered() map[string]string {
+	if !c.isInstance {
+		return nil
+	}
+	return access.Offered(c.Draft, true)
 }

@@ -37,6 +37,8 @@ type Input struct {
 	Template string
 	// Origin is the snapshot that a database starts from, or nil.
 	Origin *v1alpha1.Origin
+	// Offers holds, by a grant's index, the outputs of the Blueprint's instance that it names. Without them it reaches nothing.
+	Offers map[int]map[string]string
 }
 
 // Scope returns the object's scope. A Blueprint wins over a kind of the catalog with the same name.
@@ -92,12 +94,14 @@ func render(in Input, keys stored.TagKeys, edits []imported.Edit) (*Compiled, er
 	switch {
 	case in.Blueprint != nil:
 		raw.LoadInstance(t, in.Blueprint, problems)
+		access.Offer(t, raw.Access(in.Blueprint), problems)
+		serviceAccount = publication.BlueprintServiceAccount(t, raw.ServiceAccount(in.Blueprint), "blueprint.serviceAccount", problems)
 	case in.Object.Kind == v1alpha1.KindStack:
 		raw.LoadStack(t, in.Template, problems)
 	case t.Type == nil:
 		problems.Refuse("kind", "%s", UnknownKind(in.Object.Kind))
 	default:
-		serviceAccount = buildCatalogKind(t, problems)
+		serviceAccount = buildCatalogKind(t, in.Offers, problems)
 	}
 	if problems.Any() {
 		return nil, problems.Err()
@@ -144,7 +148,7 @@ func render(in Input, keys stored.TagKeys, edits []imported.Edit) (*Compiled, er
 }
 
 // buildCatalogKind returns the ServiceAccount that the resource trusts, or nil.
-func buildCatalogKind(t *draft.Template, problems *problem.List) *publication.ServiceAccount {
+func buildCatalogKind(t *draft.Template, offers map[int]map[string]string, problems *problem.List) *publication.ServiceAccount {
 	t.Main.Properties = shape.Properties(t.Scope, t.Params, problems)
 	t.RefuseForeignFields(problems)
 	if problems.Any() {
@@ -152,7 +156,7 @@ func buildCatalogKind(t *draft.Template, problems *problem.List) *publication.Se
 	}
 	outputs.AddDefaults(t)
 	outputs.AddExtra(t, problems)
-	return access.Add(t, problems)
+	return access.Add(t, offers, problems)
 }
 
 // UnknownKind says that a kind is neither in the catalog nor made by a Blueprint, and suggests the nearest.

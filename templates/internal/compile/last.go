@@ -40,7 +40,7 @@ func publicationFromStatus(in Input) (publication.Publication, bool) {
 	t := draft.New(Scope(in), ignored)
 	var serviceAccount *publication.ServiceAccount
 	if t.Type != nil {
-		serviceAccount = buildCatalogKind(t, ignored)
+		serviceAccount = buildCatalogKind(t, in.Offers, ignored)
 	}
 	p, usable := publication.FromStatus(t)
 	p.ServiceAccount = serviceAccount

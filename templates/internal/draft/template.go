@@ -8,6 +8,7 @@ import (
 
 	"github.com/awslabs/goformation/v7/cloudformation"
 
+	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
@@ -30,6 +31,8 @@ type Template struct {
 	Resources map[string]*Resource
 	// Main is set for a catalog kind.
 	Main *Resource
+	// MainID is its logical ID.
+	MainID string
 	// Document is set for a Blueprint's instance or a Stack. It is the author's template without its resources.
 	Document map[string]any
 	// Source is the text that Document was read from.
@@ -64,9 +67,17 @@ func New(s *scope.Scope, problems *problem.List) *Template {
 		Outputs:    map[string]any{},
 	}
 	if s.Type != nil {
-		t.Main = t.Add(stored.MainResource, s.Type.Type, map[string]any{})
+		t.Main, t.MainID = t.Add(stored.MainResource, s.Type.Type, map[string]any{}), stored.MainResource
 	}
 	return t
+}
+
+// WithMain shows one resource of a raw template as a catalog kind's, with these properties. It is for working out values.
+func (t *Template) WithMain(logicalID string, awsType *catalog.Type, properties map[string]any) *Template {
+	view, s := *t, *t.Scope
+	s.Type = awsType
+	view.Scope, view.Main, view.MainID = &s, &Resource{Type: awsType.Type, Properties: properties}, logicalID
+	return &view
 }
 
 // Warn notes that a field is deployed as it is written, but is unsafe or will not do what was meant. The message gives the fix.

@@ -10,7 +10,6 @@ import (
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/services"
-	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/scope"
@@ -52,9 +51,9 @@ func arnValue(t *draft.Template) any {
 	case "":
 		return expandPattern(t, t.Type.ARNTemplate, identifier)
 	case identifier:
-		return expr.Ref(stored.MainResource)
+		return expr.Ref(t.MainID)
 	default:
-		return expr.GetAtt(stored.MainResource, best)
+		return expr.GetAtt(t.MainID, best)
 	}
 }
 

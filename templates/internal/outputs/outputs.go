@@ -33,6 +33,20 @@ func AddDefaults(t *draft.Template) {
 	maps.DeleteFunc(t.Outputs, func(_ string, value any) bool { return readsCredential(t, value) })
 }
 
+// Default returns the expression for one of a catalog kind's default outputs, and whether this configuration is known to have it.
+func Default(t *draft.Template, key string) (value any, exists bool) {
+	if key == scope.OutputARN {
+		value = arnValue(t)
+		return value, value != nil
+	}
+	for _, o := range t.Facts().Outputs {
+		if o.Key == key {
+			return Expression(t, o.Value), o.When == nil || o.When(t.Config())
+		}
+	}
+	return nil, false
+}
+
 // FromService lists the outputs that the operator may find when it asks the resource's own service.
 func FromService(t *draft.Template) (keys []string) {
 	if t.Main == nil {

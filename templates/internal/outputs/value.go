@@ -6,7 +6,6 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/internal/services"
-	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/draft"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 )
@@ -17,14 +16,14 @@ var patternVariable = regexp.MustCompile(`\$\{(\w+)\}`)
 func Expression(t *draft.Template, value services.Value) any {
 	switch value := value.(type) {
 	case services.Ref:
-		return expr.Ref(stored.MainResource)
+		return expr.Ref(t.MainID)
 	case services.Attribute:
 		if attribute, _ := t.Type.Attribute(string(value)); attribute.Form == catalog.AttributeList {
-			return expr.Join(",", expr.GetAtt(stored.MainResource, string(value)))
+			return expr.Join(",", expr.GetAtt(t.MainID, string(value)))
 		}
-		return expr.GetAtt(stored.MainResource, string(value))
+		return expr.GetAtt(t.MainID, string(value))
 	case services.Items:
-		return expr.GetAtt(stored.MainResource, string(value))
+		return expr.GetAtt(t.MainID, string(value))
 	case services.Text:
 		return string(value)
 	case services.Pattern:
@@ -68,9 +67,9 @@ func expandPattern(t *draft.Template, pattern, identifier string) any {
 		case variable == "URLSuffix":
 			return expr.URLSuffix
 		case strings.EqualFold(variable, identifier):
-			return expr.Ref(stored.MainResource)
+			return expr.Ref(t.MainID)
 		case isAttribute:
-			return expr.GetAtt(stored.MainResource, variable)
+			return expr.GetAtt(t.MainID, variable)
 		case field != nil && field.Required && field.Shape.Kind == catalog.String:
 			return t.Property(variable)
 		default:

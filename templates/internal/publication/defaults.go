@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/kustomize"
 	"github.com/cairn-operator/cairn/internal/limits"
@@ -147,4 +149,17 @@ func checkLoginKeys(t *draft.Template, p Publication, problems *problem.List) {
 			}
 		}
 	}
+}
+
+// BlueprintServiceAccount returns the one that a Blueprint's spec.serviceAccount names for an instance, or nil.
+func BlueprintServiceAccount(t *draft.Template, written, field string, problems *problem.List) *ServiceAccount {
+	if written == "" {
+		return nil
+	}
+	before := len(*problems)
+	name := filler{t.Scope, problems}.name(written, field)
+	if len(*problems) == before {
+		builder{Template: t, problems: problems}.refuseAll(field, validation.IsDNS1123Subdomain(name))
+	}
+	return &ServiceAccount{Name: name}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cairn-operator/cairn/internal/limits"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/outputs"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
@@ -71,7 +72,9 @@ func (p Publication) ConfigMapData(c Contents) (map[string]string, error) {
 	data := make(map[string]string, len(c.Outputs))
 	// In order, since two outputs of an observed stack may give one key.
 	for _, key := range expr.SortedKeys(c.Outputs) {
-		data[outputs.EnvName(key)] = c.Outputs[key]
+		if !stored.IsAccessOutput(key) {
+			data[outputs.EnvName(key)] = c.Outputs[key]
+		}
 	}
 	own, err := p.fillData(p.ConfigMap, c, func(ref reference.Reference) (string, error) { return c.output(ref.Key) })
 	maps.Copy(data, own)

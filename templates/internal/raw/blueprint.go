@@ -25,9 +25,12 @@ type Blueprint struct {
 	// Revision is a digest of all that instances take from the Blueprint.
 	Revision string
 
-	text          string
-	template      *source.Template
-	secretOutputs []string
+	text           string
+	template       *source.Template
+	secretOutputs  []string
+	access         v1alpha1.BlueprintAccess
+	offered        map[string]string
+	serviceAccount string
 	// values are the fixed parameters', by name. open are the other parameters, which instances set.
 	values  map[string]any
 	open    []source.Parameter
@@ -44,6 +47,18 @@ func SecretOutputs(bp *Blueprint) []string {
 
 // DefaultOutputs returns a Blueprint's spec.outputs.
 func DefaultOutputs(bp *Blueprint) v1alpha1.Outputs { return bp.outputs }
+
+// ServiceAccount returns a Blueprint's spec.serviceAccount.
+func ServiceAccount(bp *Blueprint) string { return bp.serviceAccount }
+
+// Access returns a Blueprint's spec.access.
+func Access(bp *Blueprint) v1alpha1.BlueprintAccess { return bp.access }
+
+// SetOffered finishes the parsing of a Blueprint, once its spec.access has been checked.
+func SetOffered(bp *Blueprint, outputs map[string]string) { bp.offered = outputs }
+
+// Offered returns the outputs that an instance with every resource has for grants. The caller must not change them.
+func (bp *Blueprint) Offered() map[string]string { return bp.offered }
 
 // IsSecretOutput reports whether an instance's output, by its key in status, is the ARN of a secret that its stack made.
 func (bp *Blueprint) IsSecretOutput(key string) bool {
@@ -94,6 +109,7 @@ func ParseBlueprint(spec v1alpha1.BlueprintSpec) (*Blueprint, error) {
 	}
 	return &Blueprint{
 		Kind: spec.Kind, Revision: stored.RevisionID(spec), text: spec.Template, template: template, secretOutputs: spec.SecretOutputs,
+		access: spec.Access, serviceAccount: spec.ServiceAccount,
 		values: values, outputs: spec.Outputs,
 		open: slices.DeleteFunc(slices.Clone(template.Parameters), func(p source.Parameter) bool { return values[p.Name] != nil }),
 	}, nil

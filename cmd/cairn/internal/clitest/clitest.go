@@ -114,6 +114,9 @@ func Deploy(t *testing.T, manifests string) *Cluster {
 				outputs[key] = "arn:aws:sqs:eu-west-1:123456789012:" + o.Name
 			}
 		}
+		for key, value := range o.Rendered.Offered() {
+			outputs[key] = cmp.Or(value, o.Name+"-"+key)
+		}
 		outputs["arn"] = "arn:aws:test:eu-west-1:123456789012:" + o.Name
 		if strings.HasPrefix(o.Kind, "MSK") {
 			// A grant takes this one apart.

@@ -220,11 +220,24 @@ func (r *rebuilder) deploymentOf(candidate *unrender.Manifest, place templates.P
 				// Attaching a policy needs the role to be in this AWS account. It was when the stack was deployed.
 				return place.AccountID
 			}
+			if !found && need.Reference.Source == reference.AccountValue {
+				// A Blueprint's values name it, and the stack has only the result.
+				return r.accountValue(loaded.Objects[0].Resource, need.Reference.Key)
+			}
 			return value
 		},
 		Unknown: func(need templates.Need) bool { return need.Reference.Source == reference.Secret },
 		Seal:    func(string) string { return "unknown" },
 	})
+}
+
+// accountValue is empty for an Account that cannot be read.
+func (r *rebuilder) accountValue(object *v1alpha1.Resource, key string) string {
+	namespace, _ := r.cluster.Namespace(object.Namespace)
+	if account, _ := r.cluster.Account(resolve.AccountName(object, namespace)); account != nil && account.Spec != nil {
+		return account.Spec.Values[key]
+	}
+	return ""
 }
 
 // riskOf describes how a change could alter the resource. It ignores a secret that can be updated in place, which

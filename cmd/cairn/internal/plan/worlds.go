@@ -13,6 +13,7 @@ import (
 	"github.com/cairn-operator/cairn/internal/kustomize"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/services"
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
 	"github.com/cairn-operator/cairn/templates/reference"
 )
@@ -123,8 +124,8 @@ func (p *planner) renewsOutput(key id, output string) bool {
 		return false
 	}
 	_, has := current.Status.Outputs[output]
-	// Any update of the stack has the operator ask the service again.
-	reread := resolve.ServiceReadOf(current).Has(output)
+	// Any update of the stack has the operator ask the service again, and may change what grants on an instance reach.
+	reread := resolve.ServiceReadOf(current).Has(output) || output == stored.AccessOutputs
 	return e.renewsOutputs() || slices.Contains(e.newOutputs, output) ||
 		e.outputs != nil && (reread || has != slices.Contains(e.outputs, output))
 }
