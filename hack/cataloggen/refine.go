@@ -15,7 +15,7 @@ func refine(r *resource, s *schema) {
 			refineField(f, m.formsOf[f], s)
 		}
 	}
-	for _, pointer := range s.WriteOnlyProperties {
+	for _, pointer := range slices.Concat(s.WriteOnlyProperties, newerWriteOnly[r.AWSType]) {
 		if at := locate(r, splitPointer(pointer)); at.field != nil {
 			at.field.WriteOnly = true
 		}

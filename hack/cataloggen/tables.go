@@ -109,6 +109,11 @@ func mendField(r *resource, table map[string]string, change func(*field)) error 
 	return nil
 }
 
+// newerWriteOnly are write-only in schemas newer than cfn-lint's, which is from before the type had a read handler.
+var newerWriteOnly = map[string][]string{
+	"AWS::CertificateManager::Certificate": {"/properties/DomainValidationOptions/*/HostedZoneId", "/properties/ValidationMethod"},
+}
+
 // omittedProperties are in a type's schema but not in the specification, which
 // has a definition of the same name for a sibling type.
 var omittedProperties = map[string]string{
