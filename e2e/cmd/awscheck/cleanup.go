@@ -17,13 +17,14 @@ import (
 )
 
 const (
-	queueType  = "AWS::SQS::Queue"
-	topicType  = "AWS::SNS::Topic"
-	bucketType = "AWS::S3::Bucket"
+	queueType    = "AWS::SQS::Queue"
+	topicType    = "AWS::SNS::Topic"
+	bucketType   = "AWS::S3::Bucket"
+	functionType = "AWS::Lambda::Function"
 )
 
 // identifiers has, for each type that a run retains, the name under which an import takes its physical ID.
-var identifiers = map[string]string{queueType: "QueueUrl", topicType: "TopicArn", bucketType: "BucketName"}
+var identifiers = map[string]string{queueType: "QueueUrl", topicType: "TopicArn", bucketType: "BucketName", functionType: "FunctionName"}
 
 var alreadyGone = regexp.MustCompile(`(?i)not found|does not exist`)
 
@@ -147,19 +148,32 @@ func (c *cloud) retained(ctx context.Context, stacks ...*types.Stack) ([]resourc
 
 // importInto adds resources to a placeholder stack, so that deleting the stack deletes them.
 func (c *cloud) importInto(ctx context.Context, holder *types.Stack, resources ...resource) error {
-	in := &cloudformation.CreateChangeSetInput{
-		StackName: holder.StackId, ChangeSetName: new("import"), ChangeSetType: types.ChangeSetTypeImport,
-	}
 	members := placeholder
+	var imports []types.ResourceToImport
 	for i, r := range resources {
 		logicalID := fmt.Sprint("Imported", i)
-		members += fmt.Sprintf(`, %q: {"Type": %q, "DeletionPolicy": "Delete"}`, logicalID, r.awsType)
-		in.ResourcesToImport = append(in.ResourcesToImport, types.ResourceToImport{
+		members += fmt.Sprintf(`, %q: {"Type": %q, "DeletionPolicy": "Delete"%s}`, logicalID, r.awsType, c.standIns(r))
+		imports = append(imports, types.ResourceToImport{
 			LogicalResourceId: &logicalID, ResourceType: &r.awsType, ResourceIdentifier: map[string]string{identifiers[r.awsType]: r.id},
 		})
 	}
-	in.TemplateBody = template(members, "")
-	set, err := c.preview(ctx, in)
+	return c.importAs(ctx, holder, template(members, ""), imports...)
+}
+
+// standIns are the properties without which an import's template is refused. They need not be true of what is only to be deleted.
+func (c *cloud) standIns(r resource) string {
+	if r.awsType != functionType {
+		return ""
+	}
+	return fmt.Sprintf(`, "Properties": {"FunctionName": %q, "Role": {"Fn::Sub": "arn:${AWS::Partition}:iam::${AWS::AccountId}:role/%s"},
+		"Runtime": "python3.13", "Handler": "index.run", "Code": {"ZipFile": "pass"}}`, r.id, c.run)
+}
+
+func (c *cloud) importAs(ctx context.Context, holder *types.Stack, body *string, imports ...types.ResourceToImport) error {
+	set, err := c.preview(ctx, &cloudformation.CreateChangeSetInput{
+		StackName: holder.StackId, ChangeSetName: new("import"), ChangeSetType: types.ChangeSetTypeImport,
+		TemplateBody: body, ResourcesToImport: imports,
+	})
 	if err != nil {
 		return err
 	}

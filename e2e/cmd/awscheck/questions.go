@@ -62,6 +62,7 @@ func questions(lifecyclePassed bool) []question {
 		{"A role that was never made", "the service role from cairn bootstrap can roll its stack back", checkRoleNeverMade},
 		{"Public parameters", "the service role from cairn bootstrap reads them by an ARN that has no account", checkPublicParameter},
 		{"Withheld actions", "a user pool's client and an EKS cluster deploy without those that their handlers declare", checkWithheldActions},
+		{"Importing a function", "AWS takes one with empty Code, and an update then sends the code", checkFunctionImport},
 		{"Senders", "a rule invokes a function that allows rule/*, and does not meet a topic's condition", checkSenders},
 		{"Brokers", "the operator's role can read an MSK cluster's, as lists of HOST:PORT", checkBrokers},
 		// These five are in the order of their database's life.
