@@ -30,6 +30,8 @@ type Finding struct {
 	Message string
 	// Never is true if no later AWS could take it, such as a broken name or grammar. A list of values may grow.
 	Never bool
+	// OfKey is true if the last step of Path is what is wrong, whatever its value.
+	OfKey bool
 }
 
 // Options says how findings are worded.

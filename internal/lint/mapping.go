@@ -76,7 +76,7 @@ func (c *checker) key(at *place, rule *constraint) {
 		return
 	}
 	for _, finding := range c.try(at, at.step, rule).findings {
-		c.report(at, "the key %s", finding.Message)
+		c.add(Finding{Path: at.path(), Message: "the key " + finding.Message, OfKey: true})
 	}
 }
 

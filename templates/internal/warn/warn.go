@@ -207,6 +207,10 @@ func (c *checker) checkResource(logicalID string, r *reader, preface string) {
 	for _, f := range lint.Resource(awsType, properties, lint.Options{SpecNames: c.Main != nil && !c.IsCompanion(logicalID)}) {
 		c.findings++
 		at := r.trace(written, f.Path)
+		if f.OfKey && len(at.steps) == len(f.Path) {
+			// The key is written there, so whatever gives its value is not to blame.
+			at.value = nil
+		}
 		// A Blueprint's author can name only the template's field, though an instance's property is blamed.
 		if IsIgnored(templateField(logicalID, at), c.ignored) {
 			continue

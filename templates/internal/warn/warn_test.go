@@ -171,3 +171,15 @@ func TestANameThatTheStacksNameMakesTooLongIsWarnedOf(t *testing.T) {
 	assert.Empty(t, warningsOf(adopting))
 	assert.Empty(t, ofBlueprint(t, template))
 }
+
+func TestABadKeyIsNotBlamedOnItsValue(t *testing.T) {
+	s := fixture.Given(t, "LambdaFunction", `
+properties:
+  role: arn:aws:iam::123456789012:role/app
+  code: {s3Bucket: code, s3Key: app.zip}
+  runtime: python3.13
+  handler: index.run
+  environment: {variables: {AWS_REGION: $(ConfigMap/c/k)}}`)
+	w := only(t, warningsOf(s.Where("$(ConfigMap/c/k)", "a")), "spec.properties.environment.variables.AWS_REGION", "the key is reserved")
+	assert.NotContains(t, w.Message, "ConfigMap")
+}
