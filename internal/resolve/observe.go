@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates"
@@ -111,6 +112,22 @@ func (r *resolver) checkMakersShare(referent *v1alpha1.Resource, field string) (
 
 // NotSharedWith is the obstacle to what MaySee refuses. Which namespace made it is not the observer's business.
 func NotSharedWith(namespace, field string) Obstacles {
-	return Obstacles{*notAllowed(field, "another namespace of this cluster made this, and does not share it; "+
-		"its owner can add %s to its object's spec.sharedWith", namespace).because(NotShared)}
+	return Obstacles{*notAllowed(field, "another namespace of this cluster made or adopted this, and does not share it; "+
+		"its owner can add %s to its object's spec.sharedWith, and must apply that object again if it was deleted",
+		namespace).because(NotShared)}
+}
+
+// CutsOff reports whether another object observes the resource that this one imports, and may no longer once that has its tags.
+func CutsOff(object *v1alpha1.Resource, placement *Placement, identifier string, other *v1alpha1.Resource) bool {
+	seen := other.Status.Observed
+	return seen != nil && other.Kind == object.Kind && seen.Identifier == identifier && seen.AccountID == placement.AccountID &&
+		(seen.Region == placement.Region || IsGlobal(object.Kind)) &&
+		other.Namespace != object.Namespace && !templates.SharedWith(object, other.Namespace)
+}
+
+// IsGlobal is true of a kind whose resources have the same identifier in every region.
+func IsGlobal(kind string) bool {
+	entry, _ := catalog.Find(kind)
+	t, found := catalog.ByType(entry.Type)
+	return found && t.ARNTemplate != "" && !strings.Contains(t.ARNTemplate, "${Region}")
 }

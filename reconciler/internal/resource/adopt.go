@@ -81,6 +81,7 @@ func importResource(p *pass) (result, error) {
 
 func executeImport(_ context.Context, p *pass, _ cloud, _ *cfn.ChangeSet) (result, error) {
 	warnOfWriteOnly(p)
+	warnOfObservers(p)
 	p.memo.held.importing = identifierToImport(p)
 	operation := v1alpha1.Operation{Type: v1alpha1.OperationImport, Fingerprint: stored.FingerprintImported, References: p.dependencies}
 	return begin(p, operation, func(ctx context.Context, aws cloud, token string) error { return executeChangeSet(ctx, p, aws, token) }), nil

@@ -24,7 +24,8 @@ func awaitApproval(p *pass) (result, error) {
 			"%sTo make a new, empty one: %s", loss, restoreAdvice(p), command), nil
 	}
 	if err := approval.CheckPossible(plan.Changes); err != nil {
-		return stalled(v1alpha1.ReasonInvalidSpec, "this update cannot succeed, and was not sent: %v. Or undo the edit", err), nil
+		return stalled(v1alpha1.ReasonInvalidSpec, "this update cannot succeed, and was not sent. To keep the resource, undo the edit: %v",
+			err), nil
 	}
 	where := "See status.plan"
 	if slices.ContainsFunc(plan.Changes, diff.IsCut) {

@@ -24,7 +24,10 @@ import (
 	"github.com/cairn-operator/cairn/templates"
 )
 
-const eventWriteOnly = "WriteOnlyUnchecked"
+const (
+	eventWriteOnly         = "WriteOnlyUnchecked"
+	eventObservedElsewhere = "ObservedElsewhere"
+)
 
 // unreadBecause keeps AWS's words out of a plan, whose ID must not change with them.
 var unreadBecause = map[cfn.Class]string{
@@ -78,7 +81,8 @@ func checkExisting(ctx context.Context, p *pass, aws cloud) (result, error) {
 	p.status.Plan = nil
 	if change := p.finding.Change; refusal == cfn.NotFound {
 		noteFailure(p, v1alpha1.OperationImport, p.facts.Inputs, "",
-			fmt.Sprintf("the %s %s was not found in %s, so it cannot be imported", change.Type, change.ID, p.placement.Region))
+			fmt.Sprintf("the %s %s was not found in %s, so it cannot be imported. Check spec.region, and the identifier's form: "+
+				"cairn import --kind %s writes it", change.Type, change.ID, p.placement.Region, p.id.Kind))
 		return localStep(backOff), nil
 	}
 	digest := findingDigest(p)
@@ -96,6 +100,19 @@ func warnOfWriteOnly(p *pass) {
 		p.announce(report.Event{
 			Reason:  eventWriteOnly,
 			Message: "AWS does not return " + report.Few(names) + ", so the import takes the spec's word for it, and sends only a later change",
+		})
+	}
+}
+
+// warnOfObservers does not hold the import back, or any namespace could block one by observing. It names no namespace.
+func warnOfObservers(p *pass) {
+	cutOff := func(other *v1alpha1.Resource) bool {
+		return resolve.CutsOff(p.object, p.placement, p.finding.Change.ID, other)
+	}
+	if len(p.world.Search(cutOff)) > 0 {
+		p.announce(report.Event{
+			Warning: true, Reason: eventObservedElsewhere,
+			Message: "another namespace observes this resource, and its object turns NotAllowed unless spec.sharedWith names that namespace",
 		})
 	}
 }

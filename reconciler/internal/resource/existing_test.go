@@ -472,3 +472,39 @@ func TestReadyDoubtsAnUnreadResourceUntilADriftCheckFindsNothing(t *testing.T) {
 		require.Equal(b, timeout == 5, strings.Contains(s.ready().Message, "AWS runs this spec"), s.ready().Message)
 	})
 }
+
+func TestACertificateMatchesThoughAWSHidesHowItWasValidated(t *testing.T) {
+	const certificateType = "AWS::CertificateManager::Certificate"
+	each(t, map[string]string{
+		"left out":      "",
+		"the method":    "validationMethod: DNS",
+		"with its zone": "validationMethod: DNS, domainValidationOptions: [{domainName: a.example.test, hostedZoneId: Z1}]",
+	}, func(b *bench, hidden string) {
+		made := b.existing(certificateType, `{"DomainName": "a.example.test", "ValidationMethod": "DNS",
+			"DomainValidationOptions": [{"DomainName": "a.example.test", "HostedZoneId": "Z1"}]}`)
+		read, err := b.session.ReadResource(b.Context(), certificateType, made.ID)
+		require.NoError(b, err)
+		require.NotRegexp(b, "ValidationMethod|HostedZoneId", fmt.Sprint(read.Properties))
+
+		s := b.apply("CertificateManagerCertificate", "site",
+			fmt.Sprintf("{adopt: {identifier: {certificateArn: %q}}, properties: {domainName: a.example.test, %s}}", made.ID, hidden))
+		s.untilReady().runFor(time.Minute)
+		require.Equal(b, made.ID, s.status().Outputs["id"])
+		require.Equal(b, "DNS", b.liveValue(certificateType, "ValidationMethod"))
+		require.False(b, s.is(v1alpha1.ConditionDrifted))
+	})
+}
+
+func TestAnImportTellsOfTheObserversThatItCutsOff(t *testing.T) {
+	for sharedWith, told := range map[string]int{"": 1, "bank": 0} {
+		observing(t, func(b *bench) {
+			b.slowQueue()
+			observes := `{observe: {identifier: {queueUrl: "` + oldQueueURL + `"}}}`
+			b.applyInBank("SQSQueue", "theirs", observes).untilReady()
+			b.apply("SQSQueue", "ours", observes).untilReady()
+			s := b.queue(adoptsOldQueue("sharedWith: [" + sharedWith + "], properties: {visibilityTimeout: 5, delaySeconds: 9}")).untilReady()
+			require.Len(b, s.told(eventObservedElsewhere), told)
+			require.NotContains(b, fmt.Sprint(s.told(eventObservedElsewhere)), "bank")
+		})
+	}
+}

@@ -209,7 +209,7 @@ func (l *lookout) makersOf(found *templates.Found, since time.Time) ([]resolve.I
 		return makers, nil
 	}
 	regions := []string{p.placement.Region}
-	if t.ARNTemplate != "" && !strings.Contains(t.ARNTemplate, "${Region}") {
+	if resolve.IsGlobal(t.Kind) {
 		regions = append([]string{p.account().Region}, p.account().AllowedRegions...)
 	}
 	for _, region := range regions {

@@ -70,7 +70,11 @@ func takenAdvice(p *pass, cause string) string {
 	if cluster != p.cluster {
 		whose += " of the cluster " + cluster
 	}
-	advice := "It belongs to " + whose + ". Choose another name"
+	remedy := "Choose another name"
+	if adopt := p.object.Spec.Adopt; adopt != nil && len(adopt.Identifier) > 0 && !resolve.HasWorked(p.object) {
+		remedy = "A resource has one owner, so delete this object"
+	}
+	advice := "It belongs to " + whose + ". " + remedy
 	field := resolve.FieldMovedFrom
 	if p.object.Spec.Adopt != nil {
 		field += ", in place of spec.adopt,"

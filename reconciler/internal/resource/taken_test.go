@@ -85,3 +85,16 @@ func TestDroppingAClusterFromARolesTrustIsAPlan(t *testing.T) {
 		s.untilReady()
 	})
 }
+
+func TestASecondImportIsNotToldToChooseAnotherName(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.slowQueue()
+		spec := adoptsOldQueue("properties: {visibilityTimeout: 5, delaySeconds: 9}")
+		b.queue(spec).untilReady()
+		second := b.tasks(spec).until(v1alpha1.ReasonCreateFailed)
+		assert.Contains(b, second.ready().Message, "It belongs to SQSQueue/jobs. A resource has one owner, so delete this object or,")
+		second.delete()
+		second.untilGone()
+		assert.Equal(b, "5", b.liveValue(queueType, "VisibilityTimeout"))
+	})
+}

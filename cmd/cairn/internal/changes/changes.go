@@ -31,7 +31,7 @@ var purposes = map[v1alpha1.PlanPurpose]string{
 	v1alpha1.PlanRecreate:     "makes a new, empty stack in place of one that vanished",
 	v1alpha1.PlanSkipRollback: "finishes a failed rollback without the resources that fail",
 	v1alpha1.PlanAbandon:      "deletes the stack and leaves its remaining resources in AWS",
-	v1alpha1.PlanImport:       "imports a resource that exists, and then resets it to the spec",
+	v1alpha1.PlanImport:       "imports a resource that exists, and then brings it to the spec",
 	v1alpha1.PlanReimport:     "deletes the stack, keeps its resource, and imports that into a new stack",
 	v1alpha1.PlanDelete:       "deletes the stack of a protected object that has been deleted",
 }

@@ -98,10 +98,12 @@ func (o *object) findHidden(shape *catalog.Shape, value any, prefix string) {
 	}
 }
 
-// isBestLeftOut is true of a property that does harm by being added: it replaces the resource, or sets a new secret.
+// isBestLeftOut is true of a property that does harm by being added, since it replaces the resource or sets a new secret, and of
+// one that only directs CloudFormation, of which a resource has no value to lose.
 func isBestLeftOut(t *catalog.Type, field *catalog.Field) bool {
 	secrets := services.Of(t.Type).Secrets
 	endsHere := func(path []string) bool { return path[len(path)-1] == field.Name }
 	return slices.ContainsFunc(secrets.Passwords, endsHere) || slices.Contains(secrets.Renews, field.Name) ||
+		slices.Contains(services.Of(t.Type).Live.Directives, field.Name) ||
 		slices.ContainsFunc(t.ReplacingPaths(), func(p catalog.ReplacingPath) bool { return endsHere(p.Path) })
 }

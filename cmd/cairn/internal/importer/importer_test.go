@@ -478,3 +478,11 @@ func TestAnIDThatIsNotFoundSaysWhatTheKindTakes(t *testing.T) {
 	assert.Contains(t, got.notes, "did not find it in eu-west-1")
 	assert.Contains(t, got.notes, "--id is its QueueUrl")
 }
+
+func TestNobodyIsToldToWriteWhatOnlyDirectsCloudFormation(t *testing.T) {
+	w := newWorld(t)
+	w.add("ECRRepository", `RepositoryName: api`)
+	got := w.run("--kind ECRRepository")
+	assert.Len(t, got.Objects, 1, got.notes)
+	assert.NotContains(t, got.notes, "emptyOnDelete")
+}

@@ -41,7 +41,7 @@ func (p *planner) describe(e *entry, current *v1alpha1.Resource, previous, next 
 		e.Action = unchanged
 		return nil
 	case previous == nil, e.Pending != nil && e.Pending.Purpose == v1alpha1.PlanImport:
-		return describeCreation(e, next)
+		return p.describeCreation(e, next)
 	case previous.Deployment == nil:
 		// What AWS runs is not this spec, and nothing in the cluster says what it is.
 		e.Action = mayReplace
@@ -108,7 +108,7 @@ func noteState(e *entry, current *v1alpha1.Resource) {
 	}
 }
 
-func describeCreation(e *entry, resolution *resolve.Resolution) error {
+func (p *planner) describeCreation(e *entry, resolution *resolve.Resolution) error {
 	comparison, err := resolution.Deployment.Compare(templates.Deployed{Template: "{}"})
 	if err != nil {
 		return err
@@ -117,6 +117,9 @@ func describeCreation(e *entry, resolution *resolve.Resolution) error {
 	e.Changes = changes.Labelled(comparison.Changes, nil, resolution)
 	if e.WaitsForApproval = comparison.EndangersProtected(); e.WaitsForApproval {
 		e.notef("it is made with protect on, by its Account's default, and then waits for approval to turn that off")
+	}
+	if resolution.Rendered.Identifier() != nil {
+		p.describeImport(e, resolution)
 	}
 	object := resolution.Input.Object
 	switch refusal := resolve.CheckAdoption(object, resolution.Placement.Account).Summary(); {

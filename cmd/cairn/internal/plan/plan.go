@@ -64,6 +64,8 @@ type entry struct {
 	Notes   []string       `json:"notes,omitempty"`
 	Error   string         `json:"error,omitempty"`
 
+	// imports is true if the object is created, and its resource exists.
+	imports bool
 	// located is true if Error is among the input's problems, with a file and a line.
 	located bool
 	// unknownAccount names the object's Account if its guards are not known.

@@ -32,8 +32,12 @@ type wording struct {
 	colour              ui.Colour
 }
 
+// importing is a creation to scripts, since the object is new. A person must not take it for a new resource.
+var importing = wording{create, "+", "import", "to import", ui.Green}
+
 var wordings = []wording{
 	{create, "+", "create", "to create", ui.Green},
+	importing,
 	{update, "~", "update", "to update", ui.Yellow},
 	{replace, "!", "replace", "to replace", ui.Red},
 	{mayReplace, "?", "may replace", "that may be replaced", ui.Red},
@@ -45,6 +49,9 @@ var wordings = []wording{
 }
 
 func (e *entry) wording() wording {
+	if e.imports && e.Action == create {
+		return importing
+	}
 	return wordings[slices.IndexFunc(wordings, func(w wording) bool { return w.action == e.Action })]
 }
 
@@ -90,7 +97,7 @@ func few(names []string) string {
 func (r report) summary() string {
 	var parts []string
 	for _, w := range wordings {
-		if n := r.count(func(e *entry) bool { return e.Action == w.action }); n > 0 {
+		if n := r.count(func(e *entry) bool { return e.wording() == w }); n > 0 {
 			parts = append(parts, fmt.Sprint(n, " ", w.counted))
 		}
 	}
