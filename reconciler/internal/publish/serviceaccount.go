@@ -61,7 +61,11 @@ func (p *Publisher) Bind(ctx context.Context, role *v1alpha1.Resource, binding B
 		}
 		err = p.bindExisting(ctx, live, role, binding)
 	}
-	return bound, judgeWrite("spec.assumedBy.serviceAccount", "ServiceAccount", binding.Name, err)
+	field := "spec.assumedBy.serviceAccount"
+	if role.GroupVersionKind().Group == v1alpha1.BlueprintGroup {
+		field = "blueprint.serviceAccount"
+	}
+	return bound, judgeWrite(field, "ServiceAccount", binding.Name, err)
 }
 
 func (p *Publisher) createServiceAccount(ctx context.Context, role *v1alpha1.Resource, binding Binding) error {
