@@ -45,7 +45,7 @@ func TestBlueprintEditsThatMeetAnInstancesEdit(t *testing.T) {
 		assertDelayStays(t, e, "CrossLane")
 	})
 
-	e.Run(t, "an instance that is invalid does not count as updated", func(t *testing.T, e *harness.Env) {
+	e.Run(t, "an instance that is invalid is named, and still counts for what its stack runs", func(t *testing.T, e *harness.Env) {
 		e.ServeBlueprint("KeyedLane", harness.QueueTemplate("Key: {Type: String}", "KmsMasterKeyId: !Ref Key"), "")
 		for _, name := range []string{"good", "bad"} {
 			e.Create("KeyedLane", name, "properties: {key: alias/lane}")
@@ -53,11 +53,10 @@ func TestBlueprintEditsThatMeetAnInstancesEdit(t *testing.T) {
 		e.WaitMessage("Blueprint", "keyedlane", "2 of 2")
 		e.Patch("KeyedLane", "bad", "spec: {properties: {key: $(aws:nothing)}}")
 		e.WaitReason("KeyedLane", "bad", v1alpha1.ReasonInvalidSpec)
-		e.WaitMessage("Blueprint", "keyedlane", "1 of 2")
-		assert.EqualValues(t, 1, e.Blueprint("keyedlane").Status.Updated)
+		e.WaitMessage("Blueprint", "keyedlane", "2 of 2", "1 with troubles of their own ("+e.Namespace+"/bad)")
 
 		e.Patch("KeyedLane", "bad", "spec: {properties: {key: alias/lane}}")
-		e.WaitMessage("Blueprint", "keyedlane", "2 of 2")
+		e.Eventually("nothing to be pending", func() bool { return len(e.Blueprint("keyedlane").Status.Pending) == 0 })
 	})
 }
 

@@ -131,7 +131,7 @@ Outputs: {Bucket: {Value: !Ref Bucket}}
 	const withoutBucket = "Parameters: {Name: {Type: String}}\nResources: {Queue: {Type: 'AWS::SQS::Queue'}}"
 	for _, edit := range []string{strings.Replace(template, "-data", "-files", 1), withoutBucket} {
 		e.EditBlueprint("store", edit)
-		e.WaitMessage("Blueprint", "store", e.Namespace+"/files wait")
+		e.WaitMessage("Blueprint", "store", "awaiting approval ("+e.Namespace+"/files)")
 		plan = e.Wait("Store", "files", "awaiting the approval of this edit", func(r *v1alpha1.Resource) bool {
 			return harness.Reason(r) == v1alpha1.ReasonAwaitingApproval && r.Status.Plan != nil && r.Status.Plan.ID != plan.ID
 		}).Status.Plan

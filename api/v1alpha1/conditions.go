@@ -9,6 +9,10 @@ const (
 	ConditionWarnings    = "Warnings"
 )
 
+// ConditionUpdatePending is present while spec.rollout keeps a Blueprint's latest revision from an instance. Its reason is
+// WaitingForTurn or RolloutPaused.
+const ConditionUpdatePending = "UpdatePending"
+
 // Reasons of Ready while all is well or Cairn is at work.
 const (
 	ReasonAvailable           = "Available"
@@ -56,6 +60,9 @@ const (
 	ReasonRollingOut    = "RollingOut"
 	ReasonRolloutFailed = "RolloutFailed"
 )
+
+// ReasonRolloutPaused is Ready's reason on a Blueprint whose pause keeps an edit from instances. Ready is then true.
+const ReasonRolloutPaused = "RolloutPaused"
 
 // ReasonLikelyMistake is the reason of Warnings, and of Ready on a Blueprint whose edit is held back for one.
 const ReasonLikelyMistake = "LikelyMistake"

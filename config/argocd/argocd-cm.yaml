@@ -22,7 +22,7 @@ data:
         end
 
         local health = "Progressing"
-        if ready.reason == "Suspended" or ready.reason == "AwaitingApproval" then
+        if ready.reason == "Suspended" or ready.reason == "AwaitingApproval" or ready.reason == "RolloutPaused" then
           health = "Suspended"
         elseif conditions.Stalled ~= nil and conditions.Stalled.status == "True" then
           health = "Degraded"

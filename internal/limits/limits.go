@@ -22,8 +22,9 @@ const (
 	// TemplateSpecBytes bounds the spec of a Stack or a Blueprint: a template, and room for the rest.
 	TemplateSpecBytes = TemplateBytes + 128<<10
 	// Revisions bounds those that are opened from a Blueprint's status, where a kilobyte of gzip may hold a whole template.
-	// Cairn stores half as many.
 	Revisions = 16
+	// KeptRevisions keeps a Blueprint's status within etcd's limit on one object.
+	KeptRevisions = 8
 	// SmallSpecBytes is no limit. A longer spec deploys only through an Account's templateBucket, or is mostly comments,
 	// so it is rare and not worth holding in memory.
 	SmallSpecBytes = 64 << 10

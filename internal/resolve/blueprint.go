@@ -21,13 +21,18 @@ type Blueprint struct {
 	IgnoredWarnings string
 	// HasTurn reports whether an instance may move to Latest now. If it is nil, all may.
 	HasTurn func(ID) bool
+	// Rollout is nil without spec.rollout.
+	Rollout *Rollout
+	// Stable is the ID of the revision that a new instance gets until Rollout reaches its wave.
+	Stable string
 }
 
 // ReadBlueprint opens the revisions in a Blueprint's status, and reuses those that are already parsed. It leaves out any
 // that cannot be read, and its error names them. Latest is nil if no revision has been accepted.
 func ReadBlueprint(blueprint *v1alpha1.Blueprint, parsed map[string]*templates.Blueprint) (*Blueprint, error) {
-	read := &Blueprint{Name: blueprint.Name, Revisions: map[string]*templates.Blueprint{}}
+	read := &Blueprint{Name: blueprint.Name, Stable: blueprint.Status.StableRevision, Revisions: map[string]*templates.Blueprint{}}
 	read.IgnoredWarnings = blueprint.Annotations[v1alpha1.AnnotationIgnoreWarnings]
+	read.Rollout, _ = ReadRollout(blueprint) // Whoever checks the spec reports what is wrong with it.
 	var failures []error
 	for i, packed := range blueprint.Status.Revisions {
 		if i == limits.Revisions {
@@ -96,13 +101,3 @@ func (b *Blueprint) followedBy(instance *v1alpha1.Resource) *templates.Blueprint
 	}
 	return b.Latest
 }
-
-// holdsBack is true for an instance whose stack works, runs another revision, and has not had its turn.
-func (b *Blueprint) holdsBack(instance *v1alpha1.Resource) bool {
-	follows := instance.Status.Blueprint
-	behind := follows != nil && follows.AppliedRevision != "" && follows.Revision != b.Latest.Revision
-	return behind && !b.Admits(IDOf(instance))
-}
-
-// Admits reports whether it is an instance's turn in the rollout.
-func (b *Blueprint) Admits(instance ID) bool { return b.HasTurn == nil || b.HasTurn(instance) }

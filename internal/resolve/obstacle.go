@@ -54,7 +54,8 @@ const (
 
 // Waits is true if the obstacle can go with no edit to the object.
 func (o Obstacle) Waits() bool {
-	return o.Reason == v1alpha1.ReasonWaitingForAccount || o.Reason == v1alpha1.ReasonWaitingForReference
+	return o.Reason == v1alpha1.ReasonWaitingForAccount || o.Reason == v1alpha1.ReasonWaitingForReference ||
+		o.Reason == v1alpha1.ReasonWaitingForTurn
 }
 
 // String returns the field and the message.

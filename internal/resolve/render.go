@@ -3,6 +3,8 @@ package resolve
 import (
 	"errors"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/templates"
@@ -58,9 +60,15 @@ func (r *resolver) renderInstance() error {
 		r.Obstacles.add(waiting("", "waiting for a Blueprint that serves the kind %s", r.Object.Kind).because(NoBlueprint))
 		return nil
 	}
-	revision := blueprint.Latest
-	if blueprint.holdsBack(r.Object) {
-		revision = blueprint.Revisions[r.Object.Status.Blueprint.Revision]
+	var namespace *metav1.ObjectMeta
+	if blueprint.Rollout.Waves() > 1 {
+		if namespace, err = r.world.Namespace(r.Object.Namespace); err != nil && !errors.Is(err, ErrUnknown) {
+			return err
+		}
+	}
+	revision := blueprint.revisionFor(r.Object, namespace)
+	if revision != blueprint.Latest {
+		r.Delay = blueprint.DelayIn(namespace)
 	}
 	if revision == nil {
 		r.Obstacles.add(waiting("", "waiting for its turn to take revision %s, "+
@@ -69,10 +77,15 @@ func (r *resolver) renderInstance() error {
 	}
 	r.Rendered, err = blueprint.Render(r.Input, revision)
 	if err != nil && revision != blueprint.Latest {
-		// A spec that fits only the latest revision has asked for it.
-		if rendered, latestErr := blueprint.Render(r.Input, blueprint.Latest); latestErr == nil {
-			r.Rendered, err = rendered, nil
-			revision = blueprint.Latest
+		// A spec that fits only the latest revision has asked for it, which is no way past a wave or a pause.
+		switch rendered, latestErr := blueprint.Render(r.Input, blueprint.Latest); {
+		case latestErr != nil:
+		case r.Delay != nil && !blueprint.hasTakenValue(r.Object, revision):
+			r.Obstacles.add(obstacle(v1alpha1.ReasonWaitingForTurn, "", "the spec does not fit revision %s, and waits (%v): %s",
+				revision.Revision, err, r.Delay.Message))
+			err = nil
+		default:
+			r.Rendered, r.Delay, revision, err = rendered, nil, blueprint.Latest, nil
 		}
 	}
 	r.Revision, r.Input.Blueprint = revision.Revision, revision

@@ -34,6 +34,8 @@ type Resolution struct {
 	Rendered *templates.Rendered
 	// Revision is the one that an instance is to follow. It is empty if that cannot be said.
 	Revision string
+	// Delay is set if spec.rollout keeps a later revision from the instance.
+	Delay *Delay
 	// Dependencies must be deployed before this object, and must outlive it.
 	Dependencies []ID
 	Values       Values

@@ -32,6 +32,8 @@ var errNotEstablished = errors.New("the CRD is not established yet")
 func (c *Controller) accept(ctx context.Context, blueprint *v1alpha1.Blueprint, e *entry) (refusal *report.Outcome, err error) {
 	if problem := wire.Refusal(blueprint); problem != nil {
 		refusal = invalid("%s", problem)
+	} else if _, problems := resolve.ReadRollout(blueprint); problems != nil {
+		refusal = invalid("%v", problems)
 	} else if stored.RevisionID(blueprint.Spec) != e.latestID() {
 		if refusal, err = c.tryRevision(ctx, blueprint, e); err != nil {
 			return nil, err
@@ -69,6 +71,9 @@ func (c *Controller) tryRevision(ctx context.Context, blueprint *v1alpha1.Bluepr
 	}
 	if refusal := c.checkWarnings(e, next); refusal != nil {
 		return refusal, nil
+	}
+	if full := e.CheckRoom(next, c.instances(e.kind)); full != nil {
+		return invalid("spec.template: %v", full), nil
 	}
 	live, err := c.CRDs.Get(ctx, crds.BlueprintCRD(e.kind))
 	if err != nil {

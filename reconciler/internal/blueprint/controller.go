@@ -2,6 +2,7 @@
 package blueprint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,10 +12,13 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
+	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/account"
 	"github.com/cairn-operator/cairn/reconciler/internal/clusterscoped"
 	"github.com/cairn-operator/cairn/reconciler/internal/pace"
@@ -54,6 +58,8 @@ func (c *Controller) AddTo(mgr manager.Manager, reporter report.Reporter, scale 
 	return builder.ControllerManagedBy(mgr).
 		For(c.New()).
 		WatchesRawSource(&c.Registry.queue).
+		Watches(store.NamespaceMetadata(), handler.EnqueueRequestsFromMapFunc(c.Registry.withWaves),
+			builder.WithPredicates(predicate.LabelChangedPredicate{})).
 		Complete(&clusterscoped.Reconciler[*v1alpha1.Blueprint]{
 			Kind: v1alpha1.KindBlueprint, Rules: c, Client: mgr.GetClient(), Reporter: reporter, Scale: scale, Started: started,
 		})
@@ -106,6 +112,10 @@ func (c *Controller) Sync(ctx context.Context, blueprint *v1alpha1.Blueprint) (c
 		// A rollout that saw no instances would drop the revisions that they follow.
 		err = fmt.Errorf("listing the objects of the kind %s: %w", e.kind, state.Failure)
 	}
+	outcome := refusal
+	if err == nil && e.Latest != nil {
+		outcome, err = c.rollOut(ctx, blueprint, &e, refusal)
+	}
 	if errors.Is(err, errNotEstablished) {
 		return clusterscoped.Result{Again: shortly}, nil
 	} else if err != nil {
@@ -114,21 +124,42 @@ func (c *Controller) Sync(ctx context.Context, blueprint *v1alpha1.Blueprint) (c
 		c.Registry.set(e.name, saved)
 		return clusterscoped.Result{}, err
 	}
-	outcome := refusal
-	if e.Latest != nil {
-		warnings := e.served.warningsOf(e.Latest, e.IgnoredWarnings)
-		report.SetWarnings(&blueprint.Status.Conditions, blueprint.Generation, warnings)
-		outcome, e.admitted = rollOut(blueprint, c.instances(e.kind), e.admitted, isDoubtful(warnings))
-		if refusal != nil {
-			refusal.Message += ". The last good revision is still served"
-			outcome = refusal
-		}
-	}
 	if unreadable != nil {
 		outcome.Message += fmt.Sprintf(" (%v)", unreadable)
 	}
 	// No instance may follow a revision that a restart would not know.
 	return clusterscoped.Result{Outcome: outcome, Saved: func() { c.Registry.set(e.name, e) }}, nil
+}
+
+// rollOut brings a Blueprint's status up to date with its instances, and the entry with whose turn it is.
+func (c *Controller) rollOut(
+	ctx context.Context, blueprint *v1alpha1.Blueprint, e *entry, refusal *report.Outcome,
+) (*report.Outcome, error) {
+	status, instances := &blueprint.Status, c.instances(e.kind)
+	waves, err := c.wavesOf(ctx, e.Rollout, instances)
+	if err != nil {
+		return nil, err
+	}
+	warnings := e.served.warningsOf(e.Latest, e.IgnoredWarnings)
+	report.SetWarnings(&status.Conditions, blueprint.Generation, warnings)
+	r := nextForRollout(facts{
+		revision: status.Revision, rules: e.Rollout, instances: instances, waves: waves, admitted: e.admitted,
+		atOnce: int(cmp.Or(blueprint.Spec.MaxConcurrentUpdates, defaultConcurrentUpdates)), doubtful: isDoubtful(warnings),
+		// An edit that mends the template and ends a pause must not, if it is refused, let the old template go on.
+		halted: refusal != nil && (e.Rollout != nil || wire.Refusal(blueprint) != nil),
+	})
+	r.describe(status)
+	e.admitted, e.Stable = r.turns, status.StableRevision
+	e.Rollout, _ = resolve.ReadRollout(blueprint) // A problem is in the refusal.
+	status.Revisions = r.kept(*status, e.Needed(e.Latest, instances))
+	if refusal == nil {
+		return r.outcome(e.kind, *status), nil
+	}
+	refusal.Message += ". The last good revision is still served"
+	if r.halted && !r.finished {
+		refusal.Message += ", but its rollout waits until this is mended"
+	}
+	return refusal, nil
 }
 
 // load builds an entry from the Blueprint's status. Its error names the revisions that it had to leave out.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -128,6 +129,7 @@ func (r *Registry) set(name string, e entry) {
 	r.mutex.Unlock()
 
 	if old.kind != e.kind || old.latestID() != e.latestID() || old.IgnoredWarnings != e.IgnoredWarnings ||
+		!reflect.DeepEqual(old.Rollout, e.Rollout) || e.Rollout != nil && old.Stable != e.Stable ||
 		!sets.KeySet(old.Revisions).Equal(sets.KeySet(e.Revisions)) {
 		r.board.Changed(wake.Blueprint(old.kind), wake.Blueprint(e.kind))
 	}

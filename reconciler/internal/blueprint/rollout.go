@@ -2,143 +2,130 @@ package blueprint
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
-	"github.com/cairn-operator/cairn/reconciler/internal/report"
 )
 
-const (
-	defaultConcurrentUpdates = 3
-	// maxRevisions keeps a Blueprint's status within etcd's limit on one object.
-	maxRevisions = 8
-)
+const defaultConcurrentUpdates = 3
 
-// rollout is how far a Blueprint's instances have followed its revision.
-type rollout struct {
-	Updated, Updating, Waiting int
-	// Held instances wait for something of their own, such as an approval.
-	Held, Failed []*v1alpha1.Resource
-	// Admit are the instances that may take the revision now.
-	Admit []*v1alpha1.Resource
+// facts are all that a rollout goes by. Only admitted is lost in a restart.
+type facts struct {
+	revision  string
+	rules     *resolve.Rollout
+	instances []*v1alpha1.Resource
+	// waves holds each namespace's wave, counting from 0.
+	waves  map[string]int
+	atOnce int
+	// doubtful is true for a revision that AWS may refuse. It goes to one instance at a time, until one is Ready on it.
+	doubtful bool
+	// halted gives no turns, as a pause does.
+	halted bool
+	// admitted had their turns before. They come first, since they may be about to use them.
+	admitted []resolve.ID
 }
 
-// nextForRollout lets instances follow a few at a time, and none once any has failed. Those that were admitted before
-// keep their turns, since they may be about to use them.
-func nextForRollout(revision string, instances []*v1alpha1.Resource, atOnce int, admitted []resolve.ID) rollout {
-	var r rollout
-	var behind []*v1alpha1.Resource
-	for _, instance := range instances {
-		follows := instance.Status.Blueprint
-		reason := resolve.ReadyCondition(instance.Status.Conditions).Reason
-		switch {
-		case follows == nil || follows.AppliedRevision == "" || instance.DeletionTimestamp != nil:
-			// It has no working stack to disturb, so it takes the newest revision without a turn.
-		case follows.Revision != revision && slices.Contains(unplaced, reason):
-			// It could not use a turn, and would keep it from the others.
-			r.Held = append(r.Held, instance)
-		case follows.Revision != revision, reason == v1alpha1.ReasonWaitingForTurn:
-			behind = append(behind, instance)
-		case follows.AppliedRevision == revision && reason != v1alpha1.ReasonInvalidSpec:
-			r.Updated++
-		case hasFailed(instance, reason):
-			r.Failed = append(r.Failed, instance)
-		case instance.Status.Operation != nil, slices.Contains(underWay, reason):
-			r.Updating++
-		default:
-			r.Held = append(r.Held, instance)
+// rollout is how far a Blueprint's instances have followed its revision, and who goes next.
+type rollout struct {
+	facts
+	// standings are by wave, and then in the order of the instances.
+	standings []*standing
+	// wave is the first that is held, or else the number of waves.
+	wave int
+	// stopped is true if nobody may have a turn, and finished if nobody is left to wait for.
+	stopped, finished bool
+	// turns are the instances that may take the revision now.
+	turns []resolve.ID
+}
+
+// nextForRollout lets instances follow wave by wave and a few at a time, and none once any has failed.
+func nextForRollout(f facts) rollout {
+	r := rollout{facts: f, wave: f.rules.Waves(), stopped: f.halted || f.rules.IsPaused(), finished: true}
+	for _, instance := range f.instances {
+		s := standingOf(instance, f.revision)
+		s.Resource, s.wave = instance, f.waves[instance.Namespace]
+		if f.rules.PassesOver(instance.Namespace) && (s.holdsWave || s.busy) {
+			s.state, s.holdsWave = v1alpha1.PendingPassedOver, false
 		}
-	}
-	r.Waiting = len(behind)
-	rank := func(instance *v1alpha1.Resource) int {
-		switch follows := instance.Status.Blueprint; {
-		case slices.Contains(admitted, resolve.IDOf(instance)):
-			return 0
-		case follows.Revision != follows.AppliedRevision:
-			// It has had a turn that it could not use, or the last revision left it stuck and this one may be the fix.
-			return 1
-		default:
-			return 2
+		if s.holdsWave {
+			r.wave = min(r.wave, s.wave)
 		}
+		switch s.state {
+		case v1alpha1.PendingFailed:
+			r.stopped, r.finished = true, false
+		case v1alpha1.PendingTurn, v1alpha1.PendingUpdating:
+			r.finished = false
+		default:
+		}
+		r.standings = append(r.standings, &s)
 	}
-	slices.SortStableFunc(behind, func(a, b *v1alpha1.Resource) int { return cmp.Compare(rank(a), rank(b)) })
-	if len(r.Failed) == 0 {
-		r.Admit = behind[:min(len(behind), max(atOnce-r.Updating, 0))]
+	slices.SortStableFunc(r.standings, func(a, b *standing) int { return cmp.Compare(a.wave, b.wave) })
+	if r.finished {
+		r.wave = f.rules.Waves()
+	}
+	if f.doubtful && !slices.ContainsFunc(r.standings, func(s *standing) bool { return s.proves }) {
+		r.atOnce = 1
+	}
+	// Those that are passed over queue by themselves, since they might never give a turn back.
+	passedOver := func(s *standing) bool { return s.state == v1alpha1.PendingPassedOver }
+	r.giveTurns(r.where(passedOver))
+	r.giveTurns(r.where(func(s *standing) bool { return !passedOver(s) }))
+	for _, s := range r.in(v1alpha1.PendingTurn) {
+		s.state = r.waitOf(s)
 	}
 	return r
 }
 
-var (
-	unplaced = []string{v1alpha1.ReasonWaitingForAccount, v1alpha1.ReasonNotAllowed, v1alpha1.ReasonAccountChanged}
-	underWay = []string{v1alpha1.ReasonUpdating, v1alpha1.ReasonAvailable, v1alpha1.ReasonWaitingForAWS, v1alpha1.ReasonInternalError}
-)
-
-// hasFailed stays true while the same update is tried again, so that a retry lets no other instance through.
-func hasFailed(instance *v1alpha1.Resource, reason string) bool {
-	failure, operation := instance.Status.Failure, instance.Status.Operation
-	if failure == nil || failure.Reason == v1alpha1.ReasonUpdating {
-		return false
-	}
-	return reason == failure.Reason || operation != nil && operation.Inputs == failure.Inputs
-}
-
-// rollOut brings a Blueprint's status up to date with its instances, and says whose turn it is. A doubtful revision goes
-// to one instance at a time, until AWS has taken it once.
-func rollOut(
-	blueprint *v1alpha1.Blueprint, instances []*v1alpha1.Resource, admitted []resolve.ID, doubtful bool,
-) (*report.Outcome, []resolve.ID) {
-	status := &blueprint.Status
-	status.Revisions = followedRevisions(*status, instances)
-	r := nextForRollout(status.Revision, instances, int(cmp.Or(blueprint.Spec.MaxConcurrentUpdates, defaultConcurrentUpdates)), admitted)
-	if doubtful && r.Updated == 0 {
-		r = nextForRollout(status.Revision, instances, 1, admitted)
-	}
-	status.Instances = int32(len(instances))
-	status.Updated = int32(r.Updated)
-	var turns []resolve.ID
-	for _, instance := range r.Admit {
-		turns = append(turns, resolve.IDOf(instance))
-	}
-	return r.outcome(blueprint), turns
-}
-
-// followedRevisions keeps the latest revision, and the newest of those that instances still follow.
-func followedRevisions(status v1alpha1.BlueprintStatus, instances []*v1alpha1.Resource) []v1alpha1.BlueprintRevision {
-	followed := sets.New(status.Revision)
-	for _, instance := range instances {
-		if follows := instance.Status.Blueprint; follows != nil {
-			followed.Insert(follows.Revision)
+func (r *rollout) giveTurns(queue []*standing) {
+	free := r.atOnce
+	for _, s := range queue {
+		if s.busy {
+			free--
 		}
 	}
-	kept := slices.DeleteFunc(status.Revisions, func(r v1alpha1.BlueprintRevision) bool { return !followed.Has(r.ID) })
-	return kept[max(len(kept)-maxRevisions, 0):]
+	queue = slices.DeleteFunc(queue, func(s *standing) bool { return !s.wantsTurn || s.wave > r.wave || r.stopped })
+	slices.SortStableFunc(queue, func(a, b *standing) int { return cmp.Compare(r.rank(a), r.rank(b)) })
+	for _, s := range queue {
+		if !s.busy && free > 0 {
+			s.busy, free = true, free-1
+		}
+		if s.busy {
+			r.turns = append(r.turns, resolve.IDOf(s.Resource))
+		}
+	}
 }
 
-func (r rollout) outcome(blueprint *v1alpha1.Blueprint) *report.Outcome {
-	status := blueprint.Status
-	progress := fmt.Sprintf("%d of %d instances run revision %s", status.Updated, status.Instances, status.Revision)
-	if len(r.Held) > 0 {
-		progress += "; " + few(r.Held) + " wait for something of their own"
-	}
-	switch {
-	case len(r.Failed) > 0:
-		first := resolve.ReadyCondition(r.Failed[0].Status.Conditions).Message
-		return report.Stalled(v1alpha1.ReasonRolloutFailed, "%s. The rollout stopped at %s: %s", progress, few(r.Failed), first)
-	case r.Waiting+r.Updating > 0:
-		return report.Working(v1alpha1.ReasonRollingOut, "%s", progress)
+func (r *rollout) rank(s *standing) int {
+	switch follows := s.Status.Blueprint; {
+	case slices.Contains(r.admitted, resolve.IDOf(s.Resource)):
+		return 0
+	case follows.Revision != follows.AppliedRevision:
+		// It has had a turn that it could not use, or the last revision left it stuck and this one may be the fix.
+		return 1
 	default:
-		return report.Ready(v1alpha1.ReasonAvailable, "serving the kind %s: %s", blueprint.Spec.Kind, progress)
+		return 2
 	}
 }
 
-func few(instances []*v1alpha1.Resource) string {
-	names := make([]string, len(instances))
-	for i, instance := range instances {
-		names[i] = instance.Namespace + "/" + instance.Name
+// waitOf says what an instance that wants a turn is waiting for.
+func (r *rollout) waitOf(s *standing) v1alpha1.PendingState {
+	switch {
+	case s.busy:
+		return v1alpha1.PendingUpdating
+	case r.rules.IsPaused():
+		return v1alpha1.PendingPaused
+	case s.wave > r.wave:
+		return v1alpha1.PendingWave
+	default:
+		return v1alpha1.PendingTurn
 	}
-	return report.Few(names)
+}
+
+func (r *rollout) where(test func(*standing) bool) []*standing {
+	return slices.DeleteFunc(slices.Clone(r.standings), func(s *standing) bool { return !test(s) })
+}
+
+func (r *rollout) in(state v1alpha1.PendingState) []*standing {
+	return r.where(func(s *standing) bool { return s.state == state })
 }

@@ -5,9 +5,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/limits"
+	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
 func TestRolloutAdmitsAFewAndStopsAtAFailure(t *testing.T) {
@@ -28,13 +31,23 @@ func TestRolloutAdmitsAFewAndStopsAtAFailure(t *testing.T) {
 		instance("new", "old", v1alpha1.ReasonAwaitingApproval), instance("new", "", v1alpha1.ReasonCreateFailed),
 		instance("old", "old", v1alpha1.ReasonNotAllowed),
 	}
-	rollout := nextForRollout("new", instances, 3, nil)
-	assert.Equal(t, []*v1alpha1.Resource{stuck, instances[0]}, rollout.Admit)
-	assert.Equal(t, []int{1, 1, 3, 2}, []int{rollout.Updated, rollout.Updating, rollout.Waiting, len(rollout.Held)})
+	for i, instance := range instances {
+		instance.Name = fmt.Sprint(i)
+	}
+	r := nextForRollout(facts{revision: "new", instances: instances, atOnce: 3})
+	assert.Equal(t, []resolve.ID{resolve.IDOf(stuck), resolve.IDOf(instances[0])}, r.turns)
+	var states []v1alpha1.PendingState
+	for _, s := range r.standings {
+		states = append(states, s.state)
+	}
+	assert.Equal(t, []v1alpha1.PendingState{
+		v1alpha1.PendingUpdating, v1alpha1.PendingTurn, v1alpha1.PendingUpdating, "", v1alpha1.PendingUpdating,
+		v1alpha1.PendingApproval, v1alpha1.PendingCreation, v1alpha1.PendingAlreadyFailing,
+	}, states)
 
-	rollout = nextForRollout("new", append(instances, instance("new", "old", v1alpha1.ReasonUpdateFailed)), 3, nil)
-	assert.Empty(t, rollout.Admit)
-	assert.Len(t, rollout.Failed, 1)
+	r = nextForRollout(facts{revision: "new", instances: append(instances, instance("new", "old", v1alpha1.ReasonUpdateFailed)), atOnce: 3})
+	assert.Empty(t, r.turns)
+	assert.Len(t, r.in(v1alpha1.PendingFailed), 1)
 }
 
 func TestAnEditReachesThreeAtATimeAlsoAfterARestartOrARecreation(t *testing.T) {
@@ -121,7 +134,7 @@ func TestAFailureStopsTheRolloutAndTheFixGoesToItFirst(t *testing.T) {
 	assert.Equal(t, []string{"c"}, s.turns())
 }
 
-func TestOnlyAValidInstanceWhoseStackRunsTheRevisionCountsAsUpdated(t *testing.T) {
+func TestOnlyAnInstanceWhoseStackRunsTheRevisionCountsAsUpdated(t *testing.T) {
 	s := served(t, 5, delay)
 	s.edit(delay, owner)
 	s.sync()
@@ -131,15 +144,16 @@ func TestOnlyAValidInstanceWhoseStackRunsTheRevisionCountsAsUpdated(t *testing.T
 	s.take("c", v1alpha1.ReasonAwaitingApproval)
 	s.take("d", v1alpha1.ReasonAvailable)
 	s.statuses["e"] = v1alpha1.ResourceStatus{Blueprint: &v1alpha1.InstanceStatus{Revision: s.blueprint.Status.Revision}}
-	assert.Regexp(t, "^1 of 5 instances .*; shop/b, shop/c wait for something of their own", s.sync().Message)
-	assert.EqualValues(t, 1, s.blueprint.Status.Updated)
+	assert.Regexp(t, `^2 of 5 instances .* \(2 on \w+\)\. 1 updating \(shop/d\); 1 with troubles of their own \(shop/b\); `+
+		`1 awaiting approval \(shop/c\); 1 not created yet$`, s.sync().Message)
+	assert.EqualValues(t, 2, s.blueprint.Status.Updated)
 	assert.EqualValues(t, 5, s.blueprint.Status.Instances)
 }
 
 func TestStatusKeepsTheNewestRevisionsThatAreFollowed(t *testing.T) {
-	s := served(t, maxRevisions+1, delay)
+	s := served(t, limits.KeptRevisions+1, delay)
 	var revisions, kept []string
-	for i := range maxRevisions + 1 {
+	for i := range limits.KeptRevisions + 1 {
 		s.finish(string(rune('a' + i)))
 		s.edit(fmt.Sprintf("Delay: {Type: String, Default: v%d}", i))
 		s.sync()
@@ -149,4 +163,60 @@ func TestStatusKeepsTheNewestRevisionsThatAreFollowed(t *testing.T) {
 		kept = append(kept, revision.ID)
 	}
 	assert.Equal(t, revisions[1:], kept)
+}
+
+func TestARolloutRefusesAnEditRatherThanDropARevisionThatIsNeeded(t *testing.T) {
+	s := served(t, limits.KeptRevisions, delay)
+	s.blueprint.Spec.Rollout = &v1alpha1.Rollout{Paused: true}
+	edit := func(i int) string {
+		s.edit(fmt.Sprintf("Delay: {Type: String, Default: v%d}", i))
+		return s.sync().Reason
+	}
+	first := s.blueprint.Status.Revision
+	for i := range 3 * limits.KeptRevisions {
+		require.Equal(t, v1alpha1.ReasonRolloutPaused, edit(100+i))
+	}
+	assert.Len(t, s.blueprint.Status.Revisions, 3, "what they run, the latest and the one before it")
+	assert.Equal(t, first, s.blueprint.Status.StableRevision)
+
+	for i := range limits.KeptRevisions - 1 {
+		require.Equal(t, v1alpha1.ReasonRolloutPaused, edit(i))
+		s.finish(string(rune('a' + i)))
+	}
+	assert.Equal(t, v1alpha1.ReasonInvalidSpec, edit(50))
+	for name, status := range s.statuses {
+		assert.Contains(t, s.find().Revisions, status.Blueprint.AppliedRevision, name)
+	}
+	s.blueprint.Spec.Rollout.PassOver = []string{"shop"}
+	assert.Equal(t, v1alpha1.ReasonAvailable, edit(50))
+	assert.Len(t, s.blueprint.Status.Revisions, limits.KeptRevisions)
+}
+
+func TestARefusedEditDoesNotLetTheRevisionBeforeItGoOn(t *testing.T) {
+	for name, spoil := range map[string]func(*v1alpha1.BlueprintSpec){
+		"its template": func(spec *v1alpha1.BlueprintSpec) { spec.Template = "[" },
+		"a wave": func(spec *v1alpha1.BlueprintSpec) {
+			spec.Rollout.Waves = []metav1.LabelSelector{{MatchLabels: map[string]string{"no good": ""}}}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := served(t, 2, delay)
+			s.blueprint.Spec.Rollout = &v1alpha1.Rollout{Paused: true}
+			s.edit(delay, owner)
+			s.sync()
+			s.blueprint.Spec.Rollout = &v1alpha1.Rollout{}
+			spoil(&s.blueprint.Spec)
+			outcome := s.sync()
+			assert.Equal(t, v1alpha1.ReasonInvalidSpec, outcome.Reason)
+			assert.Contains(t, outcome.Message, "its rollout waits until this is mended")
+			assert.Empty(t, s.turns())
+		})
+	}
+}
+
+func TestABlueprintThatIsMadePausedServesItsKind(t *testing.T) {
+	s := newScene(t, "Inbox", delay)
+	s.blueprint.Spec.Rollout = &v1alpha1.Rollout{Paused: true}
+	assert.Equal(t, v1alpha1.ReasonAvailable, s.sync().Reason)
+	assert.Equal(t, s.blueprint.Status.Revision, s.find().Stable)
 }

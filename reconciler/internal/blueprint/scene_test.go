@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -49,6 +50,7 @@ type scene struct {
 func newScene(t *testing.T, kind string, parameters ...string) *scene {
 	scheme := runtime.NewScheme()
 	require.NoError(t, v1alpha1.AddToScheme(scheme))
+	require.NoError(t, corev1.AddToScheme(scheme))
 	s := &scene{cluster: newCluster(t, kind), cache: fake.NewClientBuilder().WithScheme(scheme).Build()}
 	s.blueprint = &v1alpha1.Blueprint{ObjectMeta: metav1.ObjectMeta{Name: "inbox"}, Spec: v1alpha1.BlueprintSpec{Kind: kind}}
 	s.edit(parameters...)

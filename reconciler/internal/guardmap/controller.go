@@ -23,6 +23,7 @@ import (
 	"github.com/cairn-operator/cairn/reconciler/internal/clusterscoped"
 	"github.com/cairn-operator/cairn/reconciler/internal/pace"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
 
 const (
@@ -79,7 +80,7 @@ func (c *Controller) pass(ctx context.Context, name string) (err error) {
 	if !c.Publish {
 		return c.write(ctx, name, nil)
 	}
-	namespace := namespaceMetadata()
+	namespace := store.NamespaceMetadata()
 	if err := c.Cache.Get(ctx, client.ObjectKey{Name: name}, namespace); err != nil || namespace.DeletionTimestamp != nil {
 		return client.IgnoreNotFound(err)
 	}

@@ -23,10 +23,6 @@ import (
 	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
 
-func namespaceMetadata() *metav1.PartialObjectMetadata {
-	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"}}
-}
-
 // AddTo has a manager run the controller.
 func (c *Controller) AddTo(mgr manager.Manager, names metadata.Interface) error {
 	configMaps := func(ctx context.Context, q queue) error {
@@ -39,7 +35,7 @@ func (c *Controller) AddTo(mgr manager.Manager, names metadata.Interface) error 
 	b := builder.ControllerManagedBy(mgr).Named("guards").WatchesRawSource(source.Func(configMaps))
 	if c.Publish {
 		edited := predicate.Or[client.Object](predicate.LabelChangedPredicate{}, predicate.AnnotationChangedPredicate{})
-		b = b.Watches(namespaceMetadata(), &handler.EnqueueRequestForObject{}, builder.WithPredicates(edited)).
+		b = b.Watches(store.NamespaceMetadata(), &handler.EnqueueRequestForObject{}, builder.WithPredicates(edited)).
 			Watches(&v1alpha1.Account{}, handler.Funcs{
 				CreateFunc: func(ctx context.Context, e event.CreateEvent, _ queue) {
 					// At the start every namespace gets a pass anyway.

@@ -26,6 +26,7 @@ func noteSuccess(p *pass) (result, error) {
 	operation, known := *p.status.Operation, p.status.Stack
 	followed := p.memo.call.accepted
 	oweSurveyOfSuccess(p)
+	noteRevisionRuns(p, operation)
 	endOperation(p, v1alpha1.ResultSucceeded)
 	p.status.Plan = nil
 	switch operation.Type {
@@ -82,6 +83,7 @@ func concludeFailure(ctx context.Context, p *pass, aws cloud) (result, error) {
 	leaveBehind(p, uncleaned(ctx, p, aws, failures))
 	if denied := deniedReplacements(p, operation, failures); len(denied) == 0 {
 		noteFailure(p, operation.Type, operation.Inputs, "", causeOf(ctx, p, aws, operation, failures[0]))
+		noteOwnFailure(p, operation)
 	} else if err := proposeDenied(ctx, p, aws, denied); err != nil {
 		return nil, err
 	}

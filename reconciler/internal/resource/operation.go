@@ -23,6 +23,9 @@ type sender func(ctx context.Context, aws cloud, token string) error
 // it, and that save fails if the object has changed since the decision.
 func begin(p *pass, operation v1alpha1.Operation, send sender) result {
 	operation.Baseline, operation.Inputs = decide.Baseline(p.facts.Stack), p.facts.Inputs
+	if p.resolution != nil && sendsSpec(p, operation) {
+		operation.Revision = p.resolution.Revision
+	}
 	if lacksOutline(p, operation) {
 		return inOrder{awsStep(readOutline), localStep(func(p *pass) (result, error) { return saveAndSend(p, operation, send), nil })}
 	}

@@ -39,9 +39,9 @@ func noteEdit(p *pass) {
 // keepOrder comes before each step that sends a spec to AWS, and ends the pass if something else must come first.
 func keepOrder(p *pass) (result, error) {
 	if resolve.GoesAhead(p.object, p.object.Generation) {
-		return done{}, nil
+		return localStep(awaitResume), nil
 	}
-	return inOrder{localStep(awaitPredecessors), localStep(awaitTurn), localStep(awaitOtherEdits)}, nil
+	return inOrder{localStep(awaitResume), localStep(awaitPredecessors), localStep(awaitTurn), localStep(awaitOtherEdits)}, nil
 }
 
 // pauseEnd is when an edit stops waiting for others of the same apply.
@@ -87,22 +87,6 @@ func nameFirst(all []resolve.Predecessor, namespace string) string {
 		return all[0].Name(namespace)
 	}
 	return all[i].Name(namespace) + ", which " + all[i].Holdup()
-}
-
-// awaitTurn holds an instance whose turn in a rollout went to another while it waited for something else. Otherwise all
-// that waited for one object would update together, and a bad revision would reach them all.
-func awaitTurn(p *pass) (result, error) {
-	follows, reason := p.saved.Status.Blueprint, resolve.ReadyCondition(p.saved.Status.Conditions).Reason
-	halfway := follows != nil && follows.AppliedRevision != "" && follows.AppliedRevision != follows.Revision
-	if !halfway || reason != v1alpha1.ReasonWaitingForReference && reason != v1alpha1.ReasonWaitingForTurn {
-		return done{}, nil
-	}
-	blueprint, err := p.world.Blueprint(p.id.Kind)
-	if blueprint == nil || blueprint.Admits(p.id) {
-		return done{}, err
-	}
-	return working(v1alpha1.ReasonWaitingForTurn, "waiting for another turn in the rollout of the Blueprint %s. %s",
-		blueprint.Name, goAheadAdvice(p)), nil
 }
 
 // awaitOtherEdits pauses for what the same apply may yet bring. Half an upgrade waits for its other half however long that takes.

@@ -1,7 +1,6 @@
 package resource
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -58,8 +57,7 @@ func prepare(p *pass) (result, error) {
 	place(p, resolution.Placement)
 	noteEdit(p)
 	if resolution.Revision != "" {
-		p.status.Blueprint = cmp.Or(p.status.Blueprint, &v1alpha1.InstanceStatus{})
-		p.status.Blueprint.Revision = resolution.Revision
+		followRevision(p, resolution.Revision)
 	}
 	if resolution.Deployment != nil {
 		desire(p, resolution.Deployment)

@@ -46,7 +46,10 @@ func (job *publishing) checkSecret(_ context.Context, p *pass, k kube) (result, 
 
 func (job *publishing) secretInputs(p *pass, k kube) string {
 	live := k.targets.Digest(targetID(p, publish.Secrets, job.Secret.Name))
-	sources := fmt.Sprint(p.object.Generation, p.status.Outputs, job.values, p.status.Blueprint)
+	sources := fmt.Sprint(p.object.Generation, p.status.Outputs, job.values)
+	if follows := p.status.Blueprint; follows != nil {
+		sources += follows.Revision + follows.AppliedRevision
+	}
 	return stored.ShortDigest(live, sources, p.revision(), passwordInputs(p))
 }
 

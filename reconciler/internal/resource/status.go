@@ -21,6 +21,7 @@ import (
 func setOutcome(p *pass, outcome *report.Outcome) {
 	p.status.ObservedGeneration = p.object.Generation
 	outcome.Apply(&p.status.Conditions, p.object.Generation)
+	sayRevision(p, outcome.IsReady())
 	if !p.stackRead && p.saved.Status.Stack == nil {
 		// A deletion takes a saved status.stack as proof that Cairn has looked for the stack, so none is saved before that.
 		p.status.Stack = nil
@@ -33,8 +34,7 @@ func keepUnsaid(p *pass) {
 		// Nothing has been sent or said yet, and the next pass finds the same again.
 		p.discardStatus()
 	}
-	// A rollout would take a new revision beside an old Ready for an instance that has finished updating.
-	p.status.Blueprint = p.saved.Status.Blueprint.DeepCopy()
+	unsayRevision(p)
 }
 
 func (p *pass) discardStatus() { *p.status = *p.saved.Status.DeepCopy() }

@@ -19,6 +19,11 @@ var (
 	blueprints = Kind{Name: v1alpha1.KindBlueprint, Group: v1alpha1.Group, Plural: "blueprints"}
 )
 
+// NamespaceMetadata returns an empty namespace, in the form in which the manager's cache holds them.
+func NamespaceMetadata() *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"}}
+}
+
 // Informers has the manager's cache read as the store does: an Account or a Blueprint that cannot be decoded fails no
 // list, and a restore is noticed.
 type Informers struct {

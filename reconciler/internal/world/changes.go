@@ -97,7 +97,7 @@ func (w *World) FollowCache(ctx context.Context, informers cache.Informers) erro
 		return old.GetUID() != now.GetUID() || old.GetGeneration() != now.GetGeneration()
 	}
 	return errors.Join(
-		w.followInformer(ctx, informers, namespaceMetadata(), wake.Namespace, namespaceDiffers),
+		w.followInformer(ctx, informers, store.NamespaceMetadata(), wake.Namespace, namespaceDiffers),
 		w.followInformer(ctx, informers, &v1alpha1.Account{}, wake.Account, accountDiffers),
 	)
 }

@@ -44,7 +44,7 @@ func (r *Reader) End() { r.reads.End() }
 // Namespace implements resolve.World.
 func (r *Reader) Namespace(name string) (*metav1.ObjectMeta, error) {
 	r.reads.Add(wake.Namespace(name))
-	namespace := namespaceMetadata()
+	namespace := store.NamespaceMetadata()
 	err := r.world.Cache.Get(r.ctx, client.ObjectKey{Name: name}, namespace, client.UnsafeDisableDeepCopy)
 	if apierrors.IsNotFound(err) {
 		// A pass asks only for a namespace that holds an object. So it exists, and the cache is behind.

@@ -39,6 +39,8 @@ func (b *Bundle) addBlueprint(d manifest.Document) {
 	}
 	revision, err := resolve.ParseRevision(blueprint.Spec, b.isEstablished(kind))
 	b.refuseAll(d, err, refused...)
+	rollout, err := resolve.ReadRollout(&blueprint)
+	b.refuseAll(d, err, refused...)
 	declared := &Blueprint{Name: d.Name, Kind: kind, Revision: revision, document: d}
 	ignored := blueprint.Annotations[v1alpha1.AnnotationIgnoreWarnings]
 	declared.Warnings = sync.OnceValue(func() []templates.Warning {
@@ -52,7 +54,7 @@ func (b *Bundle) addBlueprint(d manifest.Document) {
 		return
 	}
 	declared.served = &resolve.Blueprint{
-		Name: d.Name, Latest: revision, Revisions: map[string]*templates.Blueprint{}, IgnoredWarnings: ignored,
+		Name: d.Name, Latest: revision, Revisions: map[string]*templates.Blueprint{}, IgnoredWarnings: ignored, Rollout: rollout,
 	}
 	if live, _ := b.Around.Blueprint(kind); live != nil {
 		maps.Copy(declared.served.Revisions, live.Revisions)
@@ -104,6 +106,13 @@ func (b *Bundle) Blueprints() []*Blueprint {
 func (b *Bundle) Reject(blueprint *Blueprint, why string) {
 	blueprint.served = nil
 	b.refuse(blueprint.document, "spec", "%s", why)
+}
+
+// CheckRoom returns why the operator would have no room for the Blueprint's edit beside the revisions that it serves, or nil.
+func (b *Blueprint) CheckRoom(live *resolve.Blueprint, instances []*v1alpha1.Resource) error {
+	edited := *live
+	edited.Rollout = b.served.Rollout
+	return edited.CheckRoom(b.Revision, instances)
 }
 
 // WarnIfHeld says so if the operator would hold a Blueprint's edit back from the revision that it serves to these instances.

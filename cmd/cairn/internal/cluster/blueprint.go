@@ -10,6 +10,11 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 )
 
+// Blueprint reads a Blueprint. It returns nil if there is none.
+func (c *Client) Blueprint(ctx context.Context, name string) (*v1alpha1.Blueprint, error) {
+	return get[v1alpha1.Blueprint](ctx, c.at(blueprints, ""), name)
+}
+
 // BlueprintKind returns the kind of a Blueprint's instances. It takes the Blueprint's name or else the kind itself, which
 // needs no right to read Blueprints.
 func (c *Client) BlueprintKind(ctx context.Context, name string) (string, error) {

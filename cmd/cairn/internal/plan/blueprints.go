@@ -1,8 +1,8 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
@@ -15,13 +15,12 @@ import (
 func (p *planner) rejectedBlueprints() []*entry {
 	entries := []*entry{}
 	for _, blueprint := range p.file.Blueprints() {
-		if why := p.breaksAnInstance(blueprint); why != "" {
+		if why := cmp.Or(p.lacksRoom(blueprint), p.breaksAnInstance(blueprint)); why != "" {
 			p.file.Reject(blueprint, why)
 			key := id{Kind: v1alpha1.KindBlueprint, Name: blueprint.Name}
 			entries = append(entries, &entry{id: key, Action: failed, InFile: true, Error: "spec: " + why, located: true})
 		} else if served, _ := p.live.Blueprint(blueprint.Kind); served != nil {
-			isOther := func(object *v1alpha1.Resource) bool { return object.Kind != blueprint.Kind }
-			p.file.WarnIfHeld(blueprint, served, slices.DeleteFunc(slices.Clone(p.live.All()), isOther))
+			p.file.WarnIfHeld(blueprint, served, p.instances(blueprint.Kind))
 		}
 	}
 	return entries

@@ -32,6 +32,7 @@ func (p *planner) describe(e *entry, current *v1alpha1.Resource, previous, next 
 		e.unknownAccount = account.Name
 	}
 	p.noteWaits(e, next)
+	p.noteRollout(e, next)
 	switch {
 	case next.Input.Object.IsObserved():
 		describeObserved(e, previous, next)

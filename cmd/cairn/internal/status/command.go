@@ -28,6 +28,7 @@ func Command() *cobra.Command {
 		Short: "Show objects, what they refer to, and why any is not ready",
 		Example: `  cairn status -n shop
   cairn status IAMRole/worker --watch --exit-code
+  cairn status Blueprint/inbox
   cairn status -A -o mermaid`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: f.CompleteObjects,
@@ -101,18 +102,21 @@ func (f *flags) open(cmd *cobra.Command, client *cluster.Client, args []string) 
 		v.home = ""
 	}
 	if len(args) > 0 {
-		which, err := client.Identify(args[0])
+		which, err := identify(client, args[0])
 		if err != nil {
 			return nil, err
 		}
-		if object, err := client.Get(cmd.Context(), which); err != nil {
+		if exists, err := v.exists(cmd.Context(), which); err != nil {
 			return nil, err
-		} else if object == nil && (!f.watch || f.failIfEmpty) {
+		} else if !exists && (!f.watch || f.failIfEmpty) {
 			absent := ui.Exit{Code: ui.ExitFailure}
 			if f.failIfEmpty {
 				absent.Code = ui.ExitNotReady
 			}
-			absent.Message = fmt.Sprintf("there is no %s/%s in the namespace %s", which.Kind, which.Name, which.Namespace)
+			absent.Message = fmt.Sprintf("there is no %s/%s", which.Kind, which.Name)
+			if which.Namespace != "" {
+				absent.Message += " in the namespace " + which.Namespace
+			}
 			return nil, absent
 		}
 		v.only = []id{which}
@@ -125,9 +129,23 @@ func (f *flags) open(cmd *cobra.Command, client *cluster.Client, args []string) 
 	return v, err
 }
 
+func (v *view) exists(ctx context.Context, which id) (bool, error) {
+	if which.Kind == v1alpha1.KindBlueprint {
+		blueprint, err := v.client.Blueprint(ctx, which.Name)
+		return blueprint != nil, err
+	}
+	object, err := v.client.Get(ctx, which)
+	return object != nil, err
+}
+
 func (v *view) graph(ctx context.Context) *graph {
+	get := func(which id) (*v1alpha1.Resource, error) { return v.client.Get(ctx, which) }
+	if len(v.only) > 0 && v.only[0].Kind == v1alpha1.KindBlueprint {
+		blueprint, err := v.client.Blueprint(ctx, v.only[0].Name)
+		return buildForBlueprint(v.only[0], blueprint, err, get)
+	}
 	if v.snapshot == nil {
-		return build(v.only, v.home, func(which id) (*v1alpha1.Resource, error) { return v.client.Get(ctx, which) })
+		return build(v.only, v.home, get)
 	}
 	asked := v.only
 	if asked == nil {

@@ -44,6 +44,7 @@ type node struct {
 	Observed    bool                 `json:"observed,omitempty"`
 	Drift       string               `json:"drift,omitempty"`
 	Password    string               `json:"passwordUnconfirmed,omitempty"`
+	Update      string               `json:"updatePending,omitempty"`
 	LatestEvent *v1alpha1.StackEvent `json:"latestEvent,omitempty"`
 	Failure     *v1alpha1.Failure    `json:"failure,omitempty"`
 	Plan        *v1alpha1.Plan       `json:"plan,omitempty"`
@@ -62,6 +63,8 @@ type graph struct {
 	nodes map[id]*node
 	// home is the namespace that names may leave out.
 	home string
+	// blueprint is set if one was asked for. It alone then counts, since its own state says which instances matter.
+	blueprint *node
 }
 
 func build(asked []id, home string, get func(id) (*v1alpha1.Resource, error)) *graph {
@@ -122,6 +125,9 @@ func (n *node) describe(object *v1alpha1.Resource) {
 	if doubt := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionPasswordUnconfirmed); doubt != nil {
 		n.Password = doubt.Message
 	}
+	if pending := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionUpdatePending); pending != nil {
+		n.Update = pending.Message
+	}
 	condition := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
 	if condition == nil || status.ObservedGeneration != object.Generation {
 		n.State = progressing
@@ -172,6 +178,11 @@ func referencesOf(object *v1alpha1.Resource) []id {
 	return slices.Compact(referents)
 }
 
+// saysMessage leaves out what a ready object says, which is always much the same. A Blueprint's tells of its instances.
+func (g *graph) saysMessage(n *node) bool {
+	return n.Message != "" && (n.State != ready || n.Kind == v1alpha1.KindBlueprint)
+}
+
 func (g *graph) sorted() []*node {
 	nodes := []*node{}
 	for _, key := range slices.SortedFunc(maps.Keys(g.nodes), resolve.CompareIDs) {
@@ -191,7 +202,7 @@ func (g *graph) name(key id) string {
 func (g *graph) count(wanted state) int {
 	n := 0
 	for _, each := range g.nodes {
-		if each.State == wanted {
+		if each.State == wanted && (g.blueprint == nil || each == g.blueprint) {
 			n++
 		}
 	}

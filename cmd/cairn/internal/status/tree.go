@@ -78,7 +78,7 @@ func (t *tree) draw(which id, branch, indent string) {
 
 func (t *tree) details(n *node) []string {
 	var lines []string
-	if n.State != ready && n.Message != "" {
+	if t.saysMessage(n) {
 		lines = append(lines, n.Message)
 	}
 	if event := n.unsaidEvent(); event != "" {
@@ -99,6 +99,9 @@ func (t *tree) details(n *node) []string {
 	}
 	if n.Password != "" {
 		lines = append(lines, "password unconfirmed: "+n.Password)
+	}
+	if n.Update != "" {
+		lines = append(lines, "update pending: "+n.Update)
 	}
 	lines = append(lines, n.snapshotLines()...)
 	if n.Drift != "" {

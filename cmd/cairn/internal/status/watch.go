@@ -87,7 +87,7 @@ func fit(screen string, height int) string {
 func transitions(previous, g *graph) []string {
 	describe := func(n *node) string {
 		text := g.name(n.id) + " " + n.Reason
-		if n.State != ready && n.Message != "" {
+		if g.saysMessage(n) {
 			text += ": " + n.Message
 		}
 		if event := n.unsaidEvent(); event != "" {
@@ -95,6 +95,9 @@ func transitions(previous, g *graph) []string {
 		}
 		if n.Password != "" {
 			text += " (password unconfirmed: " + n.Password + ")"
+		}
+		if n.Update != "" {
+			text += " (update pending: " + n.Update + ")"
 		}
 		if n.Drift != "" {
 			text += " (drifted: " + n.Drift + ")"
