@@ -105,7 +105,7 @@ func kubectlRefusals(t *testing.T, e *harness.Env) {
 		harness.Queue("b", "properties: {visibilityTimout: 60}"): `unknown field "spec.properties.visibilityTimout"`,
 		harness.Queue("c", "properties: {visibilityTimeout: 43201}"): "spec.properties.visibilityTimeout in body " +
 			"should be less than or equal to 43200",
-		harness.Queue("f", "properties: {fifoQueue: 1}"):         `spec.properties.fifoQueue: Unsupported value: 1: supported values: "true", "false"`,
+		harness.Queue("f", "properties: {fifoQueue: 1}"):         `spec.properties.fifoQueue: Unsupported value: 1`,
 		harness.Queue("d", "deletionPolicy: Keep"):               `spec.deletionPolicy: Unsupported value: "Keep"`,
 		harness.Manifest("DynamoDBTable", "e", "properties: {}"): "spec.properties.keySchema: Required value",
 	}

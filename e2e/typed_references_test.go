@@ -42,7 +42,7 @@ Outputs:
 
 	e.Patch("ConfigMap", "stage", `data: {delay: "901", tier: huge, sse: maybe}`)
 	e.WaitReason("Tuned", "app", v1alpha1.ReasonInvalidSpec, "spec.properties.delay", "at most 900", "one of small, large")
-	e.WaitReason("SQSQueue", "plain", v1alpha1.ReasonInvalidSpec, "spec.properties.sqsManagedSseEnabled must be true or false")
+	e.WaitReason("SQSQueue", "plain", v1alpha1.ReasonInvalidSpec, "spec.properties.sqsManagedSseEnabled", "must be true or false")
 	assert.Len(t, e.Writes("Tuned", "app"), 1)
 	assert.Len(t, e.Writes("SQSQueue", "plain"), 1)
 

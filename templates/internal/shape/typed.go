@@ -34,11 +34,12 @@ func (c *checker) typedReference(shape *catalog.Shape, text, field string) any {
 	if name, ok := expr.Dig(value, "Ref").(string); ok {
 		p := c.params.Get(name)
 		p.Steps = append(p.Steps, func(text string) (string, error) {
-			// One parameter may serve several fields, so the error names this one.
-			if err := checkTyped(shape, text); err != nil {
-				return "", fmt.Errorf("%s %w", field, err)
+			err := checkTyped(shape, text)
+			if err != nil && field != p.Field {
+				// One parameter may serve several fields, and its problems are reported at the first.
+				err = fmt.Errorf("%s %w", field, err)
 			}
-			return text, nil
+			return text, err
 		})
 	}
 	return value

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/crd"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
@@ -62,7 +63,9 @@ func blueprintCRDs(cmd *cobra.Command, files []string) (definitions []*apiextens
 	}
 	documents = slices.DeleteFunc(documents, func(d manifest.Document) bool {
 		group, _, _ := strings.Cut(d.APIVersion, "/")
-		return d.Kind != v1alpha1.KindBlueprint || !bundle.IsCairnGroup(group)
+		// A near miss is kept, so that it is reported.
+		isMisspelt := group == v1alpha1.Group && catalog.Nearest(d.Kind, []string{v1alpha1.KindBlueprint}) != ""
+		return !isMisspelt && (d.Kind != v1alpha1.KindBlueprint || !bundle.IsCairnGroup(group))
 	})
 	if len(files) > 0 && len(documents) == 0 {
 		ui.Warnf(cmd.ErrOrStderr(), "the input has no Blueprint")

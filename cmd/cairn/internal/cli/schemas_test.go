@@ -29,8 +29,10 @@ kind: Blueprint
 metadata: {name: tuned}
 spec:
   kind: Tuned
+  values: {Copies: "$(cairn:values.copies)"}
   template: |
     Parameters:
+      Copies: {Type: Number, MaxValue: 3}
       Team: {Type: String, AllowedPattern: "[a-z]+"}
       Days: {Type: Number, MinValue: 1, MaxValue: 14, Default: 4}
       Ratio: {Type: Number, AllowedValues: [0.5, 2], Default: 2}
@@ -129,6 +131,7 @@ func TestKubeconformAndRenderAgreeOnSpoiltManifests(t *testing.T) {
 		{tuned, "spec: {properties: {team: a, ratio: 1}}", "ratio"},
 		{tuned, "spec: {properties: {team: a, size: huge}}", "size"},
 		{tuned, "spec: {properties: {team: a, ports: [http]}}", "ports"},
+		{tuned, "spec: {properties: {team: a, copies: 1}}", "copies"},
 		{tuned, "spec: {properties: {team: a, colour: red}}", "colour"},
 	}
 	manifests := make([]string, len(cases))
@@ -186,6 +189,7 @@ func TestSchemasWriteNothingForABrokenBlueprintAndPassOverOtherObjects(t *testin
 	for spoilt, want := range map[string]string{
 		strings.Replace(tunedBlueprint, "kind: Tuned", "kind: ../Tuned", 1): "Blueprint/tuned: spec.kind",
 		strings.Replace(tunedBlueprint, "Default: 4", "Default: 40", 1):     "Parameters.Days",
+		strings.Replace(tunedBlueprint, "Blueprint", "blueprint", 1):        "did you mean Blueprint?",
 		strings.Replace(tunedBlueprint, "/v1alpha1", "/v1", 1):              "did you mean cairn.dev/v1alpha1?",
 	} {
 		code, _, stderr := call(t, spoilt, "cairn", "schemas", "--kinds", "SQSQueue", "-f", "-", "--out", folder)
