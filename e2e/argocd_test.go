@@ -101,6 +101,9 @@ func argoClusterKinds(t *testing.T, e *harness.Env) {
 	argo.sees("Blueprint", "watched", v1alpha1.ReasonRollingOut, "Progressing")
 	release()
 	argo.sees("Blueprint", "watched", v1alpha1.ReasonRolloutFailed, "Degraded")
+	e.Patch("Blueprint", "watched", "spec: {rollout: {paused: true}}")
+	argo.sees("Blueprint", "watched", v1alpha1.ReasonRolloutPaused, "Suspended")
+	argo.sees("Watched", "jobs", v1alpha1.ReasonAvailable, "Healthy")
 
 	stack := e.CreateReady("S3Bucket", "receipts", "").Status.Stack.Name
 	e.Remove("S3Bucket", "receipts")

@@ -193,6 +193,9 @@ func fluxBlueprints(t *testing.T, e *harness.Env) {
 	assert.Equal(t, "2", queueProperty(e, kind, "jobs", "DelaySeconds"))
 	platform.assertNoDrift(blueprint("2"))
 
+	require.NoError(t, platform.sync(strings.Replace(blueprint("3"), "template:", "rollout: {paused: true}, template:", 1)))
+	assert.Equal(t, v1alpha1.ReasonRolloutPaused, harness.Reason(e.Get("Blueprint", "synced")))
+
 	e.Fail(kind, "jobs", cfntest.OnUpdate, "that delay will not do")
 	assert.ErrorContains(t, platform.sync(blueprint("3")), "failed early due to stalled resources: [Blueprint/synced ")
 }
