@@ -27,7 +27,6 @@ func TestClients(t *testing.T) {
 	e.RunTeam(t, "Argo CD follows Accounts, Blueprints and Leftovers", "", argoClusterKinds)
 
 	e.RunTeam(t, "Helm 3 takes the shop through its life with cairn status", harness.IAMAccount, helm3Shop)
-	e.RunTeam(t, "Helm 3's own wait ignores a failure", "", helm3Ignores)
 
 	e.RunTeam(t, "the workflow plans pull requests", "", pullRequests)
 	e.RunTeam(t, "the Go example waits for outputs, and fails on a stall", "", goExample)

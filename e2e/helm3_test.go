@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
-	"github.com/cairn-operator/cairn/cfn/cfntest"
 	"github.com/cairn-operator/cairn/e2e/internal/harness"
 )
 
@@ -27,6 +26,7 @@ func helm3Shop(t *testing.T, e *harness.Env) {
 		_, err := dev.Cairn("status", "-n", e.Namespace, "--watch", "--exit-code", "--fail-if-empty")
 		return err
 	}
+	// Helm returns while the queue's operation is held, even with --wait.
 	awaited := func(helm func()) {
 		t.Helper()
 		release := e.Hold("SQSQueue", "shop-orders")
@@ -36,7 +36,7 @@ func helm3Shop(t *testing.T, e *harness.Env) {
 	timeout := func() string { return queueProperty(e, "SQSQueue", "shop-orders", "VisibilityTimeout") }
 
 	require.ErrorContains(t, status(), "exit status 5", "nothing is installed")
-	awaited(func() { upgrade() })
+	awaited(func() { upgrade("--wait") })
 	for kind, name := range shopObjects {
 		assert.Equal(t, v1alpha1.ReasonAvailable, harness.Reason(e.Get(kind, name)), kind)
 	}
@@ -46,8 +46,8 @@ func helm3Shop(t *testing.T, e *harness.Env) {
 	assert.Equal(t, "60", timeout())
 	assert.Len(t, e.UpdatedStacks(), 1, "no other stack was touched")
 
-	upgrade("--set=queue.queueName=renamed")
-	require.ErrorContains(t, status(), "exit status 6")
+	upgrade("--set=queue.queueName=renamed", "--atomic")
+	require.ErrorContains(t, status(), "exit status 6", "--atomic saw no failure to roll back")
 	helm3(t, dev, "rollback", "shop")
 	require.NoError(t, status())
 
@@ -60,13 +60,6 @@ func helm3Shop(t *testing.T, e *harness.Env) {
 	upgrade()
 	require.NoError(t, status())
 	assert.Equal(t, bucket.Status.Outputs, e.Get("S3Bucket", "shop-receipts").Status.Outputs)
-}
-
-// helm3Ignores has a chart of its own: Helm 3 would wait for ever for the shop's Deployment, as this cluster runs no pods.
-func helm3Ignores(t *testing.T, e *harness.Env) {
-	e.Fail("SQSQueue", "jobs", cfntest.OnCreate, "that queue will not do")
-	helm3(t, e, "install", "jobs", chartHolding(t, harness.Queue("jobs", "")), "--wait", "--atomic")
-	e.WaitReason("SQSQueue", "jobs", v1alpha1.ReasonCreateFailed)
 }
 
 func TestHelm3InstallsUpgradesAndRemovesTheOperator(t *testing.T) {
