@@ -189,6 +189,8 @@ func fluxBlueprints(t *testing.T, e *harness.Env) {
 	apps.waitsFor(kind, "jobs", instance)
 	apps.assertNoDrift(instance)
 
+	require.NoError(t, platform.sync(strings.Replace(blueprint("2"), "spec: {", "spec: {rollout: {paused: true}, ", 1)))
+	assert.Equal(t, "1", queueProperty(e, kind, "jobs", "DelaySeconds"))
 	platform.waitsFor(kind, "jobs", blueprint("2"))
 	assert.Equal(t, "2", queueProperty(e, kind, "jobs", "DelaySeconds"))
 	platform.assertNoDrift(blueprint("2"))
