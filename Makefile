@@ -43,6 +43,7 @@ race: ## Run the concurrent packages under the race detector
 lint: ## Run golangci-lint on code and tests
 	@$(GET_TOOLS) lint
 	.tools/bin/golangci-lint run ./...
+	cd e2e/cmd/fluxsync && $(CURDIR)/.tools/bin/golangci-lint run ./...
 
 generate: ## Rebuild the generated files from their pinned sources
 	@$(GET_TOOLS) codegen python helm
