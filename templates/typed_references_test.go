@@ -85,6 +85,12 @@ func TestAReferenceChoosesOnlyAmongTheSecretsThatTheAuthorListed(t *testing.T) {
 	choosing("[]", "admin").Refused("spec.properties", "secretPrefixes")
 }
 
+// The API server lets it through, since such an item has no one type.
+func TestNullInAListOfNumbersIsRefused(t *testing.T) {
+	fixture.GivenInstance(t, "Parameters: {Ports: {Type: List<Number>}}\nResources: {"+fixture.RawQueue+"}", "properties: {ports: [null]}").
+		Refused("spec.properties.ports[0]", "a number")
+}
+
 func TestANumberFromAReferenceIsSpeltAsAllowedValuesHasIt(t *testing.T) {
 	s := fixture.GivenInstance(t, "Parameters: {Ratios: {Type: List<Number>, AllowedValues: [0.50, 1.0]}}\nResources: {"+fixture.RawQueue+"}",
 		"properties: {ratios: [1, $(split:ConfigMap/a/b)]}")

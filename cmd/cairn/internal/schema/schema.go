@@ -80,7 +80,8 @@ func (c *checker) value(s *props, value any, field string) {
 	}
 	if literal := crd.Literal(s); literal != nil {
 		text, isText := value.(string)
-		if isText && wholeReference.MatchString(text) {
+		// Only a type keeps null out of a list. Where there is none, rendering refuses it.
+		if isText && wholeReference.MatchString(text) || value == nil && s.XPreserveUnknownFields != nil {
 			return
 		}
 		if s = literal; isText && s.Type != "string" {

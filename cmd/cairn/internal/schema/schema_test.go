@@ -30,7 +30,7 @@ Parameters:
   Name: {Type: String, AllowedPattern: "[a-z]+", MaxLength: 5}
   Size: {Type: Number, Default: 0, AllowedValues: [0, 60]}
   Zones: {Type: CommaDelimitedList, Default: "a,b"}
-  Ratio: {Type: Number, Default: 1, MinValue: 0.5, MaxValue: 50}
+  Ratio: {Type: Number, Default: 1, MinValue: 1, MaxValue: 50}
   Ports: {Type: List<Number>, Default: "1"}
   Fifo: {Type: String, Default: false, AllowedValues: [true, false]}
   Tier: {Type: String, Default: abc, AllowedValues: [abc, def], MaxLength: 3}
