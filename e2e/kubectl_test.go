@@ -101,11 +101,10 @@ func kubectlColumns(t *testing.T, e *harness.Env) {
 
 func kubectlRefusals(t *testing.T, e *harness.Env) {
 	refusals := map[string]string{
-		harness.Queue("a", `properties: {fifoQueue: "yes"}`):     "spec.properties.fifoQueue in body should match",
+		harness.Queue("a", `properties: {fifoQueue: "yes"}`):     "spec.properties.fifoQueue in body must be of type boolean",
 		harness.Queue("b", "properties: {visibilityTimout: 60}"): `unknown field "spec.properties.visibilityTimout"`,
 		harness.Queue("c", "properties: {visibilityTimeout: 43201}"): "spec.properties.visibilityTimeout in body " +
 			"should be less than or equal to 43200",
-		harness.Queue("f", "properties: {fifoQueue: 1}"):         `spec.properties.fifoQueue: Unsupported value: 1`,
 		harness.Queue("d", "deletionPolicy: Keep"):               `spec.deletionPolicy: Unsupported value: "Keep"`,
 		harness.Manifest("DynamoDBTable", "e", "properties: {}"): "spec.properties.keySchema: Required value",
 	}
@@ -121,7 +120,7 @@ func kubectlExplain(t *testing.T, e *harness.Env) {
 	})
 	for field, want := range map[string]string{
 		"sqsqueue.spec.properties.visibilityTimeout": "DESCRIPTION: An integer from 0 to 43200, or a reference.",
-		"sqsqueue.spec.properties.fifoQueue":         "DESCRIPTION: A boolean, or a reference.",
+		"sqsqueue.spec.properties.fifoQueue":         "fifoQueue <boolean>",
 		"sqsqueue.spec.properties.queueName":         "replaces the resource",
 		"sqsqueue.spec.deletionPolicy":               "Retain",
 		"sqsqueue.spec.outputs.configMap.data":       "$(self/",

@@ -225,7 +225,6 @@ func testNoPublicBuckets(t *testing.T, e *harness.Env) {
 		{"S3Bucket", `properties: {publicAccessBlockConfiguration: {blockPublicAcls: true}}`, "all four"},
 		{"S3Bucket", `properties: {publicAccessBlockConfiguration: {}}`, "all four"},
 		{"S3Bucket", strings.Replace(blocked, "true", "false", 1), "all four"},
-		{"S3Bucket", strings.Replace(blocked, "true", "$(ConfigMap/c/block)", 1), "all four"},
 		{"S3AccessPoint", `properties: {bucket: b, publicAccessBlockConfiguration: {blockPublicPolicy: false}}`, "all four"},
 		{"S3Bucket", blocked + "\noverrides: {PublicAccessBlockConfiguration: {BlockPublicPolicy: false}}", "not in spec.overrides"},
 		{"S3Bucket", "overrides: {publicAccessBlockConfiguration: {BlockPublicPolicy: false}}", "not in spec.overrides"},

@@ -31,20 +31,15 @@ Outputs:
 		assert.ErrorContains(t, e.TryApply(harness.Manifest("Tuned", "bad", "properties: {"+bad+"}")), "spec.properties."+key, bad)
 	}
 
-	e.Apply(harness.Data("ConfigMap", "stage", `delay: "5", archive: "true", tier: large, ports: "80,443", sse: "false"`)+
+	e.Apply(harness.Data("ConfigMap", "stage", `delay: "5", archive: "true", tier: large, ports: "80,443"`)+
 		harness.Manifest("Tuned", "app", `properties: {delay: $(ConfigMap/stage/delay), archive: $(ConfigMap/stage/archive),
-  tier: $(ConfigMap/stage/tier), ports: [22, "$(split:ConfigMap/stage/ports)"]}`)+
-		harness.Queue("plain", "properties: {sqsManagedSseEnabled: $(ConfigMap/stage/sse)}"), "--server-side")
+  tier: $(ConfigMap/stage/tier), ports: [22, "$(split:ConfigMap/stage/ports)"]}`), "--server-side")
 	assert.Equal(t, "large 22+80+443", e.WaitReady("Tuned", "app").Status.Outputs["settings"])
 	assert.Equal(t, "5", queueProperty(e, "Tuned", "app", "DelaySeconds"))
-	e.WaitReady("SQSQueue", "plain")
-	assert.Equal(t, "false", queueProperty(e, "SQSQueue", "plain", "SqsManagedSseEnabled"))
 
-	e.Patch("ConfigMap", "stage", `data: {delay: "901", tier: huge, sse: maybe}`)
+	e.Patch("ConfigMap", "stage", `data: {delay: "901", tier: huge}`)
 	e.WaitReason("Tuned", "app", v1alpha1.ReasonInvalidSpec, "spec.properties.delay", "at most 900", "one of small, large")
-	e.WaitReason("SQSQueue", "plain", v1alpha1.ReasonInvalidSpec, "spec.properties.sqsManagedSseEnabled", "must be true or false")
 	assert.Len(t, e.Writes("Tuned", "app"), 1)
-	assert.Len(t, e.Writes("SQSQueue", "plain"), 1)
 
 	e.Patch("ConfigMap", "stage", `data: {delay: "5", tier: large, archive: "false"}`)
 	e.WaitReason("Tuned", "app", v1alpha1.ReasonAwaitingApproval)

@@ -1,61 +1,15 @@
 package templates_test
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/cairn-operator/cairn/templates/internal/fixture"
-	"github.com/cairn-operator/cairn/templates/internal/removal"
 )
 
 const setting = "$(ConfigMap/a/b)"
-
-// ways are a boolean written out, and the same from a reference.
-func ways(t *testing.T, kind, spec string, value bool) (literal, referred fixture.Subject) {
-	return fixture.Given(t, kind, fmt.Sprintf(spec, value)),
-		fixture.Given(t, kind, fmt.Sprintf(spec, setting)).Where(setting, fmt.Sprint(value))
-}
-
-func TestAnEditIsJudgedAlikeWhetherItsBooleanIsWrittenOutOrReferredTo(t *testing.T) {
-	const database = "properties: {engine: postgres, dbInstanceClass: db.t4g.micro, "
-	for _, c := range []struct{ kind, spec string }{
-		{"SQSQueue", "properties: {fifoQueue: %v}"},
-		{"RDSDBInstance", database + "storageEncrypted: %v}"},
-		{"RDSDBInstance", database + "multiAZ: %v}"},
-		{"RDSDBInstance", database + "publiclyAccessible: %v}"},
-		{"RDSDBInstance", "protect: true\n" + database + "deletionProtection: %v}"},
-		{"KMSKey", "protect: true\nproperties: {enabled: %v}"},
-		{"S3Bucket", "properties: {objectLockEnabled: %v}"},
-	} {
-		for _, value := range []bool{true, false} {
-			literal, referred := ways(t, c.kind, c.spec, value)
-			assert.Empty(t, referred.After(literal).Changes, c.spec)
-			assert.Equal(t, literal.Deploy().ReplaceFingerprint, referred.Deploy().ReplaceFingerprint, c.spec)
-
-			earlierLiteral, earlierReferred := ways(t, c.kind, c.spec, !value)
-			want, got := literal.After(earlierLiteral), referred.After(earlierReferred)
-			require.NotEmpty(t, want.Changes, c.spec)
-			assert.Equal(t, want.Changes, got.Changes, c.spec)
-			assert.Equal(t, want.EndangersProtected(), got.EndangersProtected(), c.spec)
-		}
-	}
-}
-
-func TestDeletionProtectionFromAReferenceCounts(t *testing.T) {
-	for _, on := range []bool{true, false} {
-		_, referred := ways(t, "RDSDBInstance", "properties: {deletionProtection: %v}", on)
-		deployed := fixture.ReadFromAWS(t, referred.Deploy())
-		resources, err := removal.Of(deployed, fixture.Place)
-		require.NoError(t, err)
-		require.Len(t, resources, 1)
-		assert.Equal(t, on, resources[0].Refuses)
-		written := removal.Written(referred.Object, true, deployed, fixture.Place)
-		assert.False(t, resources[0].IsLiftedIn(written, false), "a reference with no value lifts nothing")
-	}
-}
 
 func TestAConditionFromAReferenceRemovesDataOnlyAsALiteralWould(t *testing.T) {
 	const template = `

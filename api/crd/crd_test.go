@@ -147,8 +147,7 @@ func TestDescriptionsStateTheFacts(t *testing.T) {
 		want string
 	}{
 		{"SQSQueue", []string{"visibilityTimeout"}, "An integer from 0 to 43200, or a reference. VisibilityTimeout in"},
-		{"SQSQueue", []string{"fifoQueue"}, "A boolean, or a reference. FifoQueue in"},
-		{"RDSDBInstance", []string{"manageMasterUserPassword"}, "A boolean. ManageMasterUserPassword in"},
+		{"SQSQueue", []string{"fifoQueue"}, "A boolean. FifoQueue in"},
 		{"SQSQueue", []string{"queueName"}, "Changing this replaces the resource."},
 		{"SQSQueue", []string{"queueName"}, "aws-resource-sqs-queue.html#cfn-sqs-queue-queuename"},
 		{"DynamoDBTable", []string{"importSourceSpecification", "inputFormat"}, "Changing this replaces the resource."},

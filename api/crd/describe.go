@@ -12,11 +12,11 @@ import (
 // maxKnownValues keeps lists such as EC2's instance types from filling a CRD.
 const maxKnownValues = 30
 
-// describe writes what `kubectl explain` shows for a field. With no type, it leaves out what depends on the field's place.
+// describe writes what `kubectl explain` shows for a field. If t is nil, it leaves out what depends on the field's place.
 func describe(t *catalog.Type, field *catalog.Field, path []string, cut bool) string {
 	leaf := innermost(field.Shape)
-	takesReference := slices.Contains([]catalog.ShapeKind{catalog.Integer, catalog.Number, catalog.Boolean}, leaf.Kind)
-	sentences := []string{typeSentence(field.Shape, takesReference && !isWrittenOut(t, path)), field.Name + " in CloudFormation."}
+	isNumber := leaf.Kind == catalog.Integer || leaf.Kind == catalog.Number
+	sentences := []string{typeSentence(field.Shape, isNumber), field.Name + " in CloudFormation."}
 	add := func(applies bool, sentence string) {
 		if applies {
 			sentences = append(sentences, sentence)

@@ -24,7 +24,7 @@ func propertiesSchema(t *catalog.Type) (properties schema, depth int) {
 	for depth = maxDepth; ; depth-- {
 		b := schemaBuilder{typ: t, depth: depth}
 		properties = b.object(t.Properties, nil)
-		if depth == 1 || !b.full() && fits(properties) {
+		if depth == 1 || !b.tooLarge() && fits(properties) {
 			properties.Description = "The properties of " + t.Type +
 				". Any string may hold references such as $(S3Bucket/assets/arn). See " + t.DocsURL()
 			return properties, depth
@@ -32,8 +32,8 @@ func propertiesSchema(t *catalog.Type) (properties schema, depth int) {
 	}
 }
 
-// PropertiesInFull describes a type's properties as a CRD may not, for a JSON Schema: with each option of a union, and with
-// a string's known values as a list in Example. Where the CRD is cut off, it refers to its own Definitions.
+// PropertiesInFull describes a type's properties for a JSON Schema, which can say more than a CRD. A union has each of its
+// options, a string lists its known values in Example, and an object that the CRD cuts off is a Ref to one of Definitions.
 func PropertiesInFull(t *catalog.Type) apiextensionsv1.JSONSchemaProps {
 	cut, depth := propertiesSchema(t)
 	shared := &definitions{names: map[*catalog.Shape]string{}, schemas: apiextensionsv1.JSONSchemaDefinitions{}}
@@ -49,6 +49,7 @@ type definitions struct {
 	schemas apiextensionsv1.JSONSchemaDefinitions
 }
 
+// refer names an object before it describes it, since the object may hold itself.
 func (d *definitions) refer(s *catalog.Shape) schema {
 	if d.names[s] == "" {
 		d.names[s] = "object" + strconv.Itoa(len(d.names)+1)
@@ -70,11 +71,12 @@ type schemaBuilder struct {
 	inside []*catalog.Shape
 	// leastBytes is a lower bound on the schema's size so far. It stops the walk of a huge type early.
 	leastBytes int
-	// shared is set for a schema in full.
+	// shared is set by PropertiesInFull, and nil for a CRD.
 	shared *definitions
 }
 
-func (b *schemaBuilder) full() bool {
+// tooLarge reports whether a CRD has no room for the schema.
+func (b *schemaBuilder) tooLarge() bool {
 	return b.shared == nil && b.leastBytes > maxPropertiesBytes
 }
 
@@ -88,10 +90,8 @@ func (b *schemaBuilder) shape(s *catalog.Shape, path []string) schema {
 		}
 		return schema{Type: "string"}
 	case catalog.Boolean:
-		if isWrittenOut(b.typ, path) {
-			return schema{Type: "boolean"}
-		}
-		return orReference(schema{Type: "boolean"})
+		// It takes no reference, which would pass an admission policy such as `publiclyAccessible != true`.
+		return schema{Type: "boolean"}
 	case catalog.Integer:
 		return orReference(schema{Type: "integer", Minimum: clone(s.Min), Maximum: clone(s.Max)})
 	case catalog.Number:
@@ -118,9 +118,10 @@ func (b *schemaBuilder) shape(s *catalog.Shape, path []string) schema {
 }
 
 func (b *schemaBuilder) object(s *catalog.Shape, path []string) schema {
-	if b.cuts(s) && b.shared != nil {
-		return b.shared.refer(s)
-	} else if b.cuts(s) {
+	if b.cuts(s) {
+		if b.shared != nil {
+			return b.shared.refer(s)
+		}
 		return unchecked("object")
 	}
 	b.inside = append(b.inside, s)
@@ -142,7 +143,7 @@ func (b *schemaBuilder) object(s *catalog.Shape, path []string) schema {
 
 // cuts reports whether the fields of an object are left out at this point of the walk.
 func (b *schemaBuilder) cuts(s *catalog.Shape) bool {
-	return len(s.Fields) > 0 && (len(b.inside) >= b.depth || slices.Contains(b.inside, s) || b.full())
+	return len(s.Fields) > 0 && (len(b.inside) >= b.depth || slices.Contains(b.inside, s) || b.tooLarge())
 }
 
 // unionSchema approximates a union. The only union that a structural schema can express is int-or-string.

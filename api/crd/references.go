@@ -2,7 +2,6 @@ package crd
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -17,9 +16,9 @@ const WholeReference = `^\$\([^()]+[/:][^()]+\)$`
 
 // orReference widens the schema of a number, a boolean or a choice, so that it also takes a whole reference.
 //
-// A field has one type or none, and server-side apply holds it to that one, even beside x-kubernetes-int-or-string. CEL
-// cannot read a field that has none, and alternatives may not name types. But a keyword passes every value of a type that
-// it is not about, so under "not" it refuses all of those.
+// The plain ways are closed. Server-side apply holds a field to its type, so a number or a boolean must have none. CEL cannot
+// read such a field, and a CRD's anyOf may not name types. What is left is that a keyword passes every value of a type that it
+// is not about: "maxLength: 0" fails only text, so under "not" it passes only text.
 func orReference(literal schema) schema {
 	s := literal
 	s.Enum = nil
@@ -33,7 +32,7 @@ func orReference(literal schema) schema {
 		s.XIntOrString = true
 	case "number":
 		s.XPreserveUnknownFields = ptr.To(true)
-		// No number is within these bounds, and no reference is this short.
+		// Every number and every reference fails these bounds, so "not" passes those and no other type.
 		s.Not = &schema{Minimum: ptr.To(1.0), Maximum: ptr.To(0.0), MaxLength: ptr.To[int64](0)}
 	case "boolean":
 		s.XPreserveUnknownFields = ptr.To(true)
@@ -46,8 +45,8 @@ func orReference(literal schema) schema {
 	return s
 }
 
-// Literal takes the schema of a number, a boolean or a choice that may also be a WholeReference, and returns what it asks
-// of a value that is written out. It returns nil for any other schema.
+// Literal returns what a field that also takes a WholeReference asks of a value that is written out. It undoes
+// orReference, and returns nil for a schema that did not come from there.
 func Literal(s *apiextensionsv1.JSONSchemaProps) *apiextensionsv1.JSONSchemaProps {
 	isChoice := len(s.AnyOf) == 2 && s.AnyOf[1].Pattern == WholeReference
 	if s.Pattern != WholeReference && !isChoice {
@@ -55,7 +54,7 @@ func Literal(s *apiextensionsv1.JSONSchemaProps) *apiextensionsv1.JSONSchemaProp
 	}
 	literal := &schema{Type: s.Type, Description: s.Description, Default: s.Default, Minimum: s.Minimum, Maximum: s.Maximum}
 	switch {
-	case isChoice:
+	case isChoice: // It has kept its type.
 	case s.XIntOrString:
 		literal.Type = "integer"
 	case s.Not != nil:
@@ -104,9 +103,4 @@ func texts(values []apiextensionsv1.JSON) []string {
 		}
 	}
 	return all
-}
-
-// isWrittenOut is true for a boolean that takes no reference, since the stack's outputs depend on it.
-func isWrittenOut(t *catalog.Type, path []string) bool {
-	return t != nil && len(path) == 1 && slices.Contains(writtenOut[t.Kind], path[0])
 }

@@ -81,24 +81,3 @@ var ruled = map[string][]string{
 		"UseLatestRestorableTime",
 	},
 }
-
-// writtenOut has, by kind, the properties that are booleans, and take no reference.
-var writtenOut = map[string][]string{
-	"CognitoUserPoolClient": {
-		"GenerateSecret",
-	},
-	"ElastiCacheCacheCluster": {
-		"TransitEncryptionEnabled",
-	},
-	"ElastiCacheReplicationGroup": {
-		"TransitEncryptionEnabled",
-	},
-	"RDSDBCluster": {
-		"EnableIAMDatabaseAuthentication",
-		"ManageMasterUserPassword",
-	},
-	"RDSDBInstance": {
-		"EnableIAMDatabaseAuthentication",
-		"ManageMasterUserPassword",
-	},
-}

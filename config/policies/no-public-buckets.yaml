@@ -25,7 +25,6 @@ spec:
       expression: dyn(object).?spec.?overrides.orValue({})
   validations:
     # A new bucket blocks everything, but once the property is given, a setting that it omits is off.
-    # A setting may also be a reference, which could come to false. So this asks for true, and not for anything but false.
     - message: leave out publicAccessBlockConfiguration, or set all four of its settings to true
       expression: >-
         !has(variables.properties.publicAccessBlockConfiguration) ||

@@ -1,6 +1,5 @@
 // Kindgen copies into api, which imports nothing of ours, the facts that it needs from internal/services: the default
-// kinds, the kinds that have assumedBy, grants, allowFrom or restore, what really replaces, and what takes no reference. It runs
-// in internal/services.
+// kinds, the kinds that have assumedBy, grants, allowFrom or restore, and what really replaces. It runs in internal/services.
 package main
 
 import (
@@ -16,7 +15,7 @@ import (
 )
 
 func main() {
-	for name, declarations := range map[string]string{"catalog": defaultKinds(), "crd": extraFields() + markedProperties()} {
+	for name, declarations := range map[string]string{"catalog": defaultKinds(), "crd": extraFields() + replacements()} {
 		if err := write(name, declarations); err != nil {
 			log.Fatal(err)
 		}
@@ -48,20 +47,18 @@ func extraFields() string {
 	return out.String() + "}\n"
 }
 
-func markedProperties() string {
-	inPlace := func(t *services.Type) []string { return t.Replacement.InPlace }
-	ruled := func(t *services.Type) []string { return slices.Sorted(maps.Keys(t.Replacement.Rules)) }
-	writtenOut := func(t *services.Type) []string { return t.WrittenOut }
+func replacements() string {
+	inPlace := func(r services.Replacement) []string { return r.InPlace }
+	ruled := func(r services.Replacement) []string { return slices.Sorted(maps.Keys(r.Rules)) }
 	return propertiesByKind("inPlace", "the catalog says may replace a resource, and that never do", inPlace) +
-		propertiesByKind("ruled", "replace a resource in some cases, whatever the catalog says", ruled) +
-		propertiesByKind("writtenOut", "are booleans, and take no reference", writtenOut)
+		propertiesByKind("ruled", "replace a resource in some cases, whatever the catalog says", ruled)
 }
 
-func propertiesByKind(name, that string, properties func(*services.Type) []string) string {
+func propertiesByKind(name, that string, properties func(services.Replacement) []string) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "\n// %[1]s has, by kind, the properties that %[2]s.\nvar %[1]s = map[string][]string{\n", name, that)
-	for _, kind := range services.Kinds(func(t *services.Type) bool { return len(properties(t)) > 0 }) {
-		fmt.Fprintf(&out, "%q: {\n%s,\n},\n", kind, quoted(properties(services.OfKind(kind)), ",\n"))
+	for _, kind := range services.Kinds(func(t *services.Type) bool { return len(properties(t.Replacement)) > 0 }) {
+		fmt.Fprintf(&out, "%q: {\n%s,\n},\n", kind, quoted(properties(services.OfKind(kind).Replacement), ",\n"))
 	}
 	return out.String() + "}\n"
 }

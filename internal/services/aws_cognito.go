@@ -32,9 +32,8 @@ var awsCognito = Service{
 		},
 		"AWS::Cognito::UserPoolClient": {
 			Default: true, Live: userPoolClientLive,
-			Outputs:    []Output{fromRef("clientId")},
-			WrittenOut: []string{"GenerateSecret"},
-			Secrets:    Secrets{Sensitive: map[string]Test{"ClientSecret": isOn("GenerateSecret")}},
+			Outputs: []Output{fromRef("clientId")},
+			Secrets: Secrets{Sensitive: map[string]Test{"ClientSecret": isOn("GenerateSecret")}},
 			Checks: []Check{
 				named("ClientName", 1, 128, `[\w\s+=,.@-]+`, "letters, digits, spaces and _ + = , . @ -"),
 				listed("AllowedOAuthFlows.*", "code implicit client_credentials"),

@@ -24,7 +24,6 @@ var awsElastiCache = Service{
 				clusterProtocol.scheme("with a literal engine"),
 				clusterProtocol.tls("with a literal engine"),
 			},
-			WrittenOut: []string{"TransitEncryptionEnabled"},
 			Secrets:    Secrets{Connection: &Connection{}},
 			Protection: Protection{HoldsNoData: isMemcached},
 			Checks: []Check{
@@ -49,9 +48,8 @@ var awsElastiCache = Service{
 				replicationProtocol.scheme(settlesTLS),
 				replicationProtocol.tls(settlesTLS),
 			},
-			WrittenOut: []string{"TransitEncryptionEnabled"},
-			Secrets:    Secrets{Passwords: [][]string{{"AuthToken"}}, Accepts: true, Connection: &Connection{Token: "AuthToken"}},
-			Access:     cacheLogin("replicationgroup", needsUsers("UserGroupIds", "userGroupIds"), "ElastiCacheUser"),
+			Secrets: Secrets{Passwords: [][]string{{"AuthToken"}}, Accepts: true, Connection: &Connection{Token: "AuthToken"}},
+			Access:  cacheLogin("replicationgroup", needsUsers("UserGroupIds", "userGroupIds"), "ElastiCacheUser"),
 			Checks: []Check{
 				identifier("ReplicationGroupId", 40),
 				password("AuthToken", 16, 128, `/"@`),

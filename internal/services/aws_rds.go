@@ -42,9 +42,8 @@ var awsRDS = Service{
 				fromAttribute("dbClusterResourceId", "DBClusterResourceId").
 					onlyIf("with enableIAMDatabaseAuthentication", isOn("EnableIAMDatabaseAuthentication")),
 			},
-			WrittenOut: []string{"EnableIAMDatabaseAuthentication", "ManageMasterUserPassword"},
-			Secrets:    databaseSecrets("DatabaseName", refuseNamedSecret),
-			Access:     Access{Database: &Database{ResourceID: "dbClusterResourceId", HasSecret: true, LoginOff: databaseLoginOff}},
+			Secrets: databaseSecrets("DatabaseName", refuseNamedSecret),
+			Access:  Access{Database: &Database{ResourceID: "dbClusterResourceId", HasSecret: true, LoginOff: databaseLoginOff}},
 			Checks: []Check{
 				identifier("DBClusterIdentifier", 63),
 				masterPassword(128),
@@ -79,8 +78,7 @@ var awsRDS = Service{
 				fromAttribute("dbiResourceId", "DbiResourceId").
 					onlyIf("with enableIAMDatabaseAuthentication", isOn("EnableIAMDatabaseAuthentication")),
 			},
-			WrittenOut: []string{"EnableIAMDatabaseAuthentication", "ManageMasterUserPassword"},
-			Secrets:    databaseSecrets("DBName", refuseInstanceLogin),
+			Secrets: databaseSecrets("DBName", refuseInstanceLogin),
 			Protection: Protection{
 				Expiry: automatedBackups, Switch: flag("DeletionProtection"), HoldsNoData: isMemberOrReplica, Promotable: isOutsideCluster,
 			},

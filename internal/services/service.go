@@ -35,9 +35,6 @@ type Type struct {
 	ARN ARN
 	// Outputs come beside id and arn. A key can never change, and a credential is never an output.
 	Outputs []Output
-	// WrittenOut are the booleans that decide which outputs or credentials the template has. It is written before any
-	// reference has a value, so they take none.
-	WrittenOut []string
 	// Read is set if further outputs are read from the service.
 	Read *ServiceRead
 	// Hosts are the outputs that outputs.service tries, before endpointAddress and host.

@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     cairn.dev/schema-hash: 9770ab62ed842ec894252bedbbe328a8f8909b1abb4610feee6ee3da17eda8fa
-    cairn.dev/schema-version: "28"
+    cairn.dev/schema-version: "30"
   labels:
     app.kubernetes.io/managed-by: cairn
   name: accounts.cairn.dev

@@ -26,7 +26,6 @@ func Properties(s *scope.Scope, table *params.Table, problems *problem.List) map
 	spec, top := s.Object.Spec, s.Type.Properties
 	properties := expr.OrEmpty(expr.AsMap(c.shaped(top, scope.Decode(spec.Properties, scope.FieldProperties, problems),
 		scope.FieldProperties)))
-	c.requireWrittenOut(s.Type, properties)
 	c.applyOverrides(top, properties, scope.Decode(spec.Overrides, scope.FieldOverrides, problems))
 	c.requireFields(top, properties, scope.FieldProperties)
 	return properties
@@ -51,6 +50,10 @@ func (c *checker) shaped(shape *catalog.Shape, value any, field string) any {
 		c.keepNull = "" // Once for each property is enough.
 		return nil
 	}
+	if shape.Kind == catalog.Boolean && beginsAsReference(value) {
+		c.problems.Refuse(field, "takes no reference; write true or false")
+		return nil
+	}
 	if !fits(shape, value) {
 		c.problems.Refuse(field, "must be %s, not %s", describeShape(shape), Describe(value))
 		return nil
@@ -66,8 +69,8 @@ func (c *checker) shaped(shape *catalog.Shape, value any, field string) any {
 	defer func() { c.depth-- }()
 	switch value := value.(type) {
 	case string:
-		if isTyped(shape) {
-			return c.typedReference(shape, value, field)
+		if isNumber(shape) {
+			return c.numberReference(shape, value, field)
 		}
 		return c.params.Text(value, field)
 	case json.Number:
@@ -98,12 +101,12 @@ func fits(shape *catalog.Shape, value any) bool {
 	}
 	switch value := value.(type) {
 	case string:
-		if isTyped(shape) {
-			return strings.HasPrefix(value, "$(")
+		if isNumber(shape) {
+			return beginsAsReference(value)
 		}
 		return kind == catalog.String || kind == catalog.JSON
 	case json.Number:
-		return kind == catalog.Integer || kind == catalog.Number || kind == catalog.JSON
+		return isNumber(shape) || kind == catalog.JSON
 	case bool:
 		return kind == catalog.Boolean || kind == catalog.JSON
 	case []any:
@@ -113,6 +116,11 @@ func fits(shape *catalog.Shape, value any) bool {
 	default:
 		return false
 	}
+}
+
+func beginsAsReference(value any) bool {
+	text, _ := value.(string)
+	return strings.HasPrefix(text, "$(")
 }
 
 // union takes the first option that accepts the value. If none does, it reports the nearest miss.

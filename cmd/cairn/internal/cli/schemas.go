@@ -61,12 +61,7 @@ func blueprintCRDs(cmd *cobra.Command, files []string) (definitions []*apiextens
 	if err != nil {
 		return nil, err
 	}
-	documents = slices.DeleteFunc(documents, func(d manifest.Document) bool {
-		group, _, _ := strings.Cut(d.APIVersion, "/")
-		// A near miss is kept, so that it is reported.
-		isMisspelt := group == v1alpha1.Group && catalog.Nearest(d.Kind, []string{v1alpha1.KindBlueprint}) != ""
-		return !isMisspelt && (d.Kind != v1alpha1.KindBlueprint || !bundle.IsCairnGroup(group))
-	})
+	documents = slices.DeleteFunc(documents, func(d manifest.Document) bool { return !isMeantAsBlueprint(d) })
 	if len(files) > 0 && len(documents) == 0 {
 		ui.Warnf(cmd.ErrOrStderr(), "the input has no Blueprint")
 	}
@@ -78,6 +73,15 @@ func blueprintCRDs(cmd *cobra.Command, files []string) (definitions []*apiextens
 		definitions = append(definitions, crd.ForBlueprint(blueprint.Kind, blueprint.Revision.Schema()))
 	}
 	return definitions, nil
+}
+
+// isMeantAsBlueprint is also true if the kind or the group is nearly right, so that the mistake is reported.
+func isMeantAsBlueprint(d manifest.Document) bool {
+	group, _, _ := strings.Cut(d.APIVersion, "/")
+	if d.Kind == v1alpha1.KindBlueprint {
+		return bundle.IsCairnGroup(group)
+	}
+	return group == v1alpha1.Group && catalog.Nearest(d.Kind, []string{v1alpha1.KindBlueprint}) != ""
 }
 
 func writeSchemas(cmd *cobra.Command, definitions []*apiextensionsv1.CustomResourceDefinition, folder string) error {

@@ -101,7 +101,7 @@ func TestKubeconformAndRenderAgreeOnSpoiltManifests(t *testing.T) {
 	)
 	cases := []struct{ kind, fields, fault string }{
 		{queue, "spec: {properties: {visibilityTimeout: 60, fifoQueue: false, redrivePolicy: {anyKey: 1}}, overrides: {Newer: 1}}", ""},
-		{queue, "spec: {properties: {visibilityTimeout: " + ref + ", fifoQueue: " + ref + "}}", ""},
+		{queue, "spec: {properties: {visibilityTimeout: " + ref + "}}", ""},
 		{queue, "spec: {properties: {visibilityTimeout: null, deduplicationScope: newer}, approval: null, outputs: null}", ""},
 		{queue, "status: {outputs: {id: a}}", ""},
 		{queue, "spec: {properties: {visibilityTimout: 60}}", "visibilityTimout"},
@@ -116,7 +116,7 @@ func TestKubeconformAndRenderAgreeOnSpoiltManifests(t *testing.T) {
 		{queue, "spec: {properties: {tags: [{key: a}]}}", "value"},
 		{queue, "spec: {deletionPolicy: Snapshot}", "deletionPolicy"},
 		{"sns.cairn.dev/v1alpha1, kind: SNSSubscription", "spec: {}", "properties"},
-		{"rds.cairn.dev/v1alpha1, kind: RDSDBInstance", "spec: {properties: {manageMasterUserPassword: " + ref + "}}", "boolean"},
+		{"rds.cairn.dev/v1alpha1, kind: RDSDBInstance", "spec: {properties: {publiclyAccessible: " + ref + "}}", "boolean"},
 		{ruleSet, fmt.Sprintf(deepRule, "geoMatchStatement"), ""},
 		{ruleSet, fmt.Sprintf(deepRule, "geoMatch"), "geoMatch"},
 		{"cairn.dev/v1alpha1, kind: Account", "spec: {namespaceSelector: {}}", "region"},
@@ -124,6 +124,7 @@ func TestKubeconformAndRenderAgreeOnSpoiltManifests(t *testing.T) {
 		{"cairn.dev/v1alpha1, kind: Stack", "spec: {}", "template"},
 		{tuned, "spec: {properties: {team: a, days: 1.5, ratio: 0.5, fifo: true, size: large, ports: [1]}}", ""},
 		{tuned, "spec: {properties: {team: a" + ref + ", days: " + ref + ", ratio: " + ref + ", size: " + ref + ", ports: [" + ref + "]}}", ""},
+		{tuned, "spec: {properties: {team: a, fifo: " + ref + "}}", ""},
 		{tuned, "spec: {properties: {team: a, size: null, ratio: null}}", ""},
 		{tuned, "spec: {properties: {}}", "team"},
 		{tuned, "spec: {properties: {team: A}}", "team"},
@@ -152,6 +153,14 @@ func TestKubeconformAndRenderAgreeOnSpoiltManifests(t *testing.T) {
 			assert.Contains(t, v.Msg, c.fault, manifests[i])
 		}
 	}
+}
+
+func TestRenderSaysThatACatalogKindsBooleanTakesNoReference(t *testing.T) {
+	const queue = "{apiVersion: sqs.cairn.dev/v1alpha1, kind: SQSQueue, metadata: {name: a}, " +
+		"spec: {properties: {fifoQueue: $(ConfigMap/a/b)}}}"
+	code, _, stderr := call(t, "---\n"+queue, "cairn", "render", "-f", "-")
+	assert.Equal(t, ui.ExitFailure, code)
+	assert.Contains(t, stderr, "SQSQueue/a: spec.properties.fifoQueue: takes no reference; write true or false")
 }
 
 func TestTheIndexJudgesOnlyCairnsGroups(t *testing.T) {

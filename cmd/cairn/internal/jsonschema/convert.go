@@ -62,7 +62,7 @@ func orReference(literal *props, optional bool) *Schema {
 	return out
 }
 
-// types returns nil, which takes anything, for the one name "".
+// types lists the JSON types that a field takes. For a field with no type it returns nil, which takes anything.
 func types(optional bool, names ...string) []string {
 	switch names = slices.Compact(names); {
 	case names[0] == "":

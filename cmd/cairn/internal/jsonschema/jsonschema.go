@@ -116,6 +116,7 @@ func Index(kinds []Kind) *Schema {
 	}
 }
 
+// having matches an object that has the field, with such a value.
 func having(field string, value *Schema) *Schema {
 	return &Schema{Type: []string{"object"}, Required: []string{field}, Properties: map[string]*Schema{field: value}}
 }

@@ -86,7 +86,7 @@ func (c *checker) text(s *props, text, field string) {
 
 var wholeReference = regexp.MustCompile(crd.WholeReference)
 
-// TextAdvice is for other text than a reference, where a number or a boolean belongs.
+// TextAdvice says what to write in place of plain text, in a number or a Blueprint's boolean.
 func TextAdvice(literal *props) string {
 	return "must be " + wantedType(literal, "") + " without quotes, or one whole reference"
 }

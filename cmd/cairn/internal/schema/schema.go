@@ -78,16 +78,23 @@ func (c *checker) value(s *props, value any, field string) {
 	if c.full() {
 		return
 	}
-	if literal := crd.Literal(s); literal != nil {
-		text, isText := value.(string)
-		// Only a type keeps null out of a list. Where there is none, rendering refuses it.
-		if isText && wholeReference.MatchString(text) || value == nil && s.XPreserveUnknownFields != nil {
-			return
-		}
-		if s = literal; isText && s.Type != "string" {
-			c.refuse(field, "%s", TextAdvice(s))
-			return
-		}
+	text, isText := value.(string)
+	isReference := isText && wholeReference.MatchString(text)
+	switch literal := crd.Literal(s); {
+	case literal == nil && isReference && s.Type == "boolean":
+		c.refuse(field, "takes no reference; write true or false")
+		return
+	case literal == nil:
+	case isReference:
+		return
+	case value == nil && s.XPreserveUnknownFields != nil:
+		// The API server lets null into a list whose items have no type. Rendering refuses it.
+		return
+	case isText && literal.Type != "string":
+		c.refuse(field, "%s", TextAdvice(literal))
+		return
+	default:
+		s = literal
 	}
 	if want := wantedType(s, value); want != "" {
 		c.refuse(field, "must be %s, not %s", want, describe(value))

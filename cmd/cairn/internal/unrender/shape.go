@@ -55,11 +55,8 @@ func shaped(shape *catalog.Shape, value any) (result any, whole bool) {
 		}
 	case string:
 		isNumber := shape.Kind == catalog.Integer || shape.Kind == catalog.Number
-		switch {
-		case isNumber && wholeNumber.MatchString(value), shape.Kind == catalog.Number && fraction.MatchString(value):
+		if isNumber && wholeNumber.MatchString(value) || shape.Kind == catalog.Number && fraction.MatchString(value) {
 			return json.Number(value), true
-		case shape.Kind == catalog.Boolean && (value == "true" || value == "false"):
-			return value == "true", true
 		}
 		whole = shape.Kind == catalog.String || isNumber && strings.HasPrefix(value, "$(")
 	case json.Number:

@@ -10,14 +10,13 @@ import (
 )
 
 // A stack holds the value of a reference as text.
-func TestTextBecomesTheNumberOrBooleanThatItsFieldTakes(t *testing.T) {
+func TestTextBecomesTheNumberThatItsFieldTakes(t *testing.T) {
 	for _, c := range []struct {
 		kind catalog.ShapeKind
 		text string
 		want any
 	}{
-		{catalog.Boolean, "false", false},
-		{catalog.Boolean, "no", nil},
+		{catalog.Boolean, "$(ConfigMap/a/b)", nil},
 		{catalog.Number, "12.5", json.Number("12.5")},
 		{catalog.Number, "$(Secret/a/b)", "$(Secret/a/b)"},
 		{catalog.Integer, "12.5", nil},
