@@ -33,7 +33,8 @@ func TestKustomizeOverlaysKeepTheirWiring(t *testing.T) {
 	operator := harness.OperatorOptions{Kinds: "SQSQueue,RDSDBInstance,IAMRole"}
 	e := harness.New(t, harness.Options{Account: harness.IAMAccount, Operator: operator})
 	e.ServeBlueprint("Tray", harness.QueueTemplate("Dead: {Type: String}",
-		"RedrivePolicy: {deadLetterTargetArn: !Ref Dead, maxReceiveCount: 3}"), "outputs: {configMap: {name: $(cairn:name)-env}}")
+		"RedrivePolicy: {deadLetterTargetArn: !Ref Dead, maxReceiveCount: 3}"),
+		"serviceAccount: $(cairn:name), outputs: {configMap: {name: $(cairn:name)-env}}")
 
 	dir := t.TempDir()
 	for _, folder := range []string{"component", "examples/kustomize"} {
@@ -64,11 +65,18 @@ func TestKustomizeOverlaysKeepTheirWiring(t *testing.T) {
 	e.WaitReady("IAMRole", role)
 	e.WaitReady("Tray", "eu-inbox-001")
 	assert.Contains(t, e.ConfigMap("eu-inbox-env-001"), "ARN")
+	assert.Equal(t, "Tray/eu-inbox-001", e.ServiceAccount("eu-inbox-001").Annotations[v1alpha1.AnnotationOwner])
 	assert.Contains(t, harness.JSON(t, e.Live("SQSQueue", jobs).Properties), e.Get("SQSQueue", dead).Status.Outputs["arn"])
 	published := e.ConfigMap(ofPod("containers[0].envFrom[0].configMapRef.name"))
 	assert.Equal(t, e.Get("SQSQueue", jobs).Status.Outputs["queueUrl"], published["QUEUE_URL"])
 	assert.Equal(t, "IAMRole/"+role, e.ServiceAccount(ofPod("serviceAccountName")).Annotations[v1alpha1.AnnotationOwner])
 	e.WaitExists(ofPod("containers[0].env[0].value"), &corev1.Service{})
+
+	// With no component and no hash, only the layout of its output shows that Kustomize has been at work.
+	write("kustomization.yaml", "namePrefix: dev-\nresources: [examples/kustomize/base]\n")
+	write("built.yaml", e.Kubectl("kustomize", dir))
+	_, err := e.Cairn("render", "--strict", "-f", filepath.Join(dir, "built.yaml"))
+	assert.ErrorContains(t, err, "SQSQueue/dead looks left behind")
 
 	// New hashes with the same values, and the old Secret goes first.
 	e.Kubectl("delete", "secret", ofPod("containers[0].env[1].valueFrom.secretKeyRef.name"))

@@ -62,11 +62,10 @@ func (b *Bundle) accountUses() map[resolve.ID]accountUse {
 			var account metav1.PartialObjectMetadata
 			_ = json.Unmarshal(d.JSON, &account) // It is not Cairn's to check.
 			use := uses[id]
-			// Kustomize leaves a stand-in out of its output.
-			use.inInput, use.annotations = account.Annotations["config.kubernetes.io/local-config"] != "true", account.Annotations
+			use.inInput, use.annotations = account.Annotations[annotationLocalConfig] != "true", account.Annotations
 			uses[id] = use
 		} else if w, found := b.workloadOf(d); found {
-			named := cmp.Or(w.pod.ServiceAccountName, w.pod.DeprecatedServiceAccount)
+			named := w.serviceAccount()
 			id.Name = cmp.Or(named, defaultServiceAccount)
 			use, mounts := uses[id], slices.ContainsFunc(w.pod.Containers, namesOwnToken)
 			use.user = cmp.Or(use.user, d.Kind+"/"+d.Name)

@@ -25,12 +25,17 @@ type renames struct {
 	publishers map[resolve.ID]*Object
 	// stems holds each name that is there, under itself and without a generator's hash.
 	stems map[resolve.ID]string
+	// misses holds each instance whose ServiceAccount a stand-in cannot follow, under the names that pods then have for it.
+	misses map[resolve.ID]*Object
 }
 
 // warnOfRenames runs once all objects have been judged, since it needs their targets.
 func (b *Bundle) warnOfRenames() {
-	r := renames{b, map[resolve.ID]*Object{}, map[resolve.ID]string{}}
+	r := renames{b, map[resolve.ID]*Object{}, map[resolve.ID]string{}, map[resolve.ID]*Object{}}
 	for _, o := range b.Objects {
+		for _, name := range missedAccountNames(o) {
+			r.misses[resolve.ID{Namespace: o.Namespace, Kind: kustomize.ServiceAccount, Name: name}] = o
+		}
 		for _, id := range targetsOf(o) {
 			r.publishers[id] = o
 			r.stems[id] = id.Name
@@ -107,10 +112,17 @@ func forms(name, user string) (all []string) {
 	return all
 }
 
-// renamed returns the name in the input that a rename seems to have made of this one, or "".
-func (r renames) renamed(id resolve.ID, user string) string {
-	for _, form := range forms(id.Name, user) {
-		if name := r.stems[withName(id, form)]; name != "" && name != id.Name {
+// mayBeKustomized keeps guesses away from other manifests, where names share words all the time.
+func (o *Object) mayBeKustomized() bool { return o.Spec.Kustomize != nil || o.document.Normalized }
+
+// renamed returns the name in the input that a rename seems to have made of one that an object uses, or "".
+func (r renames) renamed(id resolve.ID, user *Object) string {
+	for _, form := range forms(id.Name, user.Name) {
+		name := r.stems[withName(id, form)]
+		if name == "" || name == id.Name || withName(id, name) == resolve.IDOf(user.Resource) {
+			continue
+		}
+		if hasHash := name != form; hasHash || user.mayBeKustomized() {
 			return name
 		}
 	}
@@ -142,7 +154,7 @@ func (r renames) checkObject(o *Object) {
 	written, wasRenamed := kustomize.Written(k, o.Name)
 	if by := o.Spec.AssumedBy; by != nil && by.ServiceAccount != "" && !wasRenamed {
 		id := resolve.ID{Namespace: o.Namespace, Kind: kustomize.ServiceAccount, Name: by.ServiceAccount}
-		if name := r.renamed(id, o.Name); name != "" && !r.named[id] && r.publishers[withName(id, name)] == nil {
+		if name := r.renamed(id, o); name != "" && !r.named[id] && r.publishers[withName(id, name)] == nil {
 			warn("spec.assumedBy.serviceAccount", leftBehind(id, name, addComponent))
 		}
 	}
@@ -169,7 +181,7 @@ func (r renames) explain(o *Object, id resolve.ID, ref reference.Reference) stri
 	if ref.Namespace == "" {
 		written, wasRenamed = kustomize.Written(k, id.Name)
 	}
-	renamed := cmp.Or(r.stems[id], r.renamed(withName(id, written), o.Name))
+	renamed := cmp.Or(r.stems[id], r.renamed(withName(id, written), o))
 	listField, listed := kustomize.Generated(k, id.Kind)
 	isGenerated := listField != "" && kustomize.WithoutHash(renamed) != renamed
 	switch {

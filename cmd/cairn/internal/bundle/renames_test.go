@@ -2,10 +2,12 @@ package bundle_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
 
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/clitest"
 )
@@ -21,6 +23,30 @@ func builtIn(kind, name string) string {
 func cronJob(metadata, pod string) string {
 	return "---\n{apiVersion: batch/v1, kind: CronJob, metadata: {" + metadata + "}, " +
 		"spec: {jobTemplate: {spec: {template: {spec: {" + pod + "}}}}}}\n"
+}
+
+// printed lays manifests out as Kustomize does.
+func printed(t *testing.T, manifests string) (out string) {
+	t.Helper()
+	for _, document := range strings.Split(manifests, "---\n")[1:] {
+		data, err := yaml.YAMLToJSON([]byte(document))
+		require.NoError(t, err)
+		text, err := yaml.JSONToYAML(data)
+		require.NoError(t, err)
+		out += "---\n" + string(text)
+	}
+	return out
+}
+
+func assertWarning(t *testing.T, manifests, want string) {
+	t.Helper()
+	input, err := clitest.Load(t, manifests, nil)
+	require.NoError(t, err)
+	if warnings := input.Warnings(); want == "" {
+		assert.Empty(t, warnings)
+	} else if assert.Len(t, warnings, 1) {
+		assert.Contains(t, warnings[0].String(), want)
+	}
 }
 
 func TestANameThatARenameLeftBehindIsReportedWithItsFix(t *testing.T) {
@@ -77,18 +103,64 @@ func TestANameThatARenameLeftBehindIsReportedWithItsFix(t *testing.T) {
 			"a Secret named login"},
 		"a pod's address": {database + cronJob("name: dev-app", "containers: [{env: [{name: URL, value: 'postgres://app@db:5432/a'}]}]"),
 			"replacements"},
+		"a pod's address, copied in an inner overlay": {strings.ReplaceAll(database, "dev-", "eu-dev-") +
+			cronJob("name: eu-dev-app", "containers: [{env: [{name: HOST, value: dev-db}]}]"),
+			"in the outermost overlay, from a stand-in: a Service named db,"},
+		"its own name": {queueNamed("orders-dead", uses("SQSQueue/orders/arn")), ""},
 		"a pod's word": {database + cronJob("name: dev-app", "containers: [{env: [{name: DATABASE, value: db}]}]"), ""},
 	} {
+		t.Run(name, func(t *testing.T) { assertWarning(t, printed(t, c.input), c.want) })
+	}
+}
+
+func TestNamesThatShareAWordAreNoRenameWithoutKustomize(t *testing.T) {
+	const role = "---\n{apiVersion: iam.cairn.dev/v1alpha1, kind: IAMRole, metadata: {name: shop-app}, " +
+		"spec: {assumedBy: {serviceAccount: %s}}}\n"
+	for name, input := range map[string]string{
+		"a prefix":        queueNamed("dev-db", "") + queueNamed("dev-app", "dependsOn: [{kind: SQSQueue, name: db}]"),
+		"a suffix":        queueNamed("orders-dead", "") + queueNamed("mail-dead", "dependsOn: [{kind: SQSQueue, name: orders}]"),
+		"a role":          builtIn("ServiceAccount", "shop-app") + fmt.Sprintf(role, "app"),
+		"a pod's account": fmt.Sprintf(role, "shop-app") + cronJob("name: shop-web", "serviceAccountName: app, containers: [{}]"),
+		"a pod's ConfigMap": queueNamed("shop-jobs", "") +
+			cronJob("name: shop-web", "containers: [{envFrom: [{configMapRef: {name: jobs-sqsqueue}}]}]"),
+	} {
 		t.Run(name, func(t *testing.T) {
-			input, err := clitest.Load(t, c.input, nil)
-			require.NoError(t, err)
-			warnings := input.Warnings()
-			if c.want == "" {
-				assert.Empty(t, warnings)
-				return
-			}
-			require.Len(t, warnings, 1)
-			assert.Contains(t, warnings[0].String(), c.want)
+			built := printed(t, input)
+			assertWarning(t, built, "left behind by a rename")
+			assertWarning(t, input, "")
+			assertWarning(t, strings.ReplaceAll(built, "---\n", "---\n# Source: app/templates/aws.yaml\n"), "")
+			assertWarning(t, built+"---\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  a: b\n", "")
+		})
+	}
+}
+
+func TestAHashOrTheComponentShowsKustomizeInAnyLayout(t *testing.T) {
+	assertWarning(t, builtIn("Secret", "dev-db-6fkf655627")+queueNamed("dev-jobs", "properties: {kmsMasterKeyId: $(Secret/db/k)}"),
+		"list db under spec.kustomize.secrets")
+	assertWarning(t, queueNamed("dev-jobs", "kustomize: {prefix: dev-}")+
+		cronJob("name: dev-app", "containers: [{envFrom: [{configMapRef: {name: jobs-sqsqueue}}]}]"), "add a stand-in")
+}
+
+func TestABlueprintsServiceAccountHasTheInstancesRealName(t *testing.T) {
+	const manifests = `---
+apiVersion: cairn.dev/v1alpha1
+kind: Blueprint
+metadata: {name: app}
+spec: {kind: App, serviceAccount: "%s", template: "Resources: {Queue: {Type: 'AWS::SQS::Queue'}}"}
+---
+{apiVersion: blueprints.cairn.dev/v1alpha1, kind: App, metadata: {name: dev-shop-v2}, spec: {kustomize: {prefix: dev-, suffix: -v2}}}
+`
+	for name, c := range map[string]struct{ account, ofPod, want string }{
+		"a stand-in follows":   {"$(cairn:name)", "dev-shop-v2", ""},
+		"no stand-in":          {"$(cairn:name)", "shop", "publishes dev-shop-v2; add a stand-in to the build: a ServiceAccount named shop,"},
+		"a stand-in misses":    {"$(cairn:name)-pods", "dev-shop-pods-v2", "publishes dev-shop-v2-pods; no stand-in gets that name"},
+		"one would miss":       {"pods-$(cairn:name)", "pods-shop", "publishes pods-dev-shop-v2; no stand-in gets that name"},
+		"patched by hand":      {"$(cairn:name)-pods", "dev-shop-v2-pods", ""},
+		"another's altogether": {"$(cairn:name)-pods", "web", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			pod := cronJob("name: dev-web-v2", "serviceAccountName: "+c.ofPod+", containers: [{}]")
+			assertWarning(t, fmt.Sprintf(manifests, c.account)+pod, c.want)
 		})
 	}
 }

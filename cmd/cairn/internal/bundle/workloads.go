@@ -22,6 +22,11 @@ type workload struct {
 	pod   corev1.PodSpec
 }
 
+// serviceAccount returns the one that its pods name, or "".
+func (w workload) serviceAccount() string {
+	return cmp.Or(w.pod.ServiceAccountName, w.pod.DeprecatedServiceAccount)
+}
+
 // workloadOf goes by where a pod's spec is and not by the kind, so that other programs' workloads count too.
 func (b *Bundle) workloadOf(d manifest.Document) (workload, bool) {
 	if limits.Measure(d.JSON).Mappings > limits.Mappings {

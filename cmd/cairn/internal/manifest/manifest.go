@@ -24,6 +24,8 @@ type Document struct {
 	APIVersion, Kind, Namespace, Name string
 	// JSON is the whole object.
 	JSON []byte
+	// Normalized is true if its whole file is laid out as Kustomize prints one, which people and Helm seldom do.
+	Normalized bool
 
 	// root is dropped once the object is encoded: it takes many times the room of lines.
 	root  *yaml.Node
@@ -72,14 +74,18 @@ func ParseUnlocated(file File) ([]Document, error) {
 	expander := syntax.Expander{
 		MaxDepth: limits.Depth + 3, MaxNodes: limits.FileValues, MaxBytes: limits.FileBytes, Key: keyNames{}.of, MergeOverrides: true,
 	}
-	c := collector{file: file.Name}
+	c, normalized := collector{file: file.Name}, true
 	err := syntax.EachDocument(file.Text, func(root *yaml.Node) error {
 		expanded, err := expander.Expand(root)
 		if err != nil {
 			return err
 		}
+		normalized = normalized && isNormalized(root)
 		return c.add(expanded, "", "")
 	})
+	for i := range c.documents {
+		c.documents[i].Normalized = normalized
+	}
 	return c.documents, err
 }
 

@@ -18,5 +18,5 @@ configMapGenerator:
 replacements:
   - source: {kind: Service, name: orders-db}
     targets:
-      - select: {kind: Deployment}
+      - select: {kind: Deployment, name: worker}
         fieldPaths: ["spec.template.spec.containers.0.env.[name=PGHOST].value"]
