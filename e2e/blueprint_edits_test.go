@@ -54,6 +54,7 @@ func TestBlueprintEditsThatMeetAnInstancesEdit(t *testing.T) {
 		e.Patch("KeyedLane", "bad", "spec: {properties: {key: $(aws:nothing)}}")
 		e.WaitReason("KeyedLane", "bad", v1alpha1.ReasonInvalidSpec)
 		e.WaitMessage("Blueprint", "keyedlane", "2 of 2", "1 with troubles of their own ("+e.Namespace+"/bad)")
+		assert.EqualValues(t, 2, e.Blueprint("keyedlane").Status.Updated)
 
 		e.Patch("KeyedLane", "bad", "spec: {properties: {key: alias/lane}}")
 		e.Eventually("nothing to be pending", func() bool { return len(e.Blueprint("keyedlane").Status.Pending) == 0 })

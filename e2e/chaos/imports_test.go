@@ -115,7 +115,7 @@ func (w world) checkImports() (found []violation) {
 				unasked = nil
 				break
 			}
-			unasked = append(resets, w.changesBy(i, v)...)
+			unasked = slices.Concat(resets, w.changesBy(i, v))
 		}
 		if len(unasked) > 0 {
 			found = append(found, violated(importKeeps, i.name(), "imported %s at %.3f, and no approved plan showed all of %+v",

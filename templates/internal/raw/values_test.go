@@ -74,7 +74,7 @@ func TestBadValuesAreRefusedOnTheBlueprint(t *testing.T) {
 		{"Subnets", `["$(split:platform/EC2VPC/main/id)"]`, "takes only"},
 		{"Team", "$(ssm:/a)", "have the template itself read it"},
 		{"Team", `"{{resolve:ssm:/a}}"`, "write that in the template"},
-		{"Team", "$(cairn:nmae)", "cluster, namespace, name"},
+		{"Team", "$(cairn:title)", "cluster, namespace, name"},
 		{"Team", "$(split:cairn:values.a)", "list parameter"},
 		{"Password", "hunter2", "NoEcho"},
 		{"Password", "$(cairn:values.password)", "NoEcho"},

@@ -122,7 +122,7 @@ Resources:
 	for old, own := range map[string]string{
 		"AWS::URLSuffix": "BootstrapVersion",
 		"Rules:\n":       "Rules:\n  Own: {Assertions: []}\n",
-		`[["1"], `:       "[[!Ref AWS::Region], ",
+		`[["1"],`:        "[[!Ref AWS::Region],",
 	} {
 		stdout, _ := mustRun(t, strings.Replace(template, old, own, 1))
 		assert.Equal(t, "Blueprint", documents(t, stdout)[0].Kind, own)

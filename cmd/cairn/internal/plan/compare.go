@@ -164,7 +164,7 @@ func describeUpdate(e *entry, current *v1alpha1.Resource, before, after *resolve
 		return nil
 	}
 	if writes {
-		e.outputs = slices.AppendSeq(slices.Clone(next.Rendered.Outputs), maps.Keys(next.Rendered.Offered()))
+		e.outputs = slices.AppendSeq(slices.Clone(next.Rendered.Outputs), maps.Keys(next.Offered()))
 	} else {
 		// A new default policy is no reason for an update, and waits for the next.
 		comparison.Changes = nil
