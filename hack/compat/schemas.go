@@ -72,8 +72,11 @@ func addChartValues(found names, root string) error {
 	return nil
 }
 
-// laterDraft renames the keywords that are numbers in the chart's draft of JSON Schema, and booleans in Kubernetes'.
-var laterDraft = strings.NewReplacer(`"exclusiveMinimum"`, `"minimum"`, `"exclusiveMaximum"`, `"maximum"`)
+// laterDraft rewrites what the chart's draft of JSON Schema can say and Kubernetes' cannot: exclusive bounds that are numbers,
+// and the list of types of a text value, which YAML may have read as a number or a boolean.
+var laterDraft = strings.NewReplacer(
+	`"exclusiveMinimum"`, `"minimum"`, `"exclusiveMaximum"`, `"maximum"`,
+	`["string", "number", "boolean"]`, `"string"`, `["string", "integer"]`, `"string"`)
 
 // addFields adds each field below a path as PATH:TYPE, and each value of an enum as PATH=VALUE.
 func addFields(found names, owner, path string, s *schema) {
