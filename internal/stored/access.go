@@ -17,14 +17,18 @@ const AccessOutputs = "cairnAccess"
 const (
 	// AccessTo holds a Reached.
 	AccessTo = AccessOutputs + "To"
-	// AccessARN holds the resource's ARN, or that of a database's secret. AccessKey holds the KMS key of that.
+	// AccessARN holds the resource's ARN, or that of a database's secret. AccessKey holds KeyLabel and the KMS key of that.
 	AccessARN = AccessOutputs + "Arn"
 	AccessKey = AccessOutputs + "Key"
 	// AccessLogin holds the ID by which IAM knows a database.
 	AccessLogin = AccessOutputs + "Login"
 )
 
-// IsAccessOutput is true for the key of one of those outputs.
+// KeyLabel begins the value of an output AccessKey. A condition or an empty parameter may leave a resource with no key, and
+// CloudFormation does not promise to take an empty output.
+const KeyLabel = "key="
+
+// IsAccessOutput is true for a key that begins with AccessOutputs.
 func IsAccessOutput(key string) bool { return strings.HasPrefix(key, AccessOutputs) }
 
 // HeldGrant is the output by which a role's or a policy's stack says that it has a grant on an instance.

@@ -79,10 +79,10 @@ func TestAnInstanceGivesKeysSecretsAndLogins(t *testing.T) {
   read: [{resource: Database, dbUser: reader}]
   write: [{resource: Main}, {resource: Files, access: read}, {resource: Database}]`, "")
 	for name, want := range map[string]string{
-		"KeyMain":       `{Ref: Key}`,
-		"KeyFiles":      `{"Fn::If": [IsAudited, {"Fn::GetAtt": [Key, Arn]}, ""]}`,
+		"KeyMain":       `{"Fn::Join": ["", ["key=", {Ref: Key}]]}`,
+		"KeyFiles":      `{"Fn::Join": ["", ["key=", {"Fn::If": [IsAudited, {"Fn::GetAtt": [Key, Arn]}, ""]}]]}`,
 		"ArnDatabase":   `{"Fn::GetAtt": [Database, MasterUserSecret.SecretArn]}`,
-		"KeyDatabase":   `{Ref: Key}`,
+		"KeyDatabase":   `{"Fn::Join": ["", ["key=", {Ref: Key}]]}`,
 		"LoginDatabase": `{"Fn::GetAtt": [Database, DbiResourceId]}`,
 		"ToFiles":       `"kind=S3Bucket&write=read"`,
 		"ToDatabase":    `"kind=RDSDBInstance&read=read&readAs=reader&write=write"`,
@@ -92,8 +92,8 @@ func TestAnInstanceGivesKeysSecretsAndLogins(t *testing.T) {
 
 	queue := "arn:aws:sqs" + iamHere + "x"
 	inside := grantedOnWidget(t, instance, "readWrite", map[string]string{
-		"ArnMain": queue, "KeyMain": "1234", "ArnFiles": "arn:aws:s3:::x",
-		"ArnDatabase": iamSecret, "KeyDatabase": iamKey, "LoginDatabase": "db-1",
+		"ArnMain": queue, "KeyMain": "key=1234", "ArnFiles": "arn:aws:s3:::x", "KeyFiles": "key=",
+		"ArnDatabase": iamSecret, "KeyDatabase": "key=" + iamKey, "LoginDatabase": "db-1",
 	})
 	alone := iamGranted(t, `{kind: SQSQueue, name: x, access: write}, {kind: S3Bucket, name: x, access: read},
 		{kind: RDSDBInstance, name: x, access: read}, {kind: RDSDBInstance, name: x, access: read, dbUser: reader}`, map[string]string{

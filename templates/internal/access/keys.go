@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/templates/internal/expr"
 	"github.com/cairn-operator/cairn/templates/internal/scope"
 )
@@ -13,7 +14,7 @@ import (
 func (g *grant) keyStatements(actions []string) []any {
 	need := scope.OutputOf(g.named(), g.outputs.key, g.field)
 	need.Optional = true
-	key, alias := g.Params.DerivedFrom(need, " key", keyLocation), g.Params.DerivedFrom(need, " alias", keyAlias)
+	key, alias := g.Params.DerivedFrom(need, " key", unlabelled(keyLocation)), g.Params.DerivedFrom(need, " alias", unlabelled(keyAlias))
 	via := map[string]any{"kms:ViaService": g.meaning.Service + ".*.amazonaws.com"}
 
 	byKey := allow(actions, expr.Concat("arn:", expr.Partition, ":kms:", key))
@@ -22,6 +23,11 @@ func (g *grant) keyStatements(actions []string) []any {
 	byAlias := allow(actions, expr.Concat("arn:", expr.Partition, ":kms:*:", expr.AccountID, ":key/*"))
 	byAlias["Condition"] = map[string]any{"StringLike": via, "ForAnyValue:StringEquals": map[string]any{"kms:ResourceAliases": alias}}
 	return []any{expr.If(g.WhenSet(key), byKey, expr.NoValue), expr.If(g.WhenSet(alias), byAlias, expr.NoValue)}
+}
+
+// unlabelled lets derive read an instance's output as it does a catalog kind's, which has no label.
+func unlabelled(derive func(key string) (string, error)) func(string) (string, error) {
+	return func(output string) (string, error) { return derive(strings.TrimPrefix(output, stored.KeyLabel)) }
 }
 
 // keyLocation returns REGION:ACCOUNT:key/ID for a key's ARN or ID, and "" for an alias or no key.

@@ -44,7 +44,7 @@ func Offer(t *draft.Template, lists v1alpha1.BlueprintAccess, problems *problem.
 	}
 }
 
-// Offered returns the outputs that Offer has added, by their keys in status. Only AWS knows the values that are empty.
+// Offered returns the outputs that Offer has added, by their keys in status. A value that AWS works out is "".
 // With asWritten it leaves out the resources that the parameters are known to switch off.
 func Offered(t *draft.Template, asWritten bool) map[string]string {
 	offered := map[string]string{}
@@ -140,7 +140,7 @@ func (o offer) addOutputs(reach v1alpha1.Reach, field string) {
 	if err != nil {
 		o.problems.Refuse(field+".resource", "Cairn cannot work out the KMS key of %s, since %v; simplify it", logicalID, err)
 	} else if key != "" {
-		o.addOutput(stored.AccessKey, logicalID, key)
+		o.addOutput(stored.AccessKey, logicalID, expr.Concat(stored.KeyLabel, key))
 	}
 }
 
