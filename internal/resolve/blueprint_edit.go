@@ -47,14 +47,16 @@ func (b *Blueprint) losesValue(next *templates.Blueprint, before, after template
 	if len(chosen) == 0 {
 		return nil
 	}
+	advice := "take that out of it or, if the values are the same, remove the Default first"
 	// Without a Default to fall back on, the instance takes the next revision at once.
 	if _, err := b.Render(after, followed); err != nil {
 		if now := b.fingerprint(before, followed); now != "" && now == b.fingerprint(after, next) {
 			return nil
 		}
+		advice = "give it that same value first, written out and not read from a ConfigMap or another object"
 	}
-	return fmt.Errorf("it sets spec.properties.%s, which spec.values would fix; take that out of it or, if the values are the same, "+
-		"remove the Default first, and then fix the parameter in an edit that changes nothing else", chosen[0])
+	return fmt.Errorf("it sets spec.properties.%s, which spec.values would fix; %s, "+
+		"and then fix the parameter in an edit that changes nothing else", chosen[0], advice)
 }
 
 // fingerprint is "" for an instance that the revision refuses. It is for comparing with another of its own.

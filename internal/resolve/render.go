@@ -81,8 +81,8 @@ func (r *resolver) renderInstance() error {
 		switch rendered, latestErr := blueprint.Render(r.Input, blueprint.Latest); {
 		case latestErr != nil:
 		case r.Delay != nil && !blueprint.hasTakenValue(r.Object, revision):
-			r.Obstacles.add(obstacle(v1alpha1.ReasonWaitingForTurn, "", "the spec does not fit revision %s, and waits (%v): %s",
-				revision.Revision, err, r.Delay.Message))
+			r.Obstacles.add(obstacle(v1alpha1.ReasonWaitingForTurn, "", "%s fits only revision %s, and waits for it: %s",
+				refusedField(err), blueprint.Latest.Revision, r.Delay.Message))
 			err = nil
 		default:
 			r.Rendered, r.Delay, revision, err = rendered, nil, blueprint.Latest, nil
@@ -90,6 +90,14 @@ func (r *resolver) renderInstance() error {
 	}
 	r.Revision, r.Input.Blueprint = revision.Revision, revision
 	return r.Obstacles.addProblems(err)
+}
+
+// refusedField leaves out the refusal's advice, which would have the owner undo what the latest revision lets them set.
+func refusedField(refusal error) string {
+	if problems, _ := errors.AsType[templates.Problems](refusal); len(problems) > 0 && problems[0].Field != "" {
+		return problems[0].Field
+	}
+	return "the spec"
 }
 
 // Render places and renders an object, and looks up none of its references. It returns nil if the object does not render.

@@ -103,6 +103,21 @@ func TestANewParameterIsNoWayPastTheWaves(t *testing.T) {
 	}
 }
 
+func TestAnOwnerWhoSetsWhatIsHandedBackIsNotToldToRemoveIt(t *testing.T) {
+	const size = "Size: {Type: Number, Default: 1}"
+	spec := widgetSpec(size, 1)
+	spec.Values = &apiextensionsv1.JSON{Raw: []byte(`{"Size": 2}`)}
+	old, err := resolve.ParseRevision(spec, false)
+	require.NoError(t, err)
+	latest, world := revision(t, size, 1), resolvetest.New()
+	blueprint := serving(old, latest)
+	blueprint.Rollout, blueprint.HasTurn = rollout(t, "paused: true"), func(resolve.ID) bool { return false }
+	world.Blueprints["Widget"] = blueprint
+
+	r := resolved(t, world, running(object(t, "Widget", "w", "properties: {size: 3}"), old.Revision))
+	requireObstacle(t, r, v1alpha1.ReasonWaitingForTurn, "spec.properties.size fits only revision "+latest.Revision+", and waits for it: ")
+}
+
 func TestAnInstanceWhoseValueTheBlueprintNowFixesDoesNotWaitForItsWave(t *testing.T) {
 	const size = "Size: {Type: Number}"
 	spec := widgetSpec(size, 1)

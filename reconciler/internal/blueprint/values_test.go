@@ -56,7 +56,7 @@ func TestFixingAParameterLosesNoValueThatAnInstanceChose(t *testing.T) {
 	}{
 		"another value":               {[]string{owner}, []string{owner}, "me", "us", "it sets spec.properties.owner"},
 		"a Default would step in":     {[]string{owner}, []string{owner}, "us", "us", "remove the Default first"},
-		"another value, and required": {[]string{requiredOwner}, []string{requiredOwner}, "me", "us", "it sets spec.properties.owner"},
+		"another value, and required": {[]string{requiredOwner}, []string{requiredOwner}, "me", "us", "that same value first, written out"},
 		"the edit changes more":       {[]string{requiredOwner}, []string{requiredOwner, delay}, "us", "us", "changes nothing else"},
 		"the same value":              {[]string{requiredOwner}, []string{requiredOwner}, "shop", "$(cairn:namespace)", ""},
 	} {

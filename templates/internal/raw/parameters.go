@@ -47,7 +47,7 @@ func (s setter) setAll(template *source.Template, given map[string]any, isInstan
 				s.problems.Refuse(field+"."+key, "%s", FixedAdvice)
 			}
 		case isInstance && isDefault(declared, value):
-		// The API server fills defaults in when it likes, and that must not count as a change.
+			// The API server fills defaults in when it likes, and that must not count as a change.
 		case value != nil:
 			s.set(declared, value, field+"."+key)
 		case declared.Default == nil:
