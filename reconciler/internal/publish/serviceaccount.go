@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/reconciler/internal/store"
 	"github.com/cairn-operator/cairn/templates"
 )
@@ -62,7 +63,7 @@ func (p *Publisher) Bind(ctx context.Context, role *v1alpha1.Resource, binding B
 		err = p.bindExisting(ctx, live, role, binding)
 	}
 	field := "spec.assumedBy.serviceAccount"
-	if role.GroupVersionKind().Group == v1alpha1.BlueprintGroup {
+	if resolve.IsInstance(role) {
 		field = "blueprint.serviceAccount"
 	}
 	return bound, judgeWrite(field, "ServiceAccount", binding.Name, err)
@@ -131,8 +132,12 @@ func (b Binding) checkFree(live *corev1.ServiceAccount, role *v1alpha1.Resource)
 	case owner == ownerName(role), owned && !b.Exists(kind, name):
 		return nil
 	case owned:
-		return conflict("the ServiceAccount %s already belongs to %s, and can have one role; add these grants to that role with an IAMRolePolicy",
-			live.Name, owner)
+		advice := "add these grants to that role with an IAMRolePolicy"
+		// An instance has no grants, and an IAMRolePolicy cannot name the role inside one.
+		if kind != role.Kind || resolve.IsInstance(role) {
+			advice = "one of the two needs another ServiceAccount, which for an instance means another name"
+		}
+		return conflict("the ServiceAccount %s already belongs to %s, and can have one role; %s", live.Name, owner, advice)
 	case named != "" && named != b.RoleARN:
 		return conflict("the ServiceAccount %s already names another role; remove its annotation %s", live.Name, b.RoleAnnotation)
 	default:

@@ -20,11 +20,11 @@ var role = &v1alpha1.Resource{
 	ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "worker", UID: "role"},
 }
 
-// bindingTo asks for the ServiceAccount app, in a namespace whose only other role is named rival.
+// bindingTo asks for the ServiceAccount app, in a namespace whose only other objects are named rival.
 func bindingTo(arn string) Binding {
 	return Binding{
 		ServiceAccount: templates.ServiceAccount{Name: "app", RoleAnnotation: roleAnnotation}, RoleARN: arn,
-		Exists: func(kind, name string) bool { return kind == role.Kind && name == "rival" },
+		Exists: func(kind, name string) bool { return (kind == role.Kind || kind == "Service") && name == "rival" },
 	}
 }
 
@@ -94,6 +94,7 @@ func TestPodsAreNeverMovedFromARoleThatStillExists(t *testing.T) {
 		refusal     string
 	}{
 		"another object's":   {map[string]string{v1alpha1.AnnotationOwner: "IAMRole/rival"}, "already belongs to IAMRole/rival"},
+		"an instance's":      {map[string]string{v1alpha1.AnnotationOwner: "Service/rival"}, "needs another ServiceAccount"},
 		"annotated by hand":  {map[string]string{roleAnnotation: "other"}, "already names another role"},
 		"a deleted object's": {map[string]string{v1alpha1.AnnotationOwner: "IAMRole/gone", roleAnnotation: "other"}, ""},
 		"naming this role":   {map[string]string{roleAnnotation: "arn"}, ""},

@@ -129,7 +129,11 @@ func (b builder) checkPublished(p *Publication, ref reference.Reference, field s
 			known = append(known, expr.SortedKeys(p.fields)...)
 		}
 		if !slices.Contains(known, ref.Key) && (!inSecret || len(p.documents) == 0) {
-			b.problems.Refuse(field, "this object %s", outputs.Missing(b.Object.Kind, ref.Key, known))
+			advice := ""
+			if inSecret && b.Main == nil && b.Object.Kind != v1alpha1.KindStack && b.Object.Spec.Observe == nil {
+				advice = ". For the keys of a secret, the Blueprint must list the output that has its ARN in spec.secretOutputs"
+			}
+			b.problems.Refuse(field, "this object %s%s", outputs.Missing(b.Object.Kind, ref.Key, known), advice)
 		}
 	case ref.IsPlain():
 		p.Needs = append(p.Needs, scope.Need{Reference: ref, Field: field})

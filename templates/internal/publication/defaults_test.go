@@ -101,6 +101,8 @@ func TestBadDefaultOutputsAreRefusedOnTheBlueprint(t *testing.T) {
 		_, err := fixture.TryBlueprint(t, databaseTemplate, "{secretOutputs: [Login], outputs: {"+c[0]+"}}")
 		fixture.ProblemAt(t, err, "spec.outputs."+c[1], c[2])
 	}
+	_, err := fixture.TryBlueprint(t, databaseTemplate, "outputs: {secret: {data: {A: $(self/password)}}}")
+	fixture.ProblemAt(t, err, "spec.outputs.secret.data.A", "in spec.secretOutputs")
 	for _, target := range []string{"secret", "service"} {
 		_, err := fixture.TryBlueprint(t, "Resources: {Queue: {Type: AWS::SQS::Queue}}", "outputs: {"+target+": {}}")
 		fixture.ProblemAt(t, err, "spec.outputs."+target, "this instance has no")
