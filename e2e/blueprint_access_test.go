@@ -101,3 +101,28 @@ func blueprintService(t *testing.T, e *harness.Env) {
 	e.WaitGone("ServiceAccount", "checkout")
 	e.WaitExists("checkout", &corev1.Service{})
 }
+
+func blueprintConditionalKey(t *testing.T, e *harness.Env) {
+	e.ServeBlueprint("Sealed", `
+Parameters:
+  OwnKey: {Type: String, Default: "false", AllowedValues: ["true", "false"]}
+Conditions:
+  HasKey: !Equals [!Ref OwnKey, "true"]
+Resources:
+  Key: {Type: AWS::KMS::Key, Condition: HasKey}
+  Queue: {Type: AWS::SQS::Queue, Properties: {KmsMasterKeyId: !If [HasKey, !GetAtt Key.Arn, !Ref AWS::NoValue]}}
+Outputs:
+  KeyArn: {Condition: HasKey, Value: !GetAtt Key.Arn}
+`, "access: {read: [{resource: Queue}]}")
+	for key, value := range e.CreateReady("Sealed", "jobs", "").Status.Outputs {
+		assert.NotEmpty(t, value, key)
+	}
+	role := e.CreateReady("IAMRole", "worker", "assumedBy: {serviceAccount: worker}, grants: [{kind: Sealed, name: jobs, access: read}]")
+	rights := func() string { return e.Property("AWS::IAM::Role", role.Status.Outputs["arn"], "Policies") }
+	assert.NotContains(t, rights(), "kms:")
+
+	e.Patch("Sealed", "jobs", "spec: {properties: {ownKey: true}}")
+	key := e.WaitReady("Sealed", "jobs").Status.Outputs["keyArn"]
+	require.NotEmpty(t, key)
+	e.Eventually("the role to get the key", func() bool { return strings.Contains(rights(), `"`+key+`"`) })
+}

@@ -19,6 +19,7 @@ func TestBlueprints(t *testing.T) {
 
 	e.RunTeam(t, "the work queue is served, granted and edited", harness.IAMAccount, blueprintWorkQueue)
 	e.RunTeam(t, "a Service gives its pods a role, and others what its Blueprint says", serviceAccountSpec, blueprintService)
+	e.RunTeam(t, "a grant follows a key that a condition chooses", harness.IAMAccount, blueprintConditionalKey)
 	e.RunTeam(t, "kubectl checks parameters, and secrets stay secret", "", blueprintParameters)
 	e.RunTeam(t, "numbers, booleans and choices take references", "", blueprintTypedReferences)
 	e.RunTeam(t, "the guards see inside", "", blueprintGuards)
