@@ -17,6 +17,8 @@ type Blueprint struct {
 	Latest *templates.Blueprint
 	// Revisions holds, by ID, Latest and every other revision that an instance may follow or have defaults from.
 	Revisions map[string]*templates.Blueprint
+	// Order holds the IDs of the stored revisions, oldest first.
+	Order []string
 	// IgnoredWarnings is the annotation that lists the fields whose warnings are ignored.
 	IgnoredWarnings string
 	// HasTurn reports whether an instance may move to Latest now. If it is nil, all may.
@@ -39,6 +41,7 @@ func ReadBlueprint(blueprint *v1alpha1.Blueprint, parsed map[string]*templates.B
 			failures = append(failures, fmt.Errorf("the stored revisions past the limit of %d are not read", limits.Revisions))
 			break
 		}
+		read.Order = append(read.Order, packed.ID)
 		if revision := parsed[packed.ID]; revision != nil {
 			read.Revisions[packed.ID] = revision
 		} else if revision, err := openRevision(blueprint.Spec.Kind, packed); err == nil {

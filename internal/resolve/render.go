@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"errors"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,6 +68,9 @@ func (r *resolver) renderInstance() error {
 		}
 	}
 	revision := blueprint.revisionFor(r.Object, namespace)
+	if revision != nil && blueprint.Rollout != nil {
+		revision = cmp.Or(blueprint.successorOf(r.Object, revision), revision)
+	}
 	if revision != blueprint.Latest {
 		r.Delay = blueprint.DelayIn(namespace)
 	}
@@ -80,12 +84,12 @@ func (r *resolver) renderInstance() error {
 		// A spec that fits only the latest revision has asked for it, which is no way past a wave or a pause.
 		switch rendered, latestErr := blueprint.Render(r.Input, blueprint.Latest); {
 		case latestErr != nil:
-		case r.Delay != nil && !blueprint.hasTakenValue(r.Object, revision):
+		case r.Delay != nil:
 			r.Obstacles.add(obstacle(v1alpha1.ReasonWaitingForTurn, "", "%s fits only revision %s, and waits for it: %s",
 				refusedField(err), blueprint.Latest.Revision, r.Delay.Message))
 			err = nil
 		default:
-			r.Rendered, r.Delay, revision, err = rendered, nil, blueprint.Latest, nil
+			r.Rendered, revision, err = rendered, blueprint.Latest, nil
 		}
 	}
 	r.Revision, r.Input.Blueprint = revision.Revision, revision

@@ -32,6 +32,7 @@ func serving(revisions ...*templates.Blueprint) *resolve.Blueprint {
 	blueprint := &resolve.Blueprint{Latest: revisions[len(revisions)-1], Revisions: map[string]*templates.Blueprint{}}
 	for _, each := range revisions {
 		blueprint.Revisions[each.Revision] = each
+		blueprint.Order = append(blueprint.Order, each.Revision)
 	}
 	return blueprint
 }

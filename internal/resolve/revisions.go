@@ -34,6 +34,11 @@ func (b *Blueprint) Needed(latest *templates.Blueprint, instances []*v1alpha1.Re
 		if b.Rollout != nil && follows.AppliedRevision != "" {
 			id = follows.AppliedRevision
 			need(id)
+			if applied := b.Revisions[id]; applied != nil {
+				if successor := b.successorOf(instance, applied); successor != nil {
+					need(successor.Revision)
+				}
+			}
 		}
 		if id != latest.Revision && needed[id] != nil {
 			own[instance] = needed[id]

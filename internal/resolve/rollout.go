@@ -137,9 +137,22 @@ func (b *Blueprint) revisionFor(instance *v1alpha1.Resource, namespace *metav1.O
 	}
 }
 
-// hasTakenValue is true if the latest revision fixes a parameter that an instance's own requires. The API server has then
-// dropped the instance's value, so it cannot stay. Breaks has made sure that moving on changes nothing in its stack.
-func (b *Blueprint) hasTakenValue(instance *v1alpha1.Resource, own *templates.Blueprint) bool {
-	follows := instance.Status.Blueprint
-	return follows != nil && follows.AppliedRevision != "" && slices.ContainsFunc(own.Schema().Required, b.Latest.Fixes)
+// successorOf returns the revision that an instance must leave its own for at once, or nil. When the latest fixes a parameter
+// that its own requires, the API server drops the instance's value. Breaks has made sure that the revision which first fixed
+// it changes nothing in the stack. A later one may, so an instance that has missed some edits must not skip to it.
+func (b *Blueprint) successorOf(instance *v1alpha1.Resource, own *templates.Blueprint) *templates.Blueprint {
+	if follows := instance.Status.Blueprint; follows == nil || follows.AppliedRevision == "" || b.Latest == nil || own == b.Latest {
+		return nil
+	}
+	dropped := slices.DeleteFunc(slices.Clone(own.Schema().Required), func(key string) bool { return !b.Latest.Fixes(key) })
+	if len(dropped) == 0 {
+		return nil
+	}
+	for _, id := range b.Order[slices.Index(b.Order, own.Revision)+1:] {
+		later := b.Revisions[id]
+		if later != nil && !slices.ContainsFunc(dropped, func(key string) bool { return !later.Fixes(key) }) {
+			return later
+		}
+	}
+	return b.Latest
 }

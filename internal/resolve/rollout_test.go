@@ -13,6 +13,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/resolve/resolvetest"
+	"github.com/cairn-operator/cairn/templates"
 )
 
 func readRollout(t *testing.T, spec string, waves ...v1alpha1.WaveState) (*resolve.Rollout, error) {
@@ -118,13 +119,35 @@ func TestAnOwnerWhoSetsWhatIsHandedBackIsNotToldToRemoveIt(t *testing.T) {
 	requireObstacle(t, r, v1alpha1.ReasonWaitingForTurn, "spec.properties.size fits only revision "+latest.Revision+", and waits for it: ")
 }
 
-func TestAnInstanceWhoseValueTheBlueprintNowFixesDoesNotWaitForItsWave(t *testing.T) {
-	const size = "Size: {Type: Number}"
-	spec := widgetSpec(size, 1)
+const requiredSize = "Size: {Type: Number}"
+
+func withFixedSize(t *testing.T, delay int) *templates.Blueprint {
+	spec := widgetSpec(requiredSize, delay)
 	spec.Values = &apiextensionsv1.JSON{Raw: []byte(`{"Size": 2}`)}
-	latest, err := resolve.ParseRevision(spec, false)
+	parsed, err := resolve.ParseRevision(spec, false)
 	require.NoError(t, err)
-	old, world := revision(t, size, 1), resolvetest.New()
+	return parsed
+}
+
+func TestAnInstanceThatMissedTheFixingOfItsValueStillWaitsForLaterEdits(t *testing.T) {
+	old, fixed, between, latest := revision(t, requiredSize, 1), withFixedSize(t, 1), withFixedSize(t, 2), withFixedSize(t, 3)
+	world, blueprint := resolvetest.New(), serving(withFixedSize(t, 0), old, fixed, between, latest)
+	blueprint.Rollout, blueprint.HasTurn = rollout(t, "waves: [{matchLabels: {ring: canary}}]"), func(resolve.ID) bool { return false }
+	world.Blueprints["Widget"] = blueprint
+
+	instance := running(object(t, "Widget", "w", ""), old.Revision)
+	assert.Equal(t, sets.New(old.Revision, fixed.Revision, latest.Revision), blueprint.Needed(latest, []*v1alpha1.Resource{instance}))
+	for _, follows := range []string{old.Revision, fixed.Revision} {
+		instance.Status.Blueprint.Revision = follows
+		r := resolved(t, world, instance)
+		assert.Empty(t, r.Obstacles)
+		assert.Equal(t, fixed.Revision, r.Revision)
+		assert.NotNil(t, r.Delay)
+	}
+}
+
+func TestAnInstanceWhoseValueTheBlueprintNowFixesDoesNotWaitForItsWave(t *testing.T) {
+	old, latest, world := revision(t, requiredSize, 1), withFixedSize(t, 1), resolvetest.New()
 	blueprint := serving(old, latest)
 	blueprint.Rollout, blueprint.HasTurn = rollout(t, "paused: true"), func(resolve.ID) bool { return false }
 	world.Blueprints["Widget"] = blueprint
