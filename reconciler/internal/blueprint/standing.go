@@ -85,11 +85,15 @@ func settling(instance *v1alpha1.Resource, reason string) standing {
 	}
 }
 
-// hasFailed stays true while the same update is tried again, so that a retry lets no other instance through.
+// hasFailed stays true while the update is tried again or suspended, so that neither lets another instance through.
 func hasFailed(instance *v1alpha1.Resource, reason string) bool {
 	failure, operation := instance.Status.Failure, instance.Status.Operation
 	if failure == nil || failure.Reason == v1alpha1.ReasonUpdating {
 		return false
 	}
-	return reason == failure.Reason || operation != nil && operation.Inputs == failure.Inputs
+	if reason == failure.Reason || operation != nil && operation.Inputs == failure.Inputs {
+		return true
+	}
+	// A failure loses its inputs when the instance takes another revision.
+	return failure.Inputs != "" && (reason == v1alpha1.ReasonSuspended || reason == v1alpha1.ReasonUpdating)
 }

@@ -226,7 +226,12 @@ func (r *rollout) details() string {
 }
 
 func withCause(standings []*standing) string {
-	cause := resolve.ReadyCondition(standings[0].Status.Conditions).Message
+	first := standings[0]
+	ready := resolve.ReadyCondition(first.Status.Conditions)
+	cause := ready.Message
+	if first.state == v1alpha1.PendingFailed && ready.Reason != first.Status.Failure.Reason {
+		cause = first.Status.Failure.Message
+	}
 	return report.Few(names(standings)) + ": " + report.Cut(strings.TrimSuffix(cause, "."), report.MaxCause)
 }
 

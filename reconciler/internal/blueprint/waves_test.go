@@ -146,6 +146,30 @@ func TestWhatHoldsTheNextWave(t *testing.T) {
 	}
 }
 
+func TestATeamCannotHideAFailureBySuspendingOrRetrying(t *testing.T) {
+	for _, reason := range []string{v1alpha1.ReasonSuspended, v1alpha1.ReasonUpdating} {
+		decide := func(inputs, prior string) (rollout, *report.Outcome) {
+			failed := (&member{name: "a", follows: "new", applied: "old", settling: true, prior: prior, reason: reason}).object()
+			failed.Status.Failure = &v1alpha1.Failure{Reason: v1alpha1.ReasonUpdateFailed, Message: "Queue: no", Inputs: inputs}
+			if operation := failed.Status.Operation; operation != nil {
+				operation.Inputs = "changed"
+			}
+			next := (&member{name: "b", follows: "old", applied: "old", reason: v1alpha1.ReasonAvailable}).object()
+			r := nextForRollout(facts{revision: "new", instances: []*v1alpha1.Resource{failed, next}, atOnce: 3})
+			return r, r.outcome("Inbox", v1alpha1.BlueprintStatus{})
+		}
+		r, outcome := decide("these", "")
+		assert.Empty(t, r.turns, reason)
+		assert.Contains(t, outcome.Message, "The rollout stopped at a/x: Queue: no", reason)
+
+		r, _ = decide("", "")
+		assert.Len(t, r.turns, 1, "%s: the failure was an earlier revision's", reason)
+
+		r, _ = decide("these", v1alpha1.ReasonUpdateFailed)
+		assert.Len(t, r.in(v1alpha1.PendingAlreadyFailing), 1, "%s: it was failing before", reason)
+	}
+}
+
 func TestAPauseIsReadyOnceTheUpdatesUnderWayHaveEnded(t *testing.T) {
 	f := newFleet(t, 0, 0, 2)
 	f.decide()

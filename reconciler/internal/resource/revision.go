@@ -34,8 +34,17 @@ func followRevision(p *pass, revision string) {
 			notePriorReason(follows, resolve.ReadyCondition(p.status.Conditions).Reason)
 		}
 		follows.Settling = true
+		outdateFailure(p)
 	}
 	follows.Revision = revision
+}
+
+// outdateFailure is for a failure that says nothing of the revision which the instance now follows. Without its inputs it
+// delays no update, and a rollout can tell it from a failure of that revision.
+func outdateFailure(p *pass) {
+	if failure := p.status.Failure; failure != nil {
+		failure.Inputs = ""
+	}
 }
 
 func notePriorReason(follows *v1alpha1.InstanceStatus, reason string) {
@@ -51,10 +60,15 @@ func noteRevisionRuns(p *pass, operation v1alpha1.Operation) {
 	}
 }
 
-// noteOwnFailure is for an operation that has failed. It may be the instance's own edit, which was under way when its turn came.
+// noteOwnFailure is for an operation that has failed. It may be the instance's own edit, which was under way when its turn came,
+// or an update to a revision that it has since left.
 func noteOwnFailure(p *pass, operation v1alpha1.Operation) {
-	if follows := p.status.Blueprint; isHalfway(follows) && operation.Revision == follows.AppliedRevision {
+	switch follows := p.status.Blueprint; {
+	case !isHalfway(follows), operation.Revision == "", operation.Revision == follows.Revision:
+	case operation.Revision == follows.AppliedRevision:
 		notePriorReason(follows, p.status.Failure.Reason)
+	default:
+		outdateFailure(p)
 	}
 }
 

@@ -128,3 +128,19 @@ func TestAnInstanceThatIsResumedNeedsAnotherTurn(t *testing.T) {
 		assert.Equal(b, 1, b.sim.Writes())
 	})
 }
+
+func TestASuspendedInstanceKeepsItsFailureOnlyForTheRevisionThatCausedIt(t *testing.T) {
+	onBench(t, func(b *bench) {
+		b.serveWorker(30, true)
+		s := b.apply("Worker", "mail", "{}").untilReady()
+		b.breakResources(cfntest.OnUpdate, "no")
+		b.editWorker(45, true)
+		s.until(v1alpha1.ReasonUpdateFailed)
+		s.edit("suspend: true")
+		assert.NotEmpty(b, s.until(v1alpha1.ReasonSuspended).status().Failure.Inputs)
+
+		latest := b.editWorker(60, true)
+		require.True(b, s.follow(time.Hour, func() bool { return s.follows().Revision == latest }))
+		assert.Empty(b, s.status().Failure.Inputs)
+	})
+}
