@@ -20,7 +20,7 @@ func (p *planner) rejectedBlueprints() []*entry {
 			key := id{Kind: v1alpha1.KindBlueprint, Name: blueprint.Name}
 			entries = append(entries, &entry{id: key, Action: failed, InFile: true, Error: "spec: " + why, located: true})
 		} else if served, _ := p.live.Blueprint(blueprint.Kind); served != nil {
-			p.file.WarnIfHeld(blueprint, served, p.instances(blueprint.Kind))
+			p.file.WarnIfHeld(blueprint, served, instancesOf(p.live, blueprint.Kind))
 		}
 	}
 	return entries
@@ -31,10 +31,7 @@ func (p *planner) breaksAnInstance(blueprint *bundle.Blueprint) string {
 	if served == nil || served.Latest.Revision == blueprint.Revision.Revision {
 		return ""
 	}
-	for _, instance := range p.live.All() {
-		if instance.Kind != blueprint.Kind {
-			continue
-		}
+	for _, instance := range instancesOf(p.live, blueprint.Kind) {
 		if err := p.breaks(served, blueprint.Revision, instance); err != nil {
 			return fmt.Sprintf("this change would make %s/%s invalid (%v). Change that first. "+
 				"A parameter that is new, or is to be removed, needs a Default",

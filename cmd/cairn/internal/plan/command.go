@@ -93,6 +93,9 @@ func (f *flags) run(cmd *cobra.Command) error {
 	r := compute(file, now, droppedFrom(base, documents, client.Namespace)...)
 	r.strict = f.strict
 	r.Warnings = slices.Concat(r.Warnings, judgeUnguarded(r.Objects, now), blindSpots(file, snapshot, now, documents))
+	if !snapshot.Narrowed() {
+		r.Warnings = append(r.Warnings, emptyWaves(file, now)...)
+	}
 	if len(f.base) > 0 && !slices.ContainsFunc(base, isCairns) {
 		r.Warnings = append(r.Warnings, "--base holds no Cairn object; if there were some before, their deletion is not shown")
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/clitest"
+	"github.com/cairn-operator/cairn/internal/limits"
 )
 
 func widgetBlueprint(delay int, rollout string) string {
@@ -41,4 +42,45 @@ func TestAPlanSaysWhenAnInstanceGetsABlueprintsEdit(t *testing.T) {
 func TestAWaveThatIsNoSelectorIsRefusedAtItsLine(t *testing.T) {
 	_, err := clitest.Load(t, widgetBlueprint(1, "rollout: {waves: [{}, {matchExpressions: [{key: ring, operator: Is}]}]}, "), nil)
 	assert.ErrorContains(t, err, "input.yaml:1: Blueprint/w: spec.rollout.waves[1].matchExpressions[0].operator: ")
+}
+
+func TestAPlanWarnsOfAWaveThatWouldProveNothing(t *testing.T) {
+	now := clitest.Deploy(t, widgetBlueprint(1, "")+`- {apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {ring: canary}}}
+- {apiVersion: blueprints.cairn.dev/v1alpha1, kind: Widget, metadata: {name: a}}`)
+	warnings := func(delay int, ring string) []string {
+		return emptyWaves(clitest.Read(t, widgetBlueprint(delay, "rollout: {waves: [{matchLabels: {ring: "+ring+"}}]}, "), now), now)
+	}
+	assert.Empty(t, warnings(2, "canary"))
+	assert.Empty(t, warnings(1, "canry"), "nothing is rolled out")
+	require.Len(t, warnings(2, "canry"), 1)
+	assert.Contains(t, warnings(2, "canry")[0], "Blueprint/w: spec.rollout.waves[0] selects no instance's namespace")
+}
+
+func TestAPlanRefusesAnEditThatWouldPushOutARevisionInUse(t *testing.T) {
+	manifests := widgetBlueprint(0, "")
+	for i := range limits.KeptRevisions {
+		manifests += fmt.Sprintf("- {apiVersion: blueprints.cairn.dev/v1alpha1, kind: Widget, metadata: {name: w%d}}\n", i)
+	}
+	now := clitest.Deploy(t, manifests)
+	served, err := now.Blueprint("Widget")
+	require.NoError(t, err)
+	for i, instance := range now.All() {
+		revision := clitest.Read(t, widgetBlueprint(i, ""), nil).Blueprints()[0].Revision
+		served.Revisions[revision.Revision] = revision
+		instance.Status.Blueprint = &v1alpha1.InstanceStatus{Revision: revision.Revision, AppliedRevision: revision.Revision}
+	}
+
+	refused := planOf(t, now, widgetBlueprint(100, "rollout: {paused: true}, "))
+	assert.ErrorContains(t, refused.problems, "input.yaml:1: Blueprint/w: spec: instances still need 8 earlier revisions")
+	require.NotEmpty(t, refused.Objects)
+	assert.Equal(t, failed, refused.Objects[0].Action)
+	assert.Contains(t, refused.Objects[0].Error, "spec.rollout.passOver")
+
+	for why, edit := range map[string]string{
+		"a revision that is kept":   widgetBlueprint(1, "rollout: {paused: true}, "),
+		"instances are passed over": widgetBlueprint(100, "rollout: {passOver: [shop]}, "),
+		"no spec.rollout":           widgetBlueprint(100, ""),
+	} {
+		assert.NoError(t, planOf(t, now, edit).problems, why)
+	}
 }
