@@ -13,6 +13,7 @@ import (
 
 // findOffers reads what each Blueprint's instance among the grants lets them reach, since the template depends on that.
 func (r *resolver) findOffers() error {
+	var offers map[int]map[string]string
 	for i, grant := range r.Object.Spec.Grants {
 		named := v1alpha1.ObjectReference{Kind: grant.Kind, Namespace: grant.Namespace, Name: grant.Name}
 		if own := services.OfKind(grant.Kind).Access; own.Grant != nil || own.Database != nil || checkName(named, "") != nil {
@@ -23,11 +24,12 @@ func (r *resolver) findOffers() error {
 		if kind, _ := r.world.Kind(grant.Kind); inCatalog && !kind.FromBlueprint || grant.Kind == v1alpha1.KindStack {
 			continue
 		}
-		if r.Input.Offers == nil {
-			r.Input.Offers, r.world = map[int]map[string]string{}, steadyWorld{r.world, map[ID]*v1alpha1.Resource{}}
+		if offers == nil {
+			offers = map[int]map[string]string{}
+			r.Input, r.world = r.Input.WithOffers(offers), steadyWorld{r.world, map[ID]*v1alpha1.Resource{}}
 		}
 		var err error
-		if r.Input.Offers[i], err = r.offerOf(named, grant.Access, fmt.Sprintf("spec.grants[%d]", i)); err != nil {
+		if offers[i], err = r.offerOf(named, grant.Access, fmt.Sprintf("spec.grants[%d]", i)); err != nil {
 			return err
 		}
 	}

@@ -26,8 +26,8 @@ type writer struct {
 }
 
 // Add writes what a catalog kind's assumedBy, grants and allowFrom ask for. It returns the ServiceAccount that a role
-// trusts, or nil. offers holds, by a grant's index, the outputs of the Blueprint's instance that it names.
-func Add(t *draft.Template, offers map[int]map[string]string, problems *problem.List) *publication.ServiceAccount {
+// trusts, or nil.
+func Add(t *draft.Template, offers Offers, problems *problem.List) *publication.ServiceAccount {
 	w := writer{t, problems}
 	own := t.Facts().Access
 	var serviceAccount *publication.ServiceAccount

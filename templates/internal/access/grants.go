@@ -16,7 +16,7 @@ const (
 	reservedName = "the name " + grantsPolicy + " is kept for a role's own grants; choose another"
 )
 
-func (w writer) addRoleGrants(offers map[int]map[string]string) {
+func (w writer) addRoleGrants(offers Offers) {
 	if len(w.Object.Spec.Grants) == 0 {
 		return
 	}
@@ -31,7 +31,7 @@ func (w writer) addRoleGrants(offers map[int]map[string]string) {
 	w.Main.Properties["Policies"] = append(policies, own)
 }
 
-func (w writer) addPolicyGrants(offers map[int]map[string]string) {
+func (w writer) addPolicyGrants(offers Offers) {
 	if w.Property("PolicyName") == grantsPolicy {
 		w.problems.Refuse(w.FieldOf(stored.MainResource, "PolicyName"), reservedName)
 	}
@@ -59,7 +59,7 @@ func (s grantSet) add(actions []string, resource any) {
 }
 
 // grantStatements does not depend on the order of the grants.
-func (w writer) grantStatements(offers map[int]map[string]string) []any {
+func (w writer) grantStatements(offers Offers) []any {
 	set := grantSet{resources: map[string]map[string]any{}, keys: map[string]any{}}
 	var all []*grant
 	for i, spec := range w.Object.Spec.Grants {

@@ -10,6 +10,9 @@ import (
 	"github.com/cairn-operator/cairn/templates/internal/scope"
 )
 
+// Offers holds, by a grant's index, the outputs of the Blueprint's instance that it names.
+type Offers map[int]map[string]string
+
 // namesInstance is true for a kind that only a Blueprint could have. A Blueprint keeps a name that the catalog gains.
 func (g *grant) namesInstance() bool {
 	_, inCatalog := catalog.Find(g.Kind)

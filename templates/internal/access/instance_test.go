@@ -22,13 +22,12 @@ func grantedOnWidget(t *testing.T, instance fixture.Subject, level string, value
 	rendered, err := templates.Render(instance.Input)
 	require.NoError(t, err)
 	in := iamInput(t, iamAccount(), "IAMManagedPolicy", "grants: [{kind: Widget, name: x, access: "+level+"}]")
-	in.Offers = map[int]map[string]string{0: rendered.Offered()}
 	outputs := map[string]string{}
 	for key, value := range values {
-		require.Contains(t, in.Offers[0], "cairnAccess"+key)
+		require.Contains(t, rendered.Offered(), "cairnAccess"+key)
 		outputs["Widget/x/cairnAccess"+key] = value
 	}
-	return iamDeploy(t, in, outputs)
+	return iamDeploy(t, in.WithOffers(map[int]map[string]string{0: rendered.Offered()}), outputs)
 }
 
 func TestAResourceOfAnInstanceGivesWhatItsOwnKindWould(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/services"
@@ -37,8 +39,14 @@ type Input struct {
 	Template string
 	// Origin is the snapshot that a database starts from, or nil.
 	Origin *v1alpha1.Origin
-	// Offers holds, by a grant's index, the outputs of the Blueprint's instance that it names. Without them it reaches nothing.
-	Offers map[int]map[string]string
+	// offers is a pointer, since users' programs may compare Inputs.
+	offers *access.Offers
+}
+
+// WithOffers adds the outputs of the Blueprints' instances that grants name, by each grant's index. Without them it reaches nothing.
+func (in Input) WithOffers(offers access.Offers) Input {
+	in.offers = &offers
+	return in
 }
 
 // Scope returns the object's scope. A Blueprint wins over a kind of the catalog with the same name.
@@ -101,7 +109,7 @@ func render(in Input, keys stored.TagKeys, edits []imported.Edit) (*Compiled, er
 	case t.Type == nil:
 		problems.Refuse("kind", "%s", UnknownKind(in.Object.Kind))
 	default:
-		serviceAccount = buildCatalogKind(t, in.Offers, problems)
+		serviceAccount = buildCatalogKind(t, ptr.Deref(in.offers, nil), problems)
 	}
 	if problems.Any() {
 		return nil, problems.Err()
@@ -148,7 +156,7 @@ func render(in Input, keys stored.TagKeys, edits []imported.Edit) (*Compiled, er
 }
 
 // buildCatalogKind returns the ServiceAccount that the resource trusts, or nil.
-func buildCatalogKind(t *draft.Template, offers map[int]map[string]string, problems *problem.List) *publication.ServiceAccount {
+func buildCatalogKind(t *draft.Template, offers access.Offers, problems *problem.List) *publication.ServiceAccount {
 	t.Main.Properties = shape.Properties(t.Scope, t.Params, problems)
 	t.RefuseForeignFields(problems)
 	if problems.Any() {

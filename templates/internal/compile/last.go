@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"k8s.io/utils/ptr"
+
 	"github.com/cairn-operator/cairn/templates/internal/draft"
 	"github.com/cairn-operator/cairn/templates/internal/problem"
 	"github.com/cairn-operator/cairn/templates/internal/publication"
@@ -40,7 +42,7 @@ func publicationFromStatus(in Input) (publication.Publication, bool) {
 	t := draft.New(Scope(in), ignored)
 	var serviceAccount *publication.ServiceAccount
 	if t.Type != nil {
-		serviceAccount = buildCatalogKind(t, in.Offers, ignored)
+		serviceAccount = buildCatalogKind(t, ptr.Deref(in.offers, nil), ignored)
 	}
 	p, usable := publication.FromStatus(t)
 	p.ServiceAccount = serviceAccount
