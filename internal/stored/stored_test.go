@@ -2,6 +2,7 @@ package stored_test
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -148,6 +149,17 @@ func TestARevisionCarriesItsSettings(t *testing.T) {
 
 	_, err = stored.UnpackRevision("Widget", stored.PackRevision(with(`{"A":"`+strings.Repeat("x", stored.MaxSettingsBytes)+`"}`), "id"))
 	assert.ErrorContains(t, err, "settings are longer than the limit")
+}
+
+// A field of the API that is renamed or moved would give every Blueprint with settings a new revision.
+func TestARevisionsSettingsKeepTheirText(t *testing.T) {
+	const text = `{"values":{"A":["x"],"B":2},"outputs":{"extra":["e"],` +
+		`"configMap":{"name":"c","data":{"K":"v"},"labels":{"l":"v"},"annotations":{"a":"v"},"disabled":true},` +
+		`"secret":{"name":"s"},"service":{"name":"h"}},` +
+		`"access":{"read":[{"resource":"R","access":"write","dbUser":"u"}],"write":[{"resource":"W"}]},"serviceAccount":"pods"}`
+	spec := v1alpha1.BlueprintSpec{Template: "Resources: {}\n"}
+	require.NoError(t, json.Unmarshal([]byte(text), &spec))
+	assert.Equal(t, stored.Digest(spec.Template, text)[:10], stored.RevisionID(spec))
 }
 
 func TestASupplementIsStoredOnlyWhereItFits(t *testing.T) {
