@@ -94,7 +94,7 @@ func TestLiftingDeploysNothingElseOfTheSpec(t *testing.T) {
 
 func TestDeletionProtectionHoldsWhileTheSpecIsUnclear(t *testing.T) {
 	each(t, map[string]string{
-		"a missing value": ledgerSpec("", "deletionProtection: $(ConfigMap/none/key)"),
+		"a missing value": ledgerSpec("overrides: {DeletionProtection: $(ConfigMap/none/key)}", "dbName: ledger"),
 		"a mistake":       "properties: {colour: red}",
 	}, func(b *bench, spec string) {
 		s := b.ledger("", "deletionProtection: true").untilReady()
