@@ -214,12 +214,13 @@ linters:
             - github.com/cairn-operator/cairn/api
             - github.com/cairn-operator/cairn/templates
             - github.com/cairn-operator/cairn/internal/limits
+            - github.com/cairn-operator/cairn/internal/printable
             - github.com/cairn-operator/cairn/internal/wire$
             - github.com/cairn-operator/cairn/internal/stored
             - github.com/cairn-operator/cairn/internal/services
             - github.com/cairn-operator/cairn/internal/resolve
           deny:
-            - {pkg: github.com/cairn-operator/cairn/, desc: "resolve imports only api, templates, limits, wire, stored and services"}
+            - {pkg: github.com/cairn-operator/cairn/, desc: "resolve imports only api, templates, limits, printable, wire, stored and services"}
             - {pkg: k8s.io/client-go, desc: resolve does no I/O}
             - {pkg: sigs.k8s.io/controller-runtime, desc: resolve does no I/O}
             - {pkg: github.com/aws/aws-sdk-go-v2, desc: resolve does no I/O}

@@ -1,5 +1,5 @@
-// Package printable escapes the characters with which a user's or AWS's text could steer a terminal, or change the
-// order in which a line reads.
+// Package printable fits text for people to read. It shortens lists, and escapes the characters with which a user's or AWS's
+// text could steer a terminal, or change the order in which a line reads.
 package printable
 
 import (

@@ -1,9 +1,11 @@
 package resolve
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/templates"
@@ -33,6 +35,22 @@ func (b *Blueprint) Breaks(next *templates.Blueprint, instance *v1alpha1.Resourc
 		return refusal
 	}
 	return nil
+}
+
+// Breakage says which instances an edit of their Blueprint would break, with the first one's cause. It is "" if none.
+func Breakage(instances []*v1alpha1.Resource, breaks func(*v1alpha1.Resource) error) string {
+	var names []string
+	var first error
+	for _, instance := range instances {
+		if why := breaks(instance); why != nil {
+			names, first = append(names, instance.Namespace+"/"+instance.Name), cmp.Or(first, why)
+		}
+	}
+	if first == nil {
+		return ""
+	}
+	return fmt.Sprintf("this change would make %s invalid (%.900v). Change them first. "+
+		"A parameter that is new, or is to be removed, needs a Default", printable.Few(names), first)
 }
 
 // losesValue is for a property that the next revision fixes. The API server drops it at once, long before the instance's

@@ -16,6 +16,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/wire"
 	"github.com/cairn-operator/cairn/reconciler/internal/clusterscoped"
@@ -75,7 +76,7 @@ func (c *Controller) InUse(account *v1alpha1.Account) string {
 	// In the other order, a listing that ended in between would show in neither answer.
 	unlisted := c.Objects.Unlisted()
 	if users, _ := c.users(account.Name); len(users) > 0 {
-		return "for the stacks of " + report.Few(users)
+		return "for the stacks of " + printable.Few(users)
 	}
 	return unlisted.Explain("may use this Account")
 }

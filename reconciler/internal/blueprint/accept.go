@@ -145,23 +145,16 @@ func (c *Controller) install(ctx context.Context, kind string, schema apiextensi
 
 // checkInstances refuses a revision that would break an instance, or drop a value that one has chosen.
 func (c *Controller) checkInstances(e *entry, next *templates.Blueprint, removed properties) *report.Outcome {
-	var broken []*v1alpha1.Resource
-	var example error
 	// Breaks judges those that are fixed, which an instance may have set to the same value.
 	removed = maps.Clone(removed)
 	maps.DeleteFunc(removed, func(key string, _ apiextensionsv1.JSONSchemaProps) bool { return next.Fixes(key) })
-	for _, instance := range c.instances(e.kind) {
-		if why := cmp.Or(e.Breaks(next, instance, c.Cluster, c.accountOf(instance)), removed.usedBy(instance)); why != nil {
-			broken = append(broken, instance)
-			example = cmp.Or(example, why)
-		}
-	}
-	if len(broken) == 0 {
+	why := resolve.Breakage(c.instances(e.kind), func(instance *v1alpha1.Resource) error {
+		return cmp.Or(e.Breaks(next, instance, c.Cluster, c.accountOf(instance)), removed.usedBy(instance))
+	})
+	if why == "" {
 		return nil
 	}
-	return invalid("spec: this change would make %s invalid (%s). Change them first. "+
-		"A parameter that is new, or is to be removed, needs a Default",
-		few(broken), report.Cut(example.Error(), report.MaxCause))
+	return invalid("spec: %s", why)
 }
 
 func (c *Controller) accountOf(instance *v1alpha1.Resource) *v1alpha1.AccountSpec {

@@ -12,6 +12,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/limits"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 )
@@ -184,7 +185,7 @@ func (r *rollout) progress(status v1alpha1.BlueprintStatus) string {
 		}
 	}
 	if len(others) > 0 {
-		text += " (" + report.Few(others) + ")"
+		text += " (" + printable.Few(others) + ")"
 	}
 	if status.Wave > 0 && len(status.Waves) > 1 {
 		text += fmt.Sprintf(", in wave %d of %d", status.Wave, len(status.Waves))
@@ -199,7 +200,7 @@ func (r *rollout) progress(status v1alpha1.BlueprintStatus) string {
 		}
 	}
 	if len(unproven) > 0 {
-		text += fmt.Sprintf(". Nothing proved the revision in wave %s, where no instance is Ready on it", report.Few(unproven))
+		text += fmt.Sprintf(". Nothing proved the revision in wave %s, where no instance is Ready on it", printable.Few(unproven))
 	}
 	return text
 }
@@ -215,7 +216,7 @@ func (r *rollout) details() string {
 		}
 		part := fmt.Sprint(len(in), " ", each.says)
 		if each.named {
-			part += " (" + report.Few(names(in)) + ")"
+			part += " (" + printable.Few(names(in)) + ")"
 		}
 		parts = append(parts, part)
 	}
@@ -232,7 +233,7 @@ func withCause(standings []*standing) string {
 	if first.state == v1alpha1.PendingFailed && ready.Reason != first.Status.Failure.Reason {
 		cause = first.Status.Failure.Message
 	}
-	return report.Few(names(standings)) + ": " + report.Cut(strings.TrimSuffix(cause, "."), report.MaxCause)
+	return printable.Few(names(standings)) + ": " + report.Cut(strings.TrimSuffix(cause, "."), report.MaxCause)
 }
 
 func names(standings []*standing) []string {
@@ -250,5 +251,5 @@ func few(instances []*v1alpha1.Resource) string {
 	for i, instance := range instances {
 		all[i] = nameOf(instance)
 	}
-	return report.Few(all)
+	return printable.Few(all)
 }

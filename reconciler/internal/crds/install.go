@@ -17,7 +17,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/crd"
-	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/internal/printable"
 )
 
 // annotationNeverRead marks a CRD that was installed by an operator with no right to list its objects. None of them can
@@ -127,7 +127,7 @@ func (i *installation) awaitDiscovery(ctx context.Context) {
 		return missing.Len() == 0, nil
 	})
 	if err != nil && ctx.Err() == nil {
-		i.log.Info("Going on without CRDs that the API server does not list yet", "crds", report.Few(sets.List(missing)))
+		i.log.Info("Going on without CRDs that the API server does not list yet", "crds", printable.Few(sets.List(missing)))
 	}
 }
 

@@ -129,7 +129,4 @@ func TestLongTextIsCutBetweenCharacters(t *testing.T) {
 	report.Stalled("A", "a%s", strings.Repeat("é", report.MaxMessage)).Apply(&conditions, 1)
 	assert.LessOrEqual(t, len(conditions[0].Message), report.MaxMessage+len("..."))
 	assert.True(t, utf8.ValidString(conditions[0].Message))
-
-	assert.Equal(t, "a, b, c, d, e", report.Few(strings.Split("abcde", "")))
-	assert.Equal(t, "a, b, c, d, e and 2 more", report.Few(strings.Split("abcdefg", "")))
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
@@ -62,13 +61,4 @@ func EscapeStatus(status *v1alpha1.ResourceStatus) {
 			escape(&property.Name, &property.Before, &property.After)
 		}
 	}
-}
-
-// Few joins names for a message, and counts those past the fifth.
-func Few(names []string) string {
-	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/internal/approval"
 	"github.com/cairn-operator/cairn/internal/diff"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/templates"
@@ -72,25 +73,25 @@ func describePlan(plan *v1alpha1.Plan) string {
 	case plan.Purpose == v1alpha1.PlanDelete:
 		return report.Cut(describeDeletion(plan), report.MaxCause)
 	case plan.Purpose == v1alpha1.PlanSkipRollback:
-		return "finish the rollback without " + report.Few(names) + ", which may then differ from the template"
+		return "finish the rollback without " + printable.Few(names) + ", which may then differ from the template"
 	case plan.Purpose == v1alpha1.PlanAbandon:
-		return "delete the stack and leave " + cmp.Or(report.Few(names), "what remains") + " in AWS, unmanaged"
+		return "delete the stack and leave " + cmp.Or(printable.Few(names), "what remains") + " in AWS, unmanaged"
 	case plan.Purpose == v1alpha1.PlanReimport:
-		return "bring " + report.Few(names) + " back under management: delete the failed stack, keep its resources, and import" +
+		return "bring " + printable.Few(names) + " back under management: delete the failed stack, keep its resources, and import" +
 			describeImport(plan.Changes)
 	case plan.Purpose == v1alpha1.PlanImport:
-		return "import " + report.Few(names) + describeImport(plan.Changes)
+		return "import " + printable.Few(names) + describeImport(plan.Changes)
 	case len(risks) > 0:
-		return report.Cut(report.Few(risks), report.MaxCause)
+		return report.Cut(printable.Few(risks), report.MaxCause)
 	case slices.ContainsFunc(plan.Changes, func(c v1alpha1.Change) bool { return c.Note == templates.NoteLostTrust }):
 		return "stop a role from trusting some who may assume it now. If another cluster's pods still need it, " +
 			"an administrator can add that cluster to the Account's workloadIdentity.irsa.extraIssuers"
 	case plan.Purpose == v1alpha1.PlanSetPassword:
-		return "give " + report.Few(names) + " the new password that is in its secret"
+		return "give " + printable.Few(names) + " the new password that is in its secret"
 	case slices.ContainsFunc(plan.Changes, templates.RenewsPassword):
 		return "make a new password or secret value"
 	case plan.Purpose == v1alpha1.PlanRevertDrift:
-		return "revert drift in " + report.Few(names)
+		return "revert drift in " + printable.Few(names)
 	default:
 		return "update the stack, which replaces nothing"
 	}
@@ -114,7 +115,7 @@ func describeRisk(change v1alpha1.Change) string {
 		}
 	}
 	if len(causes) > 0 {
-		text += " because of " + report.Few(causes)
+		text += " because of " + printable.Few(causes)
 	}
 	return text + " (the old one is " + fates[change.OldResource] + ")"
 }

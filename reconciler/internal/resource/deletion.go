@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
@@ -172,7 +173,7 @@ func nameFew(ids []resolve.ID, from string) string {
 		}
 		names[i] = id.String()
 	}
-	return report.Few(names)
+	return printable.Few(names)
 }
 
 // graph implements decide.Graph.

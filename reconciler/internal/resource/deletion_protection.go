@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
@@ -93,5 +94,5 @@ func reportDeletionProtected(p *pass) (result, error) {
 		advice = append(advice, removal.Advice(mainType(p) != ""))
 	}
 	return stalled(v1alpha1.ReasonDeletionProtected, "AWS's own deletion protection is on, so Cairn has deleted nothing. To go on, %s%s",
-		report.Cut(report.Few(advice), report.MaxCause), retainAdvice), nil
+		report.Cut(printable.Few(advice), report.MaxCause), retainAdvice), nil
 }

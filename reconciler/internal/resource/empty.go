@@ -7,9 +7,9 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
-	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -85,7 +85,7 @@ func emptyBuckets(ctx context.Context, p *pass, aws cloud) (result, error) {
 	case !emptied.Done:
 		return goOnEmptying(p), nil
 	case len(emptied.Foreign) > 0:
-		p.warn(eventNotEmptied, "the tags of the bucket with the name of "+report.Few(emptied.Foreign)+" are not this stack's, "+
+		p.warn(eventNotEmptied, "the tags of the bucket with the name of "+printable.Few(emptied.Foreign)+" are not this stack's, "+
 			"so Cairn leaves its contents alone")
 	}
 	return done{}, nil

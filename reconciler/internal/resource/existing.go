@@ -17,6 +17,7 @@ import (
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/diff"
 	"github.com/cairn-operator/cairn/internal/live"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
@@ -99,7 +100,7 @@ func warnOfWriteOnly(p *pass) {
 	if names := p.finding.Unsent; len(names) > 0 {
 		p.announce(report.Event{
 			Reason:  eventWriteOnly,
-			Message: "AWS does not return " + report.Few(names) + ", so the import takes the spec's word for it, and sends only a later change",
+			Message: "AWS does not return " + printable.Few(names) + ", so the import takes the spec's word for it, and sends only a later change",
 		})
 	}
 }
@@ -129,7 +130,7 @@ func adoptionDoubt(p *pass) string {
 		}
 	}
 	if len(names) > 0 {
-		doubts = append(doubts, "AWS may have another "+report.Few(names)+", which the import could neither read nor safely send. "+
+		doubts = append(doubts, "AWS may have another "+printable.Few(names)+", which the import could neither read nor safely send. "+
 			"A new value in the spec is sent")
 	}
 	return strings.Join(doubts, ". ")
@@ -160,7 +161,7 @@ func describeImport(changes []v1alpha1.Change) string {
 	var clauses []string
 	for _, clause := range []string{resets, overwrites, keeps, unchecked} {
 		if len(names[clause]) > 0 {
-			clauses = append(clauses, fmt.Sprintf(clause, report.Few(names[clause])))
+			clauses = append(clauses, fmt.Sprintf(clause, printable.Few(names[clause])))
 		}
 	}
 	text := ""

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/reconciler/internal/leftover"
@@ -136,7 +137,7 @@ func warnNotListed(p *pass, left []v1alpha1.LeftoverSpec, cause error) {
 		names[i] = spec.Type + " " + spec.ID
 	}
 	message := fmt.Sprintf("no Leftover lists what stays in AWS account %s, %s: %s. Writing one failed: %v",
-		left[0].AccountID, left[0].Region, report.Few(names), cause)
+		left[0].AccountID, left[0].Region, printable.Few(names), cause)
 	announceToAccountToo(p, report.Event{Warning: true, Reason: eventNotListed, Message: message})
 }
 

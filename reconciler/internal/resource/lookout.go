@@ -13,6 +13,7 @@ import (
 	"github.com/cairn-operator/cairn/cfn"
 	"github.com/cairn-operator/cairn/internal/limits"
 	"github.com/cairn-operator/cairn/internal/live"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
@@ -260,7 +261,7 @@ func (l *lookout) byTags() (*templates.Found, error) {
 		return nil, errors.Join(err, failure)
 	case len(m.visible) > 1:
 		return nil, miss{report.Stalled(v1alpha1.ReasonAmbiguous, "%s: %d resources have these tags: %s. Add a tag that tells them apart, "+
-			"or name one with spec.observe.identifier", l.sought.Field(), len(m.visible), report.Few(m.visible))}
+			"or name one with spec.observe.identifier", l.sought.Field(), len(m.visible), printable.Few(m.visible))}
 	case len(m.visible) == 1:
 		found, err := l.resource(m.visible[0], listing.ResultAsOf)
 		if err != nil || found != nil && live.HasTags(found.Tags, l.sought.Tags) && l.searchCovers(l.makers) {

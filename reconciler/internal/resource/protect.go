@@ -9,11 +9,11 @@ import (
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
-	"github.com/cairn-operator/cairn/reconciler/internal/report"
 	"github.com/cairn-operator/cairn/templates"
 )
 
@@ -159,7 +159,7 @@ func describeDeletion(plan *v1alpha1.Plan) string {
 			}
 		}
 		if len(names) > 0 {
-			parts = append(parts, report.Few(names)+" "+fates[fate])
+			parts = append(parts, printable.Few(names)+" "+fates[fate])
 		}
 	}
 	return strings.Join(slices.Insert(parts, 0, "delete the protected stack"), ", with ")

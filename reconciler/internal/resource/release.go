@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
@@ -49,7 +50,7 @@ func announceRetained(p *pass) (result, error) {
 	message := fmt.Sprintf("the stack %s stays in AWS account %s, %s; applying the same manifest again re-attaches it",
 		known.Name, known.AccountID, known.Region)
 	if dependents := resolve.RetainedFor(p.object); len(dependents) > 0 {
-		message += ". It is kept for the retained stacks of " + report.Few(dependents)
+		message += ". It is kept for the retained stacks of " + printable.Few(dependents)
 	}
 	announceToAccountToo(p, report.Event{Reason: eventRetained, Message: message})
 	return done{}, nil

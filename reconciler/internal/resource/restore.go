@@ -15,6 +15,7 @@ import (
 	"github.com/cairn-operator/cairn/api/catalog"
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 	"github.com/cairn-operator/cairn/internal/services"
 	"github.com/cairn-operator/cairn/internal/stored"
@@ -167,7 +168,7 @@ func snapshotHoldsBack(p *pass, snapshot cfn.Snapshot, verdict decide.SnapshotVe
 func noSuchSnapshot(p *pass, choices []string) result {
 	fix := "This object has left none: remove the annotation to start empty"
 	if len(choices) > 0 {
-		fix = "Remove it to take the newest, or name one of these, newest first: " + report.Few(choices)
+		fix = "Remove it to take the newest, or name one of these, newest first: " + printable.Few(choices)
 	}
 	return stalled(v1alpha1.ReasonSnapshotInDoubt, "the annotation %s names no final snapshot that this object left of a working "+
 		"database. For any other snapshot, set spec.properties.%s in place of it and spec.restore. %s",

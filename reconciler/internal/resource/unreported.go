@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/cairn-operator/cairn/cfn"
-	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/internal/printable"
 )
 
 // unreported says, by logical ID, what a revert would touch that drift detection did not report. AWS works the two out
@@ -38,7 +38,7 @@ func beyond(change cfn.Change, reported cfn.DriftedResource) string {
 			names = append(names, cause.Property)
 		}
 	}
-	return report.Few(names)
+	return printable.Few(names)
 }
 
 // hasDrifted knows that a change set may say Tags for a tag property of any name.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cfn"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/reconciler/internal/decide"
 	"github.com/cairn-operator/cairn/reconciler/internal/report"
 )
@@ -64,7 +65,7 @@ func screenOutputs(p *pass, outputs map[string]string) (screened bool) {
 	meta.SetStatusCondition(&p.status.Conditions, metav1.Condition{
 		Type: conditionWithheld, Status: metav1.ConditionTrue, Reason: v1alpha1.ReasonInvalidSpec,
 		Message: fmt.Sprintf("status.outputs: withheld, since in %s AWS repeats a secret there: %s. Use a plain value or a ConfigMap in the "+
-			"property that it comes from, and change the secret, which the stack's readers can see", deployment, report.Few(held)),
+			"property that it comes from, and change the secret, which the stack's readers can see", deployment, printable.Few(held)),
 	})
 	return true
 }

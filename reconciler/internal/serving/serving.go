@@ -12,7 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/cairn-operator/cairn/reconciler/internal/report"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/reconciler/internal/store"
 )
 
@@ -64,7 +64,7 @@ func (s *Status) Check(*http.Request) error {
 	for i, kind := range unserved {
 		names[i] = kind.Name
 	}
-	return fmt.Errorf("not serving %s. %s: %w", report.Few(names), names[0], whyUnserved(unserved[0]))
+	return fmt.Errorf("not serving %s. %s: %w", printable.Few(names), names[0], whyUnserved(unserved[0]))
 }
 
 func (s *Status) hasLasted(troubled bool) bool {

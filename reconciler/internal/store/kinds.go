@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
-	"github.com/cairn-operator/cairn/reconciler/internal/report"
 )
 
 // Kind is a served kind.
@@ -262,9 +262,9 @@ func (u Unlisted) Explain(risk string) string {
 	switch {
 	case len(u.Unreadable) > 0:
 		return fmt.Sprintf("because Cairn cannot list %s, whose objects %s. An administrator can give Cairn that right, "+
-			"as this version's chart does, or delete a CRD that is not in use", report.Few(u.Unreadable), risk)
+			"as this version's chart does, or delete a CRD that is not in use", printable.Few(u.Unreadable), risk)
 	case len(u.Loading) > 0:
-		return fmt.Sprintf("until Cairn has listed %s, whose objects %s", report.Few(u.Loading), risk)
+		return fmt.Sprintf("until Cairn has listed %s, whose objects %s", printable.Few(u.Loading), risk)
 	default:
 		return ""
 	}

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
+	"github.com/cairn-operator/cairn/internal/printable"
 	"github.com/cairn-operator/cairn/internal/resolve"
 )
 
@@ -157,10 +158,7 @@ func (s *Snapshot) Gaps() []string {
 	var gaps []string
 	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
 		kinds := slices.Compact(slices.Sorted(slices.Values(byCause[cause])))
-		if len(kinds) > 5 {
-			kinds = append(kinds[:4:4], fmt.Sprintf("and %d more", len(kinds)-4))
-		}
-		gaps = append(gaps, fmt.Sprintf("some kinds are left out, since %s: %s", cause, strings.Join(kinds, ", ")))
+		gaps = append(gaps, fmt.Sprintf("some kinds are left out, since %s: %s", cause, printable.Few(kinds)))
 	}
 	return gaps
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/cairn-operator/cairn/api/v1alpha1"
 	"github.com/cairn-operator/cairn/cmd/cairn/internal/bundle"
@@ -31,14 +30,9 @@ func (p *planner) breaksAnInstance(blueprint *bundle.Blueprint) string {
 	if served == nil || served.Latest.Revision == blueprint.Revision.Revision {
 		return ""
 	}
-	for _, instance := range instancesOf(p.live, blueprint.Kind) {
-		if err := p.breaks(served, blueprint.Revision, instance); err != nil {
-			return fmt.Sprintf("this change would make %s/%s invalid (%v). Change that first. "+
-				"A parameter that is new, or is to be removed, needs a Default",
-				instance.Namespace, instance.Name, err)
-		}
-	}
-	return ""
+	return resolve.Breakage(instancesOf(p.live, blueprint.Kind), func(instance *v1alpha1.Resource) error {
+		return p.breaks(served, blueprint.Revision, instance)
+	})
 }
 
 // breaks lets the file mend an instance, if the cluster would take that edit while it still serves the old revision.

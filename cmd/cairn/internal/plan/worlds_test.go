@@ -145,8 +145,8 @@ func TestWhatTheFileDoesToTheCluster(t *testing.T) {
 			map[string]action{"q": failed}, "wait for each other",
 		},
 		"a Blueprint's edit that breaks an instance": {
-			blueprint("b", size) + widget("size: 2"), blueprint("b", ""),
-			map[string]action{"b": failed}, "Blueprint/b: spec: this change would make shop/w invalid",
+			blueprint("b", size) + widget("size: 2") + strings.Replace(widget("size: 3"), "name: w", "name: x", 1), blueprint("b", ""),
+			map[string]action{"b": failed}, "Blueprint/b: spec: this change would make shop/w, shop/x invalid",
 		},
 		"a Blueprint's value that names a resource": {
 			named("values: {Name: $(cairn:name)}") + widget(""), named("values: {Name: $(cairn:name)-2}"),
