@@ -60,8 +60,11 @@ func TestTheSameSchemaWithoutItsMarkIsWrittenAgain(t *testing.T) {
 	assert.Len(t, s.server.Writes(), 1)
 }
 
-func TestPropertiesReadsBackWhatWasGiven(t *testing.T) {
-	assert.Equal(t, sized.Properties, Properties(ForBlueprint("Inbox", sized)).Properties)
+// A parameter that is being removed is read from the live CRD and put into the next one.
+func TestPropertiesReadsBackWhatCanBeGivenAgain(t *testing.T) {
+	read := Properties(ForBlueprint("Inbox", sized))
+	assert.True(t, read.Properties["size"].XIntOrString, "it also takes a reference")
+	assert.Equal(t, read, Properties(ForBlueprint("Inbox", read)))
 	assert.Zero(t, Properties(nil))
 	assert.Zero(t, Properties(&definition{}))
 }
