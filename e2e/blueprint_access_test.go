@@ -17,20 +17,25 @@ import (
 
 const (
 	serviceSample = "../config/samples/blueprints/service.yaml"
+	serviceKind   = "Service." + v1alpha1.BlueprintGroup
 	// serviceAccountSpec stands in for the sample's Account.
 	serviceAccountSpec = "permissionsBoundary: " + harness.Boundary + "\nworkloadIdentity: {podIdentity: {clusterName: prod}}\n" +
 		"values: {eksCluster: prod, vpc: vpc-0123456789abcdef0, subnets: 'subnet-0123456789abcdef0,subnet-0123456789abcdef1', " +
 		"podSecurityGroup: sg-0123456789abcdef0}"
 )
 
-func blueprintService(t *testing.T, e *harness.Env) {
-	const service = "Service." + v1alpha1.BlueprintGroup
+// serviceDocuments returns the sample's Blueprint, Account and instance.
+func serviceDocuments(t *testing.T) []string {
 	sample, err := os.ReadFile(serviceSample)
 	require.NoError(t, err)
-	documents := strings.Split(string(sample), "\n---\n")
+	return strings.Split(string(sample), "\n---\n")
+}
+
+func blueprintService(t *testing.T, e *harness.Env) {
+	documents := serviceDocuments(t)
 	e.Apply(documents[0])
 	e.WaitReady("Blueprint", "service")
-	e.WaitServed(service)
+	e.WaitServed(serviceKind)
 	instance := strings.Replace(documents[2], "account: services", "sharedWith: ['*']", 1)
 	for field, refusal := range map[string]string{
 		"properties: {namespace: other}": `unknown field "spec.properties.namespace"`,
@@ -43,10 +48,10 @@ func blueprintService(t *testing.T, e *harness.Env) {
 	manifests := instance + "---\n{apiVersion: v1, kind: Service, metadata: {name: checkout}, spec: {ports: [{port: 80}]}}\n"
 	release := e.Hold("Service", "checkout")
 	e.Apply(manifests)
-	e.WaitOperation(service, "checkout")
+	e.WaitOperation(serviceKind, "checkout")
 	assert.False(t, e.Exists("ServiceAccount", "checkout"), "pods could start before their role")
 	release()
-	outputs := e.WaitReady(service, "checkout").Status.Outputs
+	outputs := e.WaitReady(serviceKind, "checkout").Status.Outputs
 	assert.Equal(t, "Service/checkout", e.ServiceAccount("checkout").Annotations[v1alpha1.AnnotationOwner])
 	assert.Contains(t, e.Property("AWS::IAM::Role", outputs["roleArn"], "AssumeRolePolicyDocument"), e.Namespace)
 	assert.Equal(t, harness.Boundary, e.Property("AWS::IAM::Role", outputs["roleArn"], "PermissionsBoundary"))
@@ -74,13 +79,13 @@ func blueprintService(t *testing.T, e *harness.Env) {
 	assert.NotContains(t, rights(), "sqs:")
 
 	// The role follows its instance, and not the Blueprint.
-	e.Patch(service, "checkout", "spec: {suspend: true}")
-	e.WaitReason(service, "checkout", v1alpha1.ReasonSuspended)
+	e.Patch(serviceKind, "checkout", "spec: {suspend: true}")
+	e.WaitReason(serviceKind, "checkout", v1alpha1.ReasonSuspended)
 	e.Patch("Blueprint", "service", "spec: {access: {read: [{resource: Database}]}}")
 	e.WaitMessage("Blueprint", "service", "0 of 1")
 	other.LookAgain("IAMRole", "reports")
 	assert.Len(t, other.Writes("IAMRole", "reports"), 1)
-	e.Patch(service, "checkout", "spec: {suspend: false}")
+	e.Patch(serviceKind, "checkout", "spec: {suspend: false}")
 	e.Eventually("the role to get the secret", func() bool { return strings.Contains(rights(), outputs["databaseSecretArn"]) })
 	assert.NotContains(t, rights(), "s3:")
 
@@ -92,12 +97,12 @@ func blueprintService(t *testing.T, e *harness.Env) {
 	e.WaitReason("IAMRole", "late", v1alpha1.ReasonInvalidSpec, "lists nothing for read")
 	e.Remove("IAMRole", "late")
 
-	e.Patch(service, "checkout", "spec: {deletionPolicy: Delete}")
-	e.WaitReady(service, "checkout")
-	e.Delete(service, "checkout")
-	e.WaitReason(service, "checkout", v1alpha1.ReasonInUse)
+	e.Patch(serviceKind, "checkout", "spec: {deletionPolicy: Delete}")
+	e.WaitReady(serviceKind, "checkout")
+	e.Delete(serviceKind, "checkout")
+	e.WaitReason(serviceKind, "checkout", v1alpha1.ReasonInUse)
 	other.Remove("IAMRole", "reports")
-	e.WaitGone(service, "checkout")
+	e.WaitGone(serviceKind, "checkout")
 	e.WaitGone("ServiceAccount", "checkout")
 	e.WaitExists("checkout", &corev1.Service{})
 }
