@@ -50,7 +50,7 @@ func TestBlueprintEditsThatMeetAnInstancesEdit(t *testing.T) {
 		for _, name := range []string{"good", "bad"} {
 			e.Create("KeyedLane", name, "properties: {key: alias/lane}")
 		}
-		e.WaitMessage("Blueprint", "keyedlane", "2 of 2")
+		e.WaitMessage("Blueprint", "keyedlane", "serving the kind KeyedLane: 2 of 2")
 		e.Patch("KeyedLane", "bad", "spec: {properties: {key: $(aws:nothing)}}")
 		e.WaitReason("KeyedLane", "bad", v1alpha1.ReasonInvalidSpec)
 		e.WaitMessage("Blueprint", "keyedlane", "2 of 2", "1 with troubles of their own ("+e.Namespace+"/bad)")

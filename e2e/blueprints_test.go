@@ -56,7 +56,7 @@ func blueprintWorkQueue(t *testing.T, e *harness.Env) {
 	assert.Contains(t, e.Property("AWS::IAM::Role", role, "Policies"), environment["QUEUE_ARN"])
 
 	e.Apply(strings.Replace(blueprint, "1209600", "604800", 1) + "\n      AlarmName:\n        Value: !Ref Alarm\n")
-	e.WaitMessage("Blueprint", "work-queue", "1 of 1 instances run revision")
+	e.WaitMessage("Blueprint", "work-queue", "serving the kind WorkQueue: 1 of 1 instances run revision")
 	assert.Equal(t, "604800", e.Property("AWS::SQS::Queue", environment["DEAD_LETTER_QUEUE_URL"], "MessageRetentionPeriod"))
 	assert.NotEmpty(t, e.ConfigMap("emails-workqueue")["ALARM_NAME"])
 	assert.Len(t, e.Writes("IAMRole", "mailer"), 1)

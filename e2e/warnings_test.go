@@ -35,7 +35,7 @@ func warnsOfADroppedNull(t *testing.T, e *harness.Env) {
 func holdsABlueprintsTypo(t *testing.T, e *harness.Env) {
 	e.ServeBlueprint("Careful", harness.QueueTemplate("", "DelaySeconds: 1"), "")
 	e.Create("Careful", "q", "")
-	e.WaitMessage("Blueprint", "careful", "1 of 1")
+	e.WaitMessage("Blueprint", "careful", "serving the kind Careful: 1 of 1")
 	e.EditBlueprint("careful", harness.QueueTemplate("", "DelaySecond: 2"))
 	e.WaitReason("Blueprint", "careful", v1alpha1.ReasonLikelyMistake, "Properties.DelaySecond")
 	e.LookAgain("Careful", "q")
