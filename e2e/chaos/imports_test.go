@@ -187,6 +187,8 @@ func (w world) keeps(d deployed, leftOut func(begunImport, version) bool) bool {
 	})
 }
 
-func unnamed(_ begunImport, v version) bool { return v.Name == "" }
+func unnamed(i begunImport, v version) bool {
+	return v.Name == "" || i.before.Properties[kinds[i.kind].awsName] != v.Name
+}
 
 func hadAKey(i begunImport, _ version) bool { return i.before.Properties["KmsKeyId"] != nil }

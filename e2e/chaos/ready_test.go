@@ -168,8 +168,10 @@ func (w world) drift(s slot) (found differences) {
 		return differences{"the resource is gone"}
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.applied)) {
-		// An import's template repeats what AWS chose itself, which shows only in a read.
-		if live.Properties[name] != nil || s.compares(name) || !w.imported(live.ID, time.Time{}) {
+		// An import's template repeats what AWS chose itself, which shows only in a read. A key has no window of its own:
+		// CloudFormation takes that from the template when it deletes the key.
+		shown := live.Properties[name] != nil && name != "PendingWindowInDays" || s.compares(name)
+		if shown || !w.imported(live.ID, time.Time{}) {
 			found.equal("live "+name, live.Properties[name], d.applied[name])
 		}
 	}
