@@ -28,8 +28,8 @@ type accountUse struct {
 }
 
 // warnOfEarlyPods finds the roles whose pods can be admitted before the role works. EKS never gives those the role.
-func (b *Bundle) warnOfEarlyPods() {
-	uses := b.accountUses()
+func (b *Bundle) warnOfEarlyPods(workloads []workload) {
+	uses := b.accountUses(workloads)
 	for _, o := range b.Objects {
 		if o.Rendered == nil || o.Rendered.Publication.ServiceAccount == nil {
 			continue
@@ -54,27 +54,28 @@ func (b *Bundle) warnOfEarlyPods() {
 	}
 }
 
-func (b *Bundle) accountUses() map[resolve.ID]accountUse {
+func (b *Bundle) accountUses(workloads []workload) map[resolve.ID]accountUse {
 	uses := map[resolve.ID]accountUse{}
 	for _, d := range b.foreign {
-		id := resolve.ID{Namespace: cmp.Or(d.Namespace, b.DefaultNamespace), Name: d.Name}
 		if d.APIVersion == "v1" && d.Kind == "ServiceAccount" {
+			id := resolve.ID{Namespace: cmp.Or(d.Namespace, b.DefaultNamespace), Name: d.Name}
 			var account metav1.PartialObjectMetadata
 			_ = json.Unmarshal(d.JSON, &account) // It is not Cairn's to check.
 			use := uses[id]
 			use.inInput, use.annotations = account.Annotations[annotationLocalConfig] != "true", account.Annotations
 			uses[id] = use
-		} else if w, found := b.workloadOf(d); found {
-			named := w.serviceAccount()
-			id.Name = cmp.Or(named, defaultServiceAccount)
-			use, mounts := uses[id], slices.ContainsFunc(w.pod.Containers, namesOwnToken)
-			use.user = cmp.Or(use.user, d.Kind+"/"+d.Name)
-			if named != "" {
-				use.namer = cmp.Or(use.namer, d.Kind+"/"+d.Name)
-			}
-			use.needsEKS, use.mountsToken = use.needsEKS || !mounts, use.mountsToken || mounts
-			uses[id] = use
 		}
+	}
+	for _, w := range workloads {
+		d, named := w.document, w.serviceAccount()
+		id := resolve.ID{Namespace: w.namespace, Name: cmp.Or(named, defaultServiceAccount)}
+		use, mounts := uses[id], slices.ContainsFunc(w.pod.Containers, namesOwnToken)
+		use.user = cmp.Or(use.user, d.Kind+"/"+d.Name)
+		if named != "" {
+			use.namer = cmp.Or(use.namer, d.Kind+"/"+d.Name)
+		}
+		use.needsEKS, use.mountsToken = use.needsEKS || !mounts, use.mountsToken || mounts
+		uses[id] = use
 	}
 	return uses
 }

@@ -30,7 +30,7 @@ type renames struct {
 }
 
 // warnOfRenames runs once all objects have been judged, since it needs their targets.
-func (b *Bundle) warnOfRenames() {
+func (b *Bundle) warnOfRenames(workloads []workload) {
 	r := renames{b, map[resolve.ID]*Object{}, map[resolve.ID]string{}, map[resolve.ID]*Object{}}
 	for _, o := range b.Objects {
 		for _, name := range missedAccountNames(o) {
@@ -55,10 +55,8 @@ func (b *Bundle) warnOfRenames() {
 	for _, o := range b.Objects {
 		r.checkObject(o)
 	}
-	for _, d := range b.foreign {
-		if w, found := b.workloadOf(d); found {
-			r.checkWorkload(w)
-		}
+	for _, w := range workloads {
+		r.checkWorkload(w)
 	}
 }
 

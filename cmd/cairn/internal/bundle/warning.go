@@ -32,8 +32,9 @@ func (w Warning) String() string { return fault{w.File, w.Line, w.Object, w.Fiel
 // Warnings lists them in the order of the files. Call it once the objects have been judged.
 func (b *Bundle) Warnings() []Warning {
 	b.wholeChecked.Do(func() {
-		b.warnOfRenames()
-		b.warnOfEarlyPods()
+		workloads := b.workloads()
+		b.warnOfRenames(workloads)
+		b.warnOfEarlyPods(workloads)
 	})
 	all := slices.Clone(b.warnings)
 	// Checking a template takes a while, and a refusal must be quick.

@@ -27,6 +27,16 @@ func (w workload) serviceAccount() string {
 	return cmp.Or(w.pod.ServiceAccountName, w.pod.DeprecatedServiceAccount)
 }
 
+// workloads lists them in the order of the input.
+func (b *Bundle) workloads() (all []workload) {
+	for _, d := range b.foreign {
+		if w, found := b.workloadOf(d); found {
+			all = append(all, w)
+		}
+	}
+	return all
+}
+
 // workloadOf goes by where a pod's spec is and not by the kind, so that other programs' workloads count too.
 func (b *Bundle) workloadOf(d manifest.Document) (workload, bool) {
 	if limits.Measure(d.JSON).Mappings > limits.Mappings {
