@@ -16,7 +16,7 @@ func (r *resolver) findOffers() error {
 	var offers map[int]map[string]string
 	for i, grant := range r.Object.Spec.Grants {
 		named := v1alpha1.ObjectReference{Kind: grant.Kind, Namespace: grant.Namespace, Name: grant.Name}
-		if own := services.OfKind(grant.Kind).Access; own.Grant != nil || own.Database != nil || checkName(named, "") != nil {
+		if services.OfKind(grant.Kind).HasGrants() || checkName(named, "") != nil {
 			continue
 		}
 		// A failure is met again when the grant's values are looked up.

@@ -21,6 +21,9 @@ type Access struct {
 	PolicyOf *PolicyOf
 }
 
+// HasGrants reports whether a role's grant can name a resource of the type.
+func (t *Type) HasGrants() bool { return t.Access.Grant != nil || t.Access.Database != nil }
+
 // GrantHolder is the place in a resource for the statements of its grants.
 type GrantHolder int
 

@@ -40,9 +40,7 @@ func outputsOf(own services.Access) grantOutputs {
 	return grantOutputs{arn: scope.OutputARN, key: services.EncryptionKey}
 }
 
-func isGrantable(t *services.Type) bool { return t.Access.Grant != nil || t.Access.Database != nil }
-
-func grantableKinds() string { return strings.Join(services.Kinds(isGrantable), ", ") }
+func grantableKinds() string { return strings.Join(services.Kinds((*services.Type).HasGrants), ", ") }
 
 func (g *grant) named() v1alpha1.ObjectReference {
 	return v1alpha1.ObjectReference{Kind: g.Kind, Name: g.Name, Namespace: g.Namespace}
@@ -51,7 +49,7 @@ func (g *grant) named() v1alpha1.ObjectReference {
 // onObject prepares a grant on a catalog kind, and is false for one that is refused.
 func (g *grant) onObject() bool {
 	own := services.OfKind(g.Kind)
-	if !isGrantable(own) {
+	if !own.HasGrants() {
 		g.problems.Refuse(g.field+".kind", "must be one of %s, or the kind of a Blueprint with spec.access; "+
 			"for a Stack's resource, give one of these with arn: $(Stack/name/output)", grantableKinds())
 		return false

@@ -38,7 +38,7 @@ func (g *grant) onResources() (grants []*grant) {
 				arn: stored.AccessARN + reach.Resource, key: stored.AccessKey + reach.Resource, login: stored.AccessLogin + reach.Resource,
 			}
 			// Only a later release, or someone who writes status, describes a grant that this one could not give.
-			if isGrantable(services.OfKind(reached.Kind)) && g.checkLevel(reached.Kind, reach.Access, reach.DBUser, g.field) {
+			if services.OfKind(reached.Kind).HasGrants() && g.checkLevel(reached.Kind, reach.Access, reach.DBUser, g.field) {
 				grants = append(grants, &part)
 			}
 		}

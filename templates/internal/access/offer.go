@@ -85,14 +85,14 @@ func (o offer) addList(level v1alpha1.Access, list []v1alpha1.Reach) map[string]
 func (o offer) check(reach v1alpha1.Reach, field string) bool {
 	r := o.Resources[reach.Resource]
 	if r == nil {
-		lacksGrants := func(logicalID string) bool { return !isGrantable(services.Of(o.Resources[logicalID].Type)) }
+		lacksGrants := func(logicalID string) bool { return !services.Of(o.Resources[logicalID].Type).HasGrants() }
 		grantable := slices.DeleteFunc(expr.SortedKeys(o.Resources), lacksGrants)
 		o.problems.Refuse(field+".resource", "the template has no resource %s%s", reach.Resource, problem.Suggestion(reach.Resource, grantable))
 		return false
 	}
 	own := services.Of(r.Type)
 	switch {
-	case !isGrantable(own):
+	case !own.HasGrants():
 		o.problems.Refuse(field+".resource", "Cairn has no grants for %s, the type of %s; output its ARN, for roles to name in a policy "+
 			"document. It has them for %s", r.Type, reach.Resource, grantableKinds())
 	case (guard{r: r}).hasComputedProperties():

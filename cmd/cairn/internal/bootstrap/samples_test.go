@@ -226,7 +226,7 @@ func TestAdditionsNameRealTypesAndHaveEvidence(t *testing.T) {
 }
 
 func TestEveryGrantIsWithinTheBoundaryOfItsKind(t *testing.T) {
-	kinds := services.Kinds(func(own *services.Type) bool { return own.Access.Grant != nil || own.Access.Database != nil })
+	kinds := services.Kinds((*services.Type).HasGrants)
 	require.NotEmpty(t, kinds)
 	for _, kind := range kinds {
 		access := services.OfKind(kind).Access
